@@ -1,0 +1,124 @@
+// Package strategy turns market data into checked advice.
+//
+// The unit of advice is the view: one direction and reason for one instrument
+// in one slot, written once by an [Engine] and shared by every follower. A
+// [Strategy] is composed in code from views and a follower's holdings, so an
+// engine's cost grows with instruments and no model learns who is asking.
+package strategy
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"wxadvisor/internal/market"
+)
+
+// RequestType is the occasion of a strategy.
+type RequestType string
+
+// The request types.
+const (
+	Closing        RequestType = "closing"
+	Intraday       RequestType = "intraday"
+	PositionChange RequestType = "position_change"
+)
+
+// ParseRequestType reads a request type, ignoring case and surrounding space.
+func ParseRequestType(s string) (RequestType, error) {
+	switch t := RequestType(strings.ToLower(strings.TrimSpace(s))); t {
+	case Closing, Intraday, PositionChange:
+		return t, nil
+	default:
+		return "", fmt.Errorf("request type %.40q is not closing, intraday or position_change", s)
+	}
+}
+
+// Title is the type's name as followers read it.
+func (t RequestType) Title() string {
+	switch t {
+	case Closing:
+		return "收盘复盘"
+	case Intraday:
+		return "盘中策略"
+	case PositionChange:
+		return "持仓变动"
+	default:
+		return ""
+	}
+}
+
+// Action is the direction of a view.
+type Action string
+
+// The directions.
+const (
+	Add    Action = "add"
+	Reduce Action = "reduce"
+	Hold   Action = "hold"
+)
+
+// Label is the direction as followers read it.
+func (a Action) Label() string {
+	switch a {
+	case Add:
+		return "加仓"
+	case Reduce:
+		return "减仓"
+	case Hold:
+		return "持有"
+	default:
+		return ""
+	}
+}
+
+// Request asks for one follower's strategy.
+type Request struct {
+	Type RequestType
+	// Slot pins the request to one edition of the views. Empty means the current one.
+	Slot Slot
+	// Codes are the instruments to cover. Empty means the watchlist.
+	Codes []market.Symbol
+	// UserID is used only to look up holdings, and only with IncludePosition.
+	UserID          string
+	IncludePosition bool
+}
+
+// Suggestion is a view as one follower sees it.
+type Suggestion struct {
+	Code   market.Symbol `json:"code"`
+	Name   string        `json:"name"`
+	Action Action        `json:"action"`
+	Reason string        `json:"reason"`
+	Price  float64       `json:"price"`
+	// ChangePct is the day's change in percent: 1.10 means 1.10%.
+	ChangePct float64 `json:"change_pct"`
+	Held      bool    `json:"held"`
+	ViewID    string  `json:"view_id"`
+}
+
+// Omission is an instrument that was asked for and has no suggestion.
+type Omission struct {
+	Code market.Symbol `json:"code"`
+	// Reason is in Chinese, for the follower.
+	Reason string `json:"reason"`
+}
+
+// Strategy is what a follower reads. The same views and holdings always give
+// the same value. Without suggestions it is a plain notice, held in Summary.
+type Strategy struct {
+	Type RequestType `json:"type"`
+	Slot Slot        `json:"slot"`
+	// DataTime is the time of the oldest price used, in Shanghai time.
+	DataTime time.Time `json:"data_time"`
+	Summary  string    `json:"summary"`
+	// Headline has at most 20 characters, the size of a template field.
+	Headline    string       `json:"headline"`
+	Suggestions []Suggestion `json:"suggestions"`
+	RiskTips    []string     `json:"risk_tips"`
+	Omitted     []Omission   `json:"omitted"`
+	// AIWritten reports that a model wrote some of the text.
+	AIWritten bool `json:"ai_written"`
+	// Simulated reports that some of the prices were made up.
+	Simulated bool `json:"simulated"`
+}
