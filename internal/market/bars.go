@@ -1,0 +1,120 @@
+package market
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+const (
+	// MaxBars is the longest history that Bars returns: over five years.
+	MaxBars = 1300
+
+	settledHistoryTTL = 10 * time.Minute
+	// afterHours is how long trades at the closing price still add to the volume.
+	afterHours = 30 * time.Minute
+	// widestDailyLimit is Beijing's 30%, with room for rounding.
+	widestDailyLimit = 0.31
+)
+
+// historyKey holds the last close, so that bars cached before a close are never
+// served after it.
+type historyKey struct {
+	symbol  Symbol
+	through Date
+	days    int
+}
+
+type historyResult struct {
+	History
+	err error
+}
+
+func (s *Service) historyTTL(key historyKey, r historyResult) time.Duration {
+	switch {
+	case isFailure(r.err):
+		return 0
+	case r.lastDate() < key.through, s.business.Now().Before(key.through.CloseTime().Add(afterHours)):
+		return freshFor
+	}
+	return settledHistoryTTL
+}
+
+// Bars returns an instrument's last completed days, oldest first. They end
+// before the last close if no source is up to date. An error wraps
+// ErrUnknownSymbol or ErrUnavailable, unless days is out of range or the
+// context ended.
+func (s *Service) Bars(ctx context.Context, symbol Symbol, days int) (History, error) {
+	if days < 1 || days > MaxBars {
+		return History{}, fmt.Errorf("days must be from 1 to %d, not %d", MaxBars, days)
+	}
+	key := historyKey{symbol, s.sessionOrPresumed(ctx).LastClose, days}
+	result, err := s.histories.get(ctx, key, func(ctx context.Context) historyResult { return s.loadHistory(ctx, key) })
+	if err != nil {
+		return History{}, err
+	}
+	result.Bars = slices.Clone(result.Bars) // the cache keeps its own
+	return result.History, result.err
+}
+
+// loadHistory takes the first source that is up to date, or else the least behind.
+func (s *Service) loadHistory(ctx context.Context, key historyKey) historyResult {
+	best := historyResult{err: ErrUnknownSymbol}
+	for _, source := range s.sources {
+		h, err := ask(ctx, s, source.Name(), func(ctx context.Context) (History, error) {
+			return source.Bars(ctx, key.symbol, key.through, key.days)
+		})
+		switch {
+		case err == nil && h.lastDate() > best.lastDate():
+			h.Symbol, h.Source, h.Name = key.symbol, source.Name(), cmp.Or(h.Name, wellKnownNames[key.symbol])
+			best = historyResult{History: h}
+		case isFailure(err) && best.err != nil:
+			best.err = err
+		}
+		if best.lastDate() >= key.through {
+			break
+		}
+	}
+	// Only a warning, since a new listing has no limit.
+	for _, bar := range best.Bars {
+		if math.Abs(bar.Return) > widestDailyLimit {
+			s.log.Warn("daily return is beyond any price limit: is a split or bonus issue missing?",
+				"source", best.Source, "symbol", key.symbol, "date", bar.Date, "return", bar.Return)
+		}
+	}
+	return best
+}
+
+func (h History) lastDate() Date {
+	if len(h.Bars) == 0 {
+		return ""
+	}
+	return h.Bars[len(h.Bars)-1].Date
+}
+
+// Check reports a bar that cannot be real, as when its columns are mixed up.
+func (b Bar) Check() error {
+	switch {
+	case !(b.Low > 0) || math.IsInf(b.High, 0):
+		return fmt.Errorf("prices must be above zero and finite, but low is %v and high is %v", b.Low, b.High)
+	case !(b.Low <= min(b.Open, b.Close) && max(b.Open, b.Close) <= b.High):
+		return fmt.Errorf("open %v and close %v must lie between low %v and high %v", b.Open, b.Close, b.Low, b.High)
+	case b.Volume < 0:
+		return fmt.Errorf("volume %d is negative", b.Volume)
+	}
+	return nil
+}
+
+// Action is a dividend or a split, per unit held the day before it takes effect.
+type Action struct {
+	Cash  float64 // yuan paid
+	Units float64 // units held afterwards; 1 without a split
+}
+
+// Return is the total return from the raw close before the action to a price after it.
+func (a Action) Return(prevClose, price float64) float64 {
+	return (price*a.Units+a.Cash)/prevClose - 1
+}

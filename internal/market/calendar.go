@@ -1,0 +1,95 @@
+package market
+
+import (
+	"fmt"
+	"time"
+)
+
+// builtInThrough is the last day that closures covers.
+const builtInThrough Date = "2026-12-31"
+
+// closures lists the exchanges' holidays as inclusive ranges, a year to a
+// paragraph. Weekends never trade, even when they are official workdays.
+var closures = [][2]Date{
+	{"2020-01-01", "2020-01-01"}, {"2020-01-24", "2020-01-31"}, {"2020-04-06", "2020-04-06"},
+	{"2020-05-01", "2020-05-05"}, {"2020-06-25", "2020-06-26"}, {"2020-10-01", "2020-10-08"},
+
+	{"2021-01-01", "2021-01-01"}, {"2021-02-11", "2021-02-17"}, {"2021-04-05", "2021-04-05"},
+	{"2021-05-03", "2021-05-05"}, {"2021-06-14", "2021-06-14"}, {"2021-09-20", "2021-09-21"},
+	{"2021-10-01", "2021-10-07"},
+
+	{"2022-01-03", "2022-01-03"}, {"2022-01-31", "2022-02-04"}, {"2022-04-04", "2022-04-05"},
+	{"2022-05-02", "2022-05-04"}, {"2022-06-03", "2022-06-03"}, {"2022-09-12", "2022-09-12"},
+	{"2022-10-03", "2022-10-07"},
+
+	{"2023-01-02", "2023-01-02"}, {"2023-01-23", "2023-01-27"}, {"2023-04-05", "2023-04-05"},
+	{"2023-05-01", "2023-05-03"}, {"2023-06-22", "2023-06-23"}, {"2023-09-29", "2023-10-06"},
+
+	{"2024-01-01", "2024-01-01"}, {"2024-02-09", "2024-02-16"}, {"2024-04-04", "2024-04-05"},
+	{"2024-05-01", "2024-05-03"}, {"2024-06-10", "2024-06-10"}, {"2024-09-16", "2024-09-17"},
+	{"2024-10-01", "2024-10-07"},
+
+	{"2025-01-01", "2025-01-01"}, {"2025-01-28", "2025-02-04"}, {"2025-04-04", "2025-04-04"},
+	{"2025-05-01", "2025-05-05"}, {"2025-06-02", "2025-06-02"}, {"2025-10-01", "2025-10-08"},
+
+	{"2026-01-01", "2026-01-02"}, {"2026-02-16", "2026-02-23"}, {"2026-04-06", "2026-04-06"},
+	{"2026-05-01", "2026-05-05"}, {"2026-06-19", "2026-06-19"}, {"2026-09-25", "2026-09-25"},
+	{"2026-10-01", "2026-10-07"},
+}
+
+// Calendar tells trading days from holidays. It is immutable.
+type Calendar struct {
+	closed  map[Date]bool
+	through Date
+}
+
+// NewCalendar returns the built-in calendar (2020 to 2026) with extraClosed
+// added. coveredThrough, if not empty, declares the closures complete up to
+// that later day.
+func NewCalendar(extraClosed []Date, coveredThrough Date) (*Calendar, error) {
+	c := &Calendar{closed: map[Date]bool{}, through: builtInThrough}
+	for _, span := range closures {
+		for d := span[0]; d <= span[1]; d = d.AddDays(1) {
+			c.closed[d] = true
+		}
+	}
+	lastClosed := builtInThrough
+	for _, d := range extraClosed {
+		if _, err := ParseDate(string(d)); err != nil {
+			return nil, fmt.Errorf("closed day: %w", err)
+		}
+		c.closed[d] = true
+		lastClosed = max(lastClosed, d)
+	}
+	if coveredThrough == "" {
+		return c, nil
+	}
+	if _, err := ParseDate(string(coveredThrough)); err != nil {
+		return nil, fmt.Errorf("end of the calendar: %w", err)
+	}
+	// Moving the end alone would silence the warning and make every holiday a trading day.
+	if coveredThrough > lastClosed.AddDays(maxDaysBetweenHolidays) {
+		return nil, fmt.Errorf("the calendar runs through %s but lists no closed day after %s: add the holidays", coveredThrough, lastClosed)
+	}
+	c.through = max(c.through, coveredThrough)
+	return c, nil
+}
+
+// maxDaysBetweenHolidays exceeds the longest gap, from Dragon Boat to National Day.
+const maxDaysBetweenHolidays = 130
+
+// Through returns the last day whose holidays are known.
+func (c *Calendar) Through() Date { return c.through }
+
+// IsTradingDay reports whether d is a weekday that is not known to be closed.
+// Past Through that is a presumption; Service.Session checks it.
+func (c *Calendar) IsTradingDay(d Date) bool { return !d.isWeekend() && !c.closed[d] }
+
+// NextOpen returns the first 09:30 of a trading day that is later than after.
+func (c *Calendar) NextOpen(after time.Time) time.Time {
+	d := DateOf(after)
+	for !c.IsTradingDay(d) || !d.OpenTime().After(after) {
+		d = d.AddDays(1)
+	}
+	return d.OpenTime()
+}

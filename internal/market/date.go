@@ -1,0 +1,45 @@
+package market
+
+import (
+	"fmt"
+	"time"
+
+	"wxadvisor/internal/clock"
+)
+
+// Date is a day in Shanghai, written "2026-06-30". Dates order as strings do.
+type Date string
+
+// DateOf returns the day on which t falls in Shanghai.
+func DateOf(t time.Time) Date { return Date(t.In(clock.Shanghai).Format(time.DateOnly)) }
+
+// ParseDate reads a date written as YYYY-MM-DD.
+func ParseDate(text string) (Date, error) {
+	if _, err := time.Parse(time.DateOnly, text); err != nil {
+		return "", fmt.Errorf("%.40q is not a date like 2026-06-30", text)
+	}
+	return Date(text), nil
+}
+
+// At returns that time of day in Shanghai, or the zero time for an invalid Date.
+func (d Date) At(hour, minute int) time.Time {
+	midnight, err := time.ParseInLocation(time.DateOnly, string(d), clock.Shanghai)
+	if err != nil {
+		return time.Time{}
+	}
+	return midnight.Add(time.Duration(hour)*time.Hour + time.Duration(minute)*time.Minute)
+}
+
+// AddDays returns the date n calendar days later, or earlier if n is negative.
+func (d Date) AddDays(n int) Date { return DateOf(d.At(0, 0).AddDate(0, 0, n)) }
+
+// OpenTime returns 09:30 on that day, when continuous trading starts.
+func (d Date) OpenTime() time.Time { return d.At(9, 30) }
+
+// CloseTime returns 15:00 on that day, when the closing price is set.
+func (d Date) CloseTime() time.Time { return d.At(15, 0) }
+
+func (d Date) isWeekend() bool {
+	day := d.At(0, 0).Weekday()
+	return day == time.Saturday || day == time.Sunday
+}

@@ -1,0 +1,126 @@
+// Package market knows China's exchange-traded instruments: their symbols, the
+// trading calendar, and quotes, daily bars and news from a list of sources.
+//
+// A Service adds timeouts, failover and caching to the sources, which live in
+// the subpackages.
+package market
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+var (
+	// ErrUnknownSymbol means that the sources answered and have no such instrument.
+	ErrUnknownSymbol = errors.New("no market source knows this instrument")
+	// ErrUnavailable means that a source which might have had the answer failed.
+	ErrUnavailable = errors.New("market data is unavailable")
+)
+
+// State says what a Quote's figures mean.
+type State string
+
+// The states of a quote.
+const (
+	StateTrading   State = "trading"    // the price is of a day in progress
+	StateClosed    State = "closed"     // the price is the latest close
+	StateNotTraded State = "not_traded" // no trade yet today
+	StateSuspended State = "suspended"
+	StateDelisted  State = "delisted"
+	StateUnknown   State = "unknown" // no figures; Quote.Err says why
+	StateStale     State = "stale"   // the figures are older than they should be
+)
+
+// Quote is an instrument's latest price, in yuan or index points.
+type Quote struct {
+	Symbol Symbol
+	Name   string
+	State  State
+	// Price is the last known price: PrevClose when the instrument has not
+	// traded. It is positive in every state but StateUnknown.
+	Price float64
+	// PrevClose is adjusted for a dividend or split that takes effect that day.
+	// It is 0 when there is no earlier day.
+	PrevClose float64
+	// ChangePct is in percent: 1.10 means 1.10%. See HasChange.
+	ChangePct       float64
+	Open, High, Low float64 // 0 when not known
+	Volume          int64   // shares; 0 when not known
+	Time            time.Time
+	Source          string
+	Simulated       bool
+	// Err is set in StateUnknown. From a Service it wraps ErrUnknownSymbol or
+	// ErrUnavailable.
+	Err error
+}
+
+// Traded reports whether Price comes from trades on the day of Time.
+func (q Quote) Traded() bool {
+	return q.State == StateTrading || q.State == StateClosed || q.State == StateStale
+}
+
+// HasChange reports whether ChangePct is meaningful.
+func (q Quote) HasChange() bool { return q.Traded() && q.PrevClose > 0 }
+
+// Bar is one completed trading day, at raw (unadjusted) prices.
+type Bar struct {
+	Date                   Date
+	Open, High, Low, Close float64
+	Volume                 int64 // shares
+	// Return is the day's total return as a fraction, dividends and splits
+	// counted. It is 0 on the first day that the source has.
+	Return float64
+}
+
+// History is an instrument's daily bars, oldest first, all from one source.
+type History struct {
+	Symbol    Symbol
+	Name      string
+	Source    string
+	Simulated bool
+	Bars      []Bar
+}
+
+// Headline is a news item.
+type Headline struct {
+	Title string
+	URL   string
+	Time  time.Time
+}
+
+// Session is where the market stands at one instant of the business clock.
+type Session struct {
+	Now        time.Time
+	Today      Date
+	TradingDay bool
+	Open       bool // from 09:30 to 15:00 on a trading day, lunch included
+	LastClose  Date // the last completed trading day
+	// Unconfirmed is set past the calendar's end while trades have not settled
+	// the answer, as on a weekday before the open. It may yet change.
+	Unconfirmed bool
+}
+
+// Source supplies prices. It takes the time from its arguments, and must be
+// safe for concurrent use and return when its context ends.
+type Source interface {
+	// Name is the source's name in the configuration.
+	Name() string
+	// Quotes leaves out the symbols it does not know, and reports trouble with
+	// a single one in Quote.Err. An error is a failure of the whole source.
+	Quotes(ctx context.Context, at Session, symbols []Symbol) (map[Symbol]Quote, error)
+	// Bars returns the last bars dated through or earlier, days at most, or
+	// ErrUnknownSymbol.
+	Bars(ctx context.Context, symbol Symbol, through Date, days int) (History, error)
+	// TradedDays returns the days from first to last on which the source has
+	// seen real trades, a day in progress included.
+	TradedDays(ctx context.Context, first, last Date) ([]Date, error)
+}
+
+// NewsSource supplies headlines about an instrument.
+type NewsSource interface {
+	// Name is the source's name in the configuration.
+	Name() string
+	// News returns the newest headlines, limit at most.
+	News(ctx context.Context, symbol Symbol, limit int) ([]Headline, error)
+}

@@ -1,0 +1,100 @@
+package market
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// quoteKey holds the phase of the day, so that a quote cached before the open
+// or the close is never served after it.
+type quoteKey struct {
+	symbol           Symbol
+	today, lastClose Date
+	open             bool
+}
+
+func quoteTTL(_ quoteKey, q Quote) time.Duration {
+	if errors.Is(q.Err, ErrUnavailable) {
+		return 0
+	}
+	return freshFor
+}
+
+// Quotes returns a quote for each symbol, in order. A symbol that no source
+// could quote has StateUnknown and does not fail the rest: the only error is
+// the context's.
+func (s *Service) Quotes(ctx context.Context, symbols []Symbol) ([]Quote, error) {
+	at := s.sessionOrPresumed(ctx)
+	keys := make([]quoteKey, len(symbols))
+	for i, symbol := range symbols {
+		keys[i] = quoteKey{symbol, at.Today, at.LastClose, at.Open}
+	}
+	return s.quotes.getAll(ctx, keys, func(ctx context.Context, missing []quoteKey) []Quote {
+		quotes := make([]Quote, len(missing))
+		for i, key := range missing {
+			quotes[i] = Quote{Symbol: key.symbol, State: StateUnknown, Err: ErrUnknownSymbol}
+		}
+		for _, source := range s.sources {
+			s.improveQuotes(ctx, source, at, quotes)
+		}
+		return quotes
+	})
+}
+
+// improveQuotes asks a source for the quotes that are still unknown or stale.
+func (s *Service) improveQuotes(ctx context.Context, source Source, at Session, quotes []Quote) {
+	var wanted []Symbol
+	for _, q := range quotes {
+		if q.lacking() {
+			wanted = append(wanted, q.Symbol)
+		}
+	}
+	if len(wanted) == 0 {
+		return
+	}
+	found, sourceErr := ask(ctx, s, source.Name(), func(ctx context.Context) (map[Symbol]Quote, error) {
+		return source.Quotes(ctx, at, slices.Clone(wanted))
+	})
+	for i, best := range quotes {
+		q, ok := found[best.Symbol]
+		if !best.lacking() || !ok && sourceErr == nil {
+			continue
+		}
+		err := sourceErr
+		if err == nil {
+			if err = q.check(); err != nil {
+				err = s.sourceFailed(source.Name(), fmt.Errorf("%s: %w", best.Symbol, err))
+			}
+		}
+		if err != nil {
+			if best.State == StateUnknown {
+				quotes[i].Err = err
+			}
+			continue
+		}
+		q.Symbol, q.Source, q.Name = best.Symbol, source.Name(), cmp.Or(q.Name, wellKnownNames[best.Symbol])
+		if q.Traded() && q.Time.Before(at.LastClose.CloseTime()) {
+			q.State = StateStale
+		}
+		if q.State != StateStale || q.Time.After(best.Time) {
+			quotes[i] = q
+		}
+	}
+}
+
+func (q Quote) lacking() bool { return q.State == StateUnknown || q.State == StateStale }
+
+// check is the last defence against a price of 0 and a change of -100%.
+func (q Quote) check() error {
+	switch {
+	case q.Err != nil:
+		return q.Err
+	case !(q.Price > 0 && q.ChangePct > -100):
+		return fmt.Errorf("impossible price %v (%v%%)", q.Price, q.ChangePct)
+	}
+	return nil
+}

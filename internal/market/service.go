@@ -1,0 +1,110 @@
+package market
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"wxadvisor/internal/clock"
+)
+
+const (
+	defaultTimeout = 3 * time.Second
+	// freshFor is how long anything that may still change is cached.
+	freshFor = 30 * time.Second
+
+	maxCachedQuotes    = 10_000
+	maxCachedHistories = 512
+	maxCachedNews      = 1024
+)
+
+// Options configures a Service. Every field may be left out.
+type Options struct {
+	Sources     []Source // tried in order
+	NewsSources []NewsSource
+	Calendar    *Calendar   // default: the built-in one
+	Business    clock.Clock // decides the session; default: Wall
+	Wall        clock.Clock // ages the caches; default: the system clock
+	Logger      *slog.Logger
+	Timeout     time.Duration // for one attempt on one source; default: 3 s
+}
+
+// Service answers questions about the market from its sources. It is safe for
+// concurrent use.
+type Service struct {
+	sources     []Source
+	newsSources []NewsSource
+	calendar    *Calendar
+	business    clock.Clock
+	wall        clock.Clock
+	log         *slog.Logger
+	timeout     time.Duration
+
+	quotes    *cache[quoteKey, Quote]
+	histories *cache[historyKey, historyResult]
+	news      *cache[Symbol, []Headline]
+	probes    *cache[probeKey, probeResult]
+	observed  observations
+	warned    throttle
+}
+
+// NewService returns a Service, and warns if its calendar is about to end.
+func NewService(opts Options) *Service {
+	wall := cmp.Or[clock.Clock](opts.Wall, clock.Wall{})
+	s := &Service{
+		sources:     opts.Sources,
+		newsSources: opts.NewsSources,
+		calendar:    opts.Calendar,
+		business:    cmp.Or(opts.Business, wall),
+		wall:        wall,
+		log:         cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		timeout:     cmp.Or(opts.Timeout, defaultTimeout),
+		quotes:      newCache(maxCachedQuotes, wall, quoteTTL),
+		news:        newCache(maxCachedNews, wall, func(Symbol, []Headline) time.Duration { return newsTTL }),
+		probes:      newCache(1, wall, func(probeKey, probeResult) time.Duration { return freshFor }),
+	}
+	s.histories = newCache(maxCachedHistories, wall, s.historyTTL)
+	if s.calendar == nil {
+		s.calendar, _ = NewCalendar(nil, "") // only additions can be invalid
+	}
+	s.warnOfCalendarEnd(DateOf(s.business.Now()))
+	return s
+}
+
+// NextOpen returns the first market open later than after. Past the calendar's
+// end it presumes that weekdays trade.
+func (s *Service) NextOpen(after time.Time) time.Time { return s.calendar.NextOpen(after) }
+
+// ask calls a source within the timeout, and once more if it fails.
+func ask[T any](ctx context.Context, s *Service, source string, call func(context.Context) (T, error)) (T, error) {
+	attempt := func() (result T, err error) {
+		ctx, cancel := context.WithTimeout(ctx, s.timeout)
+		defer cancel()
+		// Loads have their own goroutine, where a panic would end the process.
+		defer func() {
+			if r := recover(); r != nil {
+				err = fmt.Errorf("panic: %v", r)
+			}
+		}()
+		return call(ctx)
+	}
+	result, err := attempt()
+	if isFailure(err) {
+		result, err = attempt()
+	}
+	if isFailure(err) {
+		return result, s.sourceFailed(source, err)
+	}
+	return result, err
+}
+
+func isFailure(err error) bool { return err != nil && !errors.Is(err, ErrUnknownSymbol) }
+
+// sourceFailed logs a failure and returns it as an ErrUnavailable.
+func (s *Service) sourceFailed(source string, err error) error {
+	s.log.Warn("market source failed", "source", source, "error", err)
+	return fmt.Errorf("%w: %s: %w", ErrUnavailable, source, err)
+}

@@ -1,0 +1,177 @@
+package market
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/width"
+)
+
+// Symbol identifies an instrument by exchange and code, as in "sh510300". Six
+// digits alone are not an identity: 000001 is both an index and a bank.
+type Symbol string
+
+// Exchange is the prefix of a Symbol.
+type Exchange string
+
+// The mainland exchanges.
+const (
+	Shanghai Exchange = "sh"
+	Shenzhen Exchange = "sz"
+	Beijing  Exchange = "bj"
+)
+
+// Kind is the class of an instrument, as its code range tells it.
+type Kind string
+
+// The kinds of instrument. KindOther is a code in no range that we know.
+const (
+	KindStock       Kind = "stock"
+	KindETF         Kind = "etf"
+	KindLOF         Kind = "lof"
+	KindIndex       Kind = "index"
+	KindConvertible Kind = "convertible"
+	KindOther       Kind = "other"
+)
+
+const (
+	codeDigits    = 6
+	maxTypedBytes = 64
+)
+
+// codeRanges is in order of preference for a bare code, so 000xxx is a
+// Shenzhen stock before it is a Shanghai index.
+var codeRanges = []struct {
+	exchange Exchange
+	kind     Kind
+	prefixes []string
+}{
+	{Shenzhen, KindStock, []string{"00", "20", "30"}},
+	{Shenzhen, KindETF, []string{"15"}},
+	{Shenzhen, KindLOF, []string{"16"}},
+	{Shenzhen, KindIndex, []string{"399"}},
+	{Shenzhen, KindConvertible, []string{"12"}},
+	{Shanghai, KindStock, []string{"60", "688", "689", "900"}},
+	{Shanghai, KindLOF, []string{"50"}},
+	{Shanghai, KindETF, []string{"5"}},
+	{Shanghai, KindIndex, []string{"000"}},
+	{Shanghai, KindConvertible, []string{"11"}},
+	{Beijing, KindStock, []string{"920", "43", "83", "87", "88"}},
+	{Beijing, KindIndex, []string{"899"}},
+}
+
+// contestedCodes are widely followed Shanghai indices whose digits also name a
+// Shenzhen stock. A wrong guess would return valid prices of something else.
+var contestedCodes = []string{
+	"000001", "000009", "000010", "000016", "000510", "000688", "000698",
+	"000852", "000903", "000905", "000906", "000922", "000985",
+}
+
+// csi300 is in Shenzhen's stock range, but no stock has it.
+const csi300 = "000300"
+
+var spelling = regexp.MustCompile(`^(?:([a-z]+)[.:_ ]?|([01])\.)?(\d+)(?:[. ]?([a-z]+))?$`)
+
+// ParseSymbol reads a code as people and vendors write it: sh510300, SH510300,
+// sh.510300, 510300.SH, 510300.SS, 510300.XSHG, 1.510300 or bare 510300, in
+// half or full width. It never guesses: a bare code that names two instruments,
+// or has lost its leading zeros, is an error that lists the choices. Its errors
+// are safe to show to whoever typed the code.
+func ParseSymbol(typed string) (Symbol, error) {
+	if len(typed) > maxTypedBytes {
+		return "", fmt.Errorf("an instrument code is at most %d bytes long", maxTypedBytes)
+	}
+	text := strings.ToLower(strings.TrimSpace(width.Fold.String(typed)))
+	if text == "" {
+		return "", errors.New("the instrument code is empty")
+	}
+	malformed := func() (Symbol, error) {
+		return "", fmt.Errorf("%q is not an instrument code: write it like 510300 or sh510300", typed)
+	}
+	parts := spelling.FindStringSubmatch(strings.ReplaceAll(text, "。", "."))
+	if parts == nil {
+		return malformed()
+	}
+	prefix, code, suffix := parts[1]+parts[2], parts[3], parts[4]
+	if len(code) > codeDigits || prefix != "" && suffix != "" {
+		return malformed()
+	}
+
+	var choices []Symbol
+	padded := strings.Repeat("0", codeDigits-len(code)) + code
+	switch prefix + suffix {
+	case "":
+		choices = bareChoices(padded)
+	case "sh", "ss", "sse", "xshg", "1":
+		choices = []Symbol{Shanghai.symbol(padded)}
+	case "sz", "szse", "xshe":
+		choices = []Symbol{Shenzhen.symbol(padded)}
+	case "bj", "bse":
+		choices = []Symbol{Beijing.symbol(padded)}
+	case "0": // Eastmoney files Beijing under Shenzhen's number.
+		choices = []Symbol{Shenzhen.symbol(padded)}
+		if bj := Beijing.symbol(padded); bj.Kind() != KindOther {
+			choices = []Symbol{bj}
+		}
+	case "of", "jj", "f":
+		return "", fmt.Errorf("%q is an open-end fund; only exchange-traded instruments are supported", typed)
+	}
+
+	switch {
+	case len(choices) == 0:
+		return malformed()
+	case padded != code:
+		return "", fmt.Errorf("%q has fewer than six digits: if it lost its leading zeros, write %s", typed, either(choices))
+	case len(choices) > 1:
+		return "", fmt.Errorf("%q is ambiguous: write %s", typed, either(choices))
+	}
+	return choices[0], nil
+}
+
+func bareChoices(code string) []Symbol {
+	if code == csi300 {
+		return []Symbol{Shanghai.symbol(code)}
+	}
+	if slices.Contains(contestedCodes, code) {
+		return []Symbol{Shanghai.symbol(code), Shenzhen.symbol(code)}
+	}
+	for _, r := range codeRanges {
+		if hasAnyPrefix(code, r.prefixes) {
+			return []Symbol{r.exchange.symbol(code)}
+		}
+	}
+	return nil
+}
+
+func either(choices []Symbol) string {
+	described := make([]string, len(choices))
+	for i, s := range choices {
+		described[i] = fmt.Sprintf("%s (%s)", s, s.Kind())
+	}
+	return strings.Join(described, " or ")
+}
+
+func hasAnyPrefix(code string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(code, p) })
+}
+
+func (e Exchange) symbol(code string) Symbol { return Symbol(string(e) + code) }
+
+// Exchange returns where the instrument is listed.
+func (s Symbol) Exchange() Exchange { return Exchange(s[:min(2, len(s))]) }
+
+// Code returns the six digits.
+func (s Symbol) Code() string { return string(s[min(2, len(s)):]) }
+
+// Kind classifies the instrument by its code range.
+func (s Symbol) Kind() Kind {
+	for _, r := range codeRanges {
+		if r.exchange == s.Exchange() && hasAnyPrefix(s.Code(), r.prefixes) {
+			return r.kind
+		}
+	}
+	return KindOther
+}
