@@ -1,0 +1,114 @@
+package wechat
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/silenceper/wechat/v2/util"
+
+	"wxadvisor/internal/clock"
+)
+
+const defaultTimeout = 5 * time.Second
+
+// ClientOptions are the account's API credentials and where to use them.
+type ClientOptions struct {
+	AppID     string
+	AppSecret string
+	BaseURL   string        // such as https://api.weixin.qq.com; it has no default
+	Timeout   time.Duration // for each HTTP request; 0 means 5 s
+	Clock     clock.Clock   // wall time; nil means the system clock
+}
+
+// Client calls WeChat's API. It is safe for concurrent use, and every error
+// from its methods is an *Error. It repeats a request only once, after WeChat
+// has rejected its token; all other retries are the caller's decision.
+type Client struct {
+	endpoint *endpoint
+	tokens   *tokenSource
+}
+
+// Gate admits one HTTP request. It is called with the token in hand, right
+// before the request, and done (if not nil) right after the answer or failure.
+// An error stops the send, and is returned wrapped in a Transient *Error.
+type Gate func(ctx context.Context) (done func(), err error)
+
+// NewClient returns a Client, or an error naming the unusable setting. It makes no request.
+func NewClient(opts ClientOptions) (*Client, error) {
+	switch {
+	case opts.AppID == "":
+		return nil, errors.New("wechat: app_id is required")
+	case opts.AppSecret == "":
+		return nil, errors.New("wechat: app_secret is required")
+	case opts.Timeout < 0:
+		return nil, errors.New("wechat: timeout must not be negative")
+	}
+	e, err := newEndpoint(opts.BaseURL, cmp.Or(opts.Timeout, defaultTimeout))
+	if err != nil {
+		return nil, err
+	}
+	clk := cmp.Or[clock.Clock](opts.Clock, clock.Wall{})
+	return &Client{endpoint: e, tokens: newTokenSource(opts.AppID, opts.AppSecret, e, clk)}, nil
+}
+
+// result is the answer to any call this package makes with a token.
+type result struct {
+	util.CommonError
+	MsgID int64 `json:"msgid"`
+}
+
+// call posts request to path, and once more with a new token if WeChat rejects the first.
+func (c *Client) call(ctx context.Context, path string, request any, gate Gate) (result, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false) // WeChat does not decode \u0026 in links
+	if err := encoder.Encode(request); err != nil {
+		return result{}, invalid("encoding the request: %v", err)
+	}
+	for retried := false; ; retried = true {
+		tok, err := c.tokens.get(ctx)
+		if err != nil {
+			return result{}, err
+		}
+		res, err := c.attempt(ctx, path+"?access_token="+url.QueryEscape(tok.value), body.Bytes(), gate)
+		if retried || !isTokenRejection(CodeOf(err)) {
+			return res, err
+		}
+		c.tokens.evict(tok)
+	}
+}
+
+func (c *Client) attempt(ctx context.Context, target string, body []byte, gate Gate) (result, error) {
+	if gate != nil {
+		done, err := gate(ctx)
+		if err != nil {
+			return result{}, &Error{Class: Transient, Message: "held back before sending: " + err.Error(), cause: err}
+		}
+		if done != nil {
+			defer done()
+		}
+	}
+	answer, err := c.endpoint.post(ctx, target, body)
+	if err != nil {
+		return result{}, err
+	}
+	var res result
+	err = util.DecodeWithError(answer, &res, "")
+	if refused, ok := errors.AsType[*util.CommonError](err); ok {
+		return result{}, refusal(int(refused.ErrCode), refused.ErrMsg)
+	}
+	if err != nil {
+		return result{}, unreadable()
+	}
+	return res, nil
+}
+
+func invalid(format string, args ...any) *Error {
+	return &Error{Class: Invalid, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,104 @@
+package wechat
+
+import (
+	"context"
+	"strings"
+
+	"github.com/silenceper/wechat/v2/officialaccount/message"
+)
+
+const maxClientMsgIDBytes = 32
+
+// Text is a customer-service message, allowed only inside a reply window.
+type Text struct {
+	To        string
+	Content   string // at most MaxTextBytes
+	AIWritten bool   // asks WeChat to label the message as AI-generated
+}
+
+// Template is a template message.
+type Template struct {
+	To          string
+	TemplateID  string
+	URL         string            // opened by a tap on the message; optional
+	ClientMsgID string            // at most 32 bytes; WeChat sends one id once within ten minutes
+	Fields      map[string]string // each value as FitField returns it
+}
+
+type textRequest struct {
+	*message.CustomerMessage
+	AIContext aiContext `json:"aimsgcontext,omitzero"`
+}
+
+type aiContext struct {
+	IsAI int `json:"is_ai_msg"`
+}
+
+// SendText sends a customer-service message, without its control characters.
+// Text that is too long is refused as Invalid, since cutting it here would lose
+// the risk notice at its end. The call has no idempotency key: never repeat it
+// after InDoubt.
+func (c *Client) SendText(ctx context.Context, text Text) error {
+	content := cleanText(text.Content)
+	switch {
+	case !ValidOpenID(text.To):
+		return notAnOpenID()
+	case strings.TrimSpace(content) == "":
+		return invalid("the text is empty")
+	case len(content) > MaxTextBytes:
+		return invalid("the text has %d bytes; the limit is %d", len(content), MaxTextBytes)
+	}
+	request := textRequest{CustomerMessage: message.NewCustomerTextMessage(text.To, content)}
+	if text.AIWritten {
+		request.AIContext.IsAI = 1
+	}
+	_, err := c.call(ctx, "/cgi-bin/message/custom/send", request, nil)
+	return err
+}
+
+// SendTemplate sends a template message and returns the id that its receipt will
+// carry. Success means accepted, not delivered. The gate, which may be nil, is
+// passed before each request, including the retry after a token refresh.
+func (c *Client) SendTemplate(ctx context.Context, tpl Template, gate Gate) (msgID int64, err error) {
+	request, err := tpl.request()
+	if err != nil {
+		return 0, err
+	}
+	res, err := c.call(ctx, "/cgi-bin/message/template/send", request, gate)
+	if err != nil {
+		return 0, err
+	}
+	if res.MsgID == 0 {
+		return 0, &Error{Class: InDoubt, Message: "the answer has neither an error nor a msgid"}
+	}
+	return res.MsgID, nil
+}
+
+func (t Template) request() (*message.TemplateMessage, error) {
+	switch {
+	case !ValidOpenID(t.To):
+		return nil, notAnOpenID()
+	case t.TemplateID == "":
+		return nil, invalid("the template id is empty")
+	case len(t.ClientMsgID) > maxClientMsgIDBytes:
+		return nil, invalid("client_msg_id exceeds %d bytes", maxClientMsgIDBytes)
+	case len(t.Fields) == 0:
+		return nil, invalid("the template message has no fields")
+	}
+	data := make(map[string]*message.TemplateDataItem, len(t.Fields))
+	for key, value := range t.Fields {
+		fitted, err := FitField(key, value)
+		if err != nil {
+			return nil, invalid("%v", err)
+		}
+		if fitted != value {
+			return nil, invalid("template field %s: the value is not fitted to type %s", key, FieldType(key))
+		}
+		data[key] = &message.TemplateDataItem{Value: value}
+	}
+	return &message.TemplateMessage{
+		ToUser: t.To, TemplateID: t.TemplateID, URL: t.URL, ClientMsgID: t.ClientMsgID, Data: data,
+	}, nil
+}
+
+func notAnOpenID() *Error { return &Error{Class: BadUser, Message: "the recipient is not an openid"} }

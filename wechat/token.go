@@ -1,0 +1,143 @@
+package wechat
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/silenceper/wechat/v2/cache"
+	"github.com/silenceper/wechat/v2/credential"
+
+	"wxadvisor/internal/clock"
+)
+
+const (
+	// renewAhead is inside the last five minutes, before which WeChat would only repeat the old token.
+	renewAhead       = 4 * time.Minute
+	maxTokenLifetime = 2 * time.Hour
+	// failureMemory bounds token calls while they fail, however many sends are waiting.
+	failureMemory = 2 * time.Second
+)
+
+// token is the result of one fetch. Tokens are compared by address, because a
+// refetch may return the same text.
+type token struct {
+	value     string
+	renewAt   time.Time
+	expiresAt time.Time
+}
+
+// tokenFetch is a call to stable_token. Its results are set before done closes.
+type tokenFetch struct {
+	done  chan struct{}
+	token *token
+	err   error
+}
+
+// tokenSource keeps one access token in memory for all goroutines. It never
+// forces a refresh, so replicas receive the same token and cannot displace each other's.
+type tokenSource struct {
+	sdk      *credential.StableAccessToken
+	endpoint *endpoint
+	clock    clock.Clock
+
+	mu       sync.Mutex
+	current  *token
+	fetching *tokenFetch
+	failure  error // of the last fetch, repeated until retryAt
+	retryAt  time.Time
+}
+
+func newTokenSource(appID, secret string, e *endpoint, clk clock.Clock) *tokenSource {
+	routeSDK()
+	// The SDK insists on a cache, which GetAccessTokenDirectly never touches.
+	sdk := credential.NewStableAccessToken(appID, secret, "", cache.NewMemory()).(*credential.StableAccessToken)
+	return &tokenSource{sdk: sdk, endpoint: e, clock: clk}
+}
+
+// get returns a live token. It waits only when there is none: renewal happens
+// in the background, and the old token serves until it expires.
+func (s *tokenSource) get(ctx context.Context) (*token, error) {
+	s.mu.Lock()
+	now, current := s.clock.Now(), s.current
+	due := current == nil || !now.Before(current.renewAt)
+	if due && s.fetching == nil && !now.Before(s.retryAt) {
+		s.fetching = &tokenFetch{done: make(chan struct{})}
+		go s.run(s.fetching)
+	}
+	fetching, failure := s.fetching, s.failure
+	s.mu.Unlock()
+
+	switch {
+	case current != nil && now.Before(current.expiresAt):
+		return current, nil
+	case fetching == nil:
+		return nil, failure
+	}
+	select {
+	case <-fetching.done:
+		return fetching.token, fetching.err
+	case <-ctx.Done():
+		return nil, &Error{Class: Transient, Message: "waiting for the access token: " + ctx.Err().Error(), cause: ctx.Err()}
+	}
+}
+
+// evict forgets a token that WeChat rejected, unless it has been replaced already.
+func (s *tokenSource) evict(rejected *token) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current == rejected {
+		s.current = nil
+	}
+}
+
+func (s *tokenSource) run(f *tokenFetch) {
+	defer close(f.done)
+	f.token, f.err = s.fetch()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fetching, s.failure = nil, f.err
+	if f.err != nil {
+		s.retryAt = s.clock.Now().Add(failureMemory)
+		return
+	}
+	s.current, s.retryAt = f.token, time.Time{}
+}
+
+// fetch serves every waiting caller, so it runs under none of their contexts.
+// The endpoint's timeout bounds it.
+func (s *tokenSource) fetch() (*token, error) {
+	asked := s.clock.Now()
+	res, err := s.sdk.GetAccessTokenDirectly(through(context.Background(), s.endpoint), false)
+	if res.ErrCode != 0 {
+		return nil, tokenError(refusal(int(res.ErrCode), res.ErrMsg))
+	}
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return nil, tokenError(failure)
+	}
+	if err != nil || res.AccessToken == "" || res.ExpiresIn <= 0 {
+		return nil, tokenError(unreadable())
+	}
+	lifetime := time.Duration(min(res.ExpiresIn, int64(maxTokenLifetime/time.Second))) * time.Second
+	return &token{
+		value: res.AccessToken,
+		// Half a short life keeps a nearly spent token from being refetched on every send.
+		renewAt:   asked.Add(max(lifetime-renewAhead, lifetime/2)),
+		expiresAt: asked.Add(lifetime),
+	}, nil
+}
+
+// tokenError restates a failed token call for the send that needed it. That
+// send has not left, so it is never in doubt, and its recipient is not to blame.
+func tokenError(e *Error) *Error {
+	class := Account
+	switch e.Class {
+	case Transient, InDoubt:
+		class = Transient
+	case Throttled, Quota:
+		class = e.Class
+	}
+	return &Error{Code: e.Code, Message: "fetching the access token: " + e.Message, Class: class}
+}

@@ -1,0 +1,118 @@
+package wechat
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	maxIdleConns   = 512
+	maxAnswerBytes = 1 << 20
+	// A send on a connection that the far end has just dropped ends in doubt, so
+	// idle ones are given up before servers and NAT gateways commonly do.
+	idleConnTimeout = 30 * time.Second
+)
+
+// endpoint posts JSON to one API host.
+//
+// No request is ever replayed behind the caller's back. It uses a bare
+// Transport, which follows no redirects and keeps URLs out of its errors, and
+// only HTTP/1.1, where net/http repeats a POST only if none of it was written.
+type endpoint struct {
+	base      string
+	timeout   time.Duration
+	transport *http.Transport
+}
+
+func newEndpoint(base string, timeout time.Duration) (*endpoint, error) {
+	if u, ok := parseWebURL(base); !ok || u.User != nil || strings.ContainsAny(base, "?#") {
+		return nil, errors.New("wechat: api_base must be an http or https URL without credentials or a query")
+	}
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
+	return &endpoint{
+		base:    strings.TrimRight(base, "/"),
+		timeout: timeout,
+		transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: timeout}).DialContext,
+			TLSHandshakeTimeout: timeout,
+			Protocols:           &protocols,
+			MaxIdleConns:        maxIdleConns,
+			MaxIdleConnsPerHost: maxIdleConns,
+			IdleConnTimeout:     idleConnTimeout,
+		},
+	}, nil
+}
+
+// post sends body to target, a path with its query, and returns the JSON object
+// that came back. Its errors are *Error.
+func (e *endpoint) post(ctx context.Context, target string, body []byte) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, e.timeout)
+	defer cancel()
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.base+target, bytes.NewReader(body))
+	if err != nil {
+		return nil, &Error{Class: Invalid, Message: "the request URL is invalid"}
+	}
+	req.Header.Set("Content-Type", "application/json; charset=utf-8")
+
+	resp, err := e.transport.RoundTrip(req)
+	if err != nil {
+		if !connected.Load() {
+			return nil, &Error{Class: Transient, Message: "cannot connect: " + err.Error(), cause: ctx.Err()}
+		}
+		return nil, interrupted(ctx)
+	}
+	defer resp.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
+	switch {
+	case resp.StatusCode != http.StatusOK:
+		return nil, &Error{Class: statusClass(resp.StatusCode), Message: fmt.Sprintf("HTTP status %d", resp.StatusCode)}
+	case err != nil:
+		return nil, interrupted(ctx)
+	case !bytes.HasPrefix(bytes.TrimSpace(answer), []byte("{")):
+		return nil, unreadable()
+	}
+	return answer, nil
+}
+
+// statusClass classifies an HTTP status other than 200. WeChat refuses with an
+// errcode, so these come from a gateway on the way.
+func statusClass(status int) Class {
+	switch {
+	case status == http.StatusTooManyRequests:
+		return Throttled
+	case status/100 == 4:
+		return Unrecognised
+	}
+	return InDoubt
+}
+
+// interrupted leaves out the transport's error, which may quote what the peer sent.
+func interrupted(ctx context.Context) *Error {
+	if err := ctx.Err(); err != nil {
+		return &Error{Class: InDoubt, Message: "no answer: " + err.Error(), cause: err}
+	}
+	return &Error{Class: InDoubt, Message: "no answer: the connection broke"}
+}
+
+func unreadable() *Error { return &Error{Class: InDoubt, Message: "the answer is unreadable"} }
+
+func parseWebURL(s string) (*url.URL, bool) {
+	u, err := url.Parse(s)
+	return u, err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
