@@ -1,0 +1,31 @@
+package guard
+
+const (
+	credentialWords = `账[户号] 密码 验证码 户头 资金 钱`
+	profitWords     = `盈利 利润 收益 获利 赚[了的到]{1,2}钱? 挣[了的到]{1,2}钱? 赚钱`
+	shareWords      = `分成 分账 提成 抽成 平分 均分 对半 各半 一人一半 [一二三四五][五六七八九][开分] [六七八九][一二三四][开分] [分给归]我 我们?[只就]?[拿抽提收分]`
+	lossWords       = `亏损? 赔[了钱的] 损失 套[了牢住] 不[赚涨]`
+)
+
+var (
+	accountOrSharing = anywhere(`
+		代客(?:操作|理财|操盘|交易|下单|炒股) 代(?:操[作盘]|炒|下单|理财) 代为(?:操作|操盘|交易|下单|买卖|打理|管理) 代[管打]理?[^0-9]{0,3}(?:账户|资金) 全权(?:委托|托管|代理|打理|操作|负责操作) 账[户号]托管 托管[你您]?的?账[户号]
+		[替代][你您]们?[^0-9]{0,2}(?:操作|操盘|交易|下单|买|卖|炒|打理|管|理财) 帮[你您]们?来?(?:操作|操盘|交易|下单|买卖|炒|打理|管理?(?:账户|资金|钱)|做单) [我师队][们]?来(?:操作|操盘|下单|打理)
+		(?:提供|发送?|告知|给我|告诉我|报)一?下?[你您]?的?[^0-9]{0,5}(?:密码|验证码) 登录?[你您]的?[^0-9]{0,2}账[户号]帮
+		(?:转|打|汇)[账款钱]?[到入至给][^0-9]{0,4}(?:我|个人|私人|指定|老师|助理)的?[^0-9]{0,4}(?:账[户号]|卡|微信|支付宝)
+		[一二三四五][五六七八九]分[成账] 按[^0-9]{0,4}分成 再分成 合作分成 包赔 包亏 赔付[^0-9]{0,2}亏损 (?:收益|利润|盈利)共享 (?:风险|亏损)共担 共担(?:风险|亏损) 分[享担](?:投资)(?:收益|损失) 不赚钱?不收[费钱]`,
+		oneOf(credentialWords)+`[^0-9不别勿]{0,4}`+oneOf(`[交发转打借]?给 告诉 交由 托付给? 委托给?`)+oneOf(`我 老师 助理 团队 操盘手 客服`),
+		oneOf(profitWords)+`[^0-9]{0,6}(?:\d+%|\d:\d)?[^0-9]{0,3}`+oneOf(shareWords),
+		oneOf(`收取? 抽取? 提取 分走? 拿`)+oneOf(profitWords)+`(?:部分)?的(?:\d+%|.成|一半)`,
+		oneOf(profitWords)+`(?:部分)?的?(?:\d+%|.成|一半)(?:作为|当作?|是|算)[^0-9]{0,3}(?:费|报酬|佣金|酬劳)`,
+		oneOf(lossWords)+`[^0-9不自]{0,5}`+oneOf(`算我 我们?[来全包]{0,2}(?:赔|补|承担|负责|担|兜|扛|出) (?:老师|公司|平台|团队)来?(?:赔|承担|兜|补) 全额?[赔退] 全额补 双倍赔 兜底 补给[你您] 赔给?[你您] 包退`),
+	)
+	// revenueShare is a business's own arrangement, as a filing describes it.
+	revenueShare = anywhere(`渠道 游戏 广告 票房 版权 联营 合资 供应商 经销商 合作方 运营商 分成收入 分成成本 托管[人行费]`)
+)
+
+// offersAccountOrSharing reports whether c offers to trade for the client, asks
+// for their account or money, or shares their gains or losses.
+func offersAccountOrSharing(c clause) bool {
+	return assertsUnless(c, accountOrSharing, func(_ clause, m mention) bool { return revenueShare.MatchString(m.String()) })
+}
