@@ -1,0 +1,72 @@
+package model
+
+import (
+	"context"
+	"sync"
+)
+
+// Batcher is a group commit: callers that arrive while one batch is being
+// written go into the next together. There is no timer, so a lone caller waits
+// only for its own write.
+type Batcher[T any] struct {
+	limit int
+	write func(items []T) error
+
+	mu      sync.Mutex
+	waiting []*batch[T]
+	writing bool
+}
+
+type batch[T any] struct {
+	items []T
+	done  chan struct{}
+	err   error
+}
+
+// NewBatcher returns a Batcher that passes at most limit items to each call of
+// write, one call at a time, in order of arrival.
+func NewBatcher[T any](limit int, write func(items []T) error) *Batcher[T] {
+	return &Batcher[T]{limit: limit, write: write}
+}
+
+// Submit returns the result of the write that held item. If ctx ends first, the
+// item may still be written.
+func (b *Batcher[T]) Submit(ctx context.Context, item T) error {
+	b.mu.Lock()
+	if n := len(b.waiting); n == 0 || len(b.waiting[n-1].items) == b.limit {
+		b.waiting = append(b.waiting, &batch[T]{done: make(chan struct{})})
+	}
+	mine := b.waiting[len(b.waiting)-1]
+	mine.items = append(mine.items, item)
+	if !b.writing {
+		b.writing = true
+		go b.drain()
+	}
+	b.mu.Unlock()
+
+	select {
+	case <-mine.done:
+		return mine.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (b *Batcher[T]) drain() {
+	for next := b.take(); next != nil; next = b.take() {
+		next.err = b.write(next.items)
+		close(next.done)
+	}
+}
+
+func (b *Batcher[T]) take() *batch[T] {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.waiting) == 0 {
+		b.writing = false
+		return nil
+	}
+	next := b.waiting[0]
+	b.waiting[0], b.waiting = nil, b.waiting[1:]
+	return next
+}

@@ -1,0 +1,151 @@
+// Package model holds the stored records, opens the database and migrates it.
+// The queries belong to the domain packages. It serves the wxadvisor binary and
+// is not offered as a library.
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5/pgconn"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"wxadvisor/internal/clock"
+)
+
+// Dialect names a kind of database.
+type Dialect string
+
+// The supported databases. MySQL includes MariaDB.
+const (
+	SQLite   Dialect = "sqlite"
+	Postgres Dialect = "postgres"
+	MySQL    Dialect = "mysql"
+)
+
+const (
+	// insertBatch keeps the widest table under every driver's limit on parameters.
+	insertBatch = 500
+	// deadlockRetries is how often Write reruns a transaction chosen as a deadlock's victim.
+	deadlockRetries = 5
+)
+
+// DB is an open, migrated database. It is safe for concurrent use.
+type DB struct {
+	dialect Dialect
+	reader  *gorm.DB
+	writer  *gorm.DB
+	// turn admits SQLite's one writer in order of arrival, which the connection
+	// pool does not. It is nil for database servers.
+	turn chan struct{}
+}
+
+// Dialect reports the kind of database.
+func (db *DB) Dialect() Dialect { return db.dialect }
+
+// Read returns a handle for queries. It sees everything committed and never
+// waits for a writer.
+func (db *DB) Read(ctx context.Context) *gorm.DB { return db.reader.WithContext(ctx) }
+
+// Write runs fn in a read-committed transaction, which is durable when Write
+// returns nil. After a deadlock fn runs again, so it must have no effects
+// outside tx; use AfterCommit for those. Do not call Write from within fn.
+func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
+	for attempt := 0; ; attempt++ {
+		tx := &Tx{dialect: db.dialect}
+		err := db.transact(ctx, tx, fn)
+		if err == nil {
+			for _, hook := range tx.hooks {
+				hook()
+			}
+			return nil
+		}
+		if attempt == deadlockRetries || !isDeadlock(err) {
+			return err
+		}
+		if err := clock.Sleep(ctx, rand.N(10*time.Millisecond<<attempt)); err != nil {
+			return err
+		}
+	}
+}
+
+func (db *DB) transact(ctx context.Context, tx *Tx, fn func(*Tx) error) error {
+	if db.turn != nil {
+		select {
+		case db.turn <- struct{}{}:
+			defer func() { <-db.turn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		// Cancelling would make the pool discard the only write connection.
+		ctx = context.WithoutCancel(ctx)
+	}
+	return db.writer.WithContext(ctx).Transaction(func(g *gorm.DB) error {
+		tx.DB = g
+		return fn(tx)
+	})
+}
+
+func isDeadlock(err error) bool {
+	if pg, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pg.Code == "40P01"
+	}
+	my, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && my.Number == 1213
+}
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error {
+	if err := db.Read(ctx).Exec("SELECT 1").Error; err != nil {
+		return fmt.Errorf("database: %w", err)
+	}
+	return nil
+}
+
+// Close closes every connection.
+func (db *DB) Close() error {
+	return errors.Join(closePool(db.reader), closePool(db.writer))
+}
+
+func closePool(g *gorm.DB) error {
+	pool, err := g.DB()
+	if err != nil {
+		return err
+	}
+	return pool.Close()
+}
+
+// Tx is a transaction in progress. On every database, RowsAffected after an
+// update counts the rows matched, changed or not.
+type Tx struct {
+	*gorm.DB
+	dialect Dialect
+	hooks   []func()
+}
+
+// AfterCommit runs fn once the transaction has committed, and never otherwise.
+func (tx *Tx) AfterCommit(fn func()) { tx.hooks = append(tx.hooks, fn) }
+
+// InsertMissing inserts a pointer to a record, or a slice of records, leaving
+// out those whose primary or unique key exists. It reports how many were new.
+// Generated ids on the records cannot be trusted afterwards: read them back.
+func (tx *Tx) InsertMissing(records any) (int64, error) {
+	var ignore clause.Expression = clause.OnConflict{DoNothing: true}
+	if tx.dialect == MySQL {
+		// ON DUPLICATE KEY would count the existing rows as affected.
+		ignore = clause.Insert{Modifier: "IGNORE"}
+	}
+	result := tx.Clauses(ignore).CreateInBatches(records, insertBatch)
+	return result.RowsAffected, result.Error
+}
+
+// ForUpdate returns a query whose rows stay locked until the transaction ends.
+// SQLite needs no such lock: it runs one writer at a time.
+func (tx *Tx) ForUpdate() *gorm.DB {
+	return tx.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate})
+}

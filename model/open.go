@@ -1,0 +1,163 @@
+package model
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/glebarez/sqlite"
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	gormmysql "gorm.io/driver/mysql"
+	"gorm.io/driver/postgres"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// SQLiteFile is the name of the embedded database inside the data folder.
+const SQLiteFile = "wxadvisor.db"
+
+const (
+	sqliteReaders = 4
+	// serverConnections lets four replicas share a server's default limit of 100.
+	serverConnections = 20
+	connectTimeout    = 5 * time.Second
+)
+
+// Open connects to the database at address, a postgres:// or mysql:// URL, and
+// brings its schema up to date. An empty address means SQLite in dataDir.
+func Open(ctx context.Context, address, dataDir string) (*DB, error) {
+	db, err := connect(address, dataDir)
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	if err := db.migrate(ctx, dataDir); err != nil {
+		return nil, errors.Join(fmt.Errorf("migrate the database: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+func connect(address, dataDir string) (*DB, error) {
+	if address == "" {
+		return connectSQLite(dataDir)
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		// The parser's message would repeat the password.
+		return nil, errors.New("the address is not a valid URL; percent-encode special characters in the password")
+	}
+	switch u.Scheme {
+	case "postgres", "postgresql":
+		return connectPostgres(address)
+	case "mysql":
+		return connectMySQL(u)
+	}
+	return nil, errors.New("the address must start with postgres:// or mysql://")
+}
+
+func connectSQLite(dataDir string) (*DB, error) {
+	if err := os.MkdirAll(dataDir, 0o700); err != nil {
+		return nil, err
+	}
+	path := filepath.ToSlash(filepath.Join(dataDir, SQLiteFile))
+	file := "file:" + strings.NewReplacer("%", "%25", "?", "%3f", "#", "%23").Replace(path) + "?_pragma=busy_timeout(30000)"
+
+	// An acknowledged callback must survive a power cut, hence synchronous=FULL.
+	writer, err := openGorm(sqlite.Open(file+"&_pragma=synchronous(FULL)&_pragma=cache_size(-16000)&_txlock=immediate"), 1)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := openGorm(sqlite.Open(file+"&_pragma=query_only(1)"), sqliteReaders)
+	if err != nil {
+		return nil, errors.Join(err, closePool(writer))
+	}
+	return &DB{dialect: SQLite, reader: reader, writer: writer, turn: make(chan struct{}, 1)}, nil
+}
+
+func connectPostgres(address string) (*DB, error) {
+	config, err := pgx.ParseConfig(address)
+	if err != nil {
+		return nil, err
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	// Tables grow from empty to a push's size in seconds, which a cached plan does not survive.
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	g, err := openGorm(postgres.New(postgres.Config{Conn: stdlib.OpenDB(*config)}), serverConnections)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{dialect: Postgres, reader: g, writer: g}, nil
+}
+
+func connectMySQL(u *url.URL) (*DB, error) {
+	host := u.Host
+	if u.Port() == "" {
+		host = net.JoinHostPort(u.Hostname(), "3306")
+	}
+	config, err := mysql.ParseDSN(fmt.Sprintf("tcp(%s)/%s?%s", host, strings.TrimPrefix(u.Path, "/"), u.RawQuery))
+	if err != nil {
+		return nil, err
+	}
+	config.User = u.User.Username()
+	config.Passwd, _ = u.User.Password()
+	config.ClientFoundRows = true
+	config.InterpolateParams = true
+	config.Logger = &mysql.NopLogger{}
+	if config.Timeout == 0 {
+		config.Timeout = connectTimeout
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	g, err := openGorm(gormmysql.New(gormmysql.Config{Conn: sql.OpenDB(readCommitted{connector})}), serverConnections)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{dialect: MySQL, reader: g, writer: g}, nil
+}
+
+// readCommitted gives MySQL sessions PostgreSQL's isolation level. Its own
+// default takes gap locks, on which concurrent inserts deadlock.
+type readCommitted struct{ driver.Connector }
+
+func (c readCommitted) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	const statement = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+func openGorm(dialector gorm.Dialector, connections int) (*gorm.DB, error) {
+	g, err := gorm.Open(dialector, &gorm.Config{
+		Logger:                   logger.Discard, // statements hold followers' text
+		SkipDefaultTransaction:   true,
+		DisableNestedTransaction: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	pool, err := g.DB()
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	return g, nil
+}

@@ -1,0 +1,45 @@
+package model
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"time"
+)
+
+// Millis is an instant in milliseconds since 1970 UTC, which every database
+// compares alike. Zero means never.
+type Millis int64
+
+// MillisOf converts t; the zero time gives zero.
+func MillisOf(t time.Time) Millis {
+	if t.IsZero() {
+		return 0
+	}
+	return Millis(t.UnixMilli())
+}
+
+// Time converts m; zero gives the zero time.
+func (m Millis) Time() time.Time {
+	if m == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(m))
+}
+
+// NewID returns 32 random hexadecimal characters.
+func NewID() string {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // never fails
+	return hex.EncodeToString(id[:])
+}
+
+// HashID returns 32 hexadecimal characters that are equal only for equal parts.
+func HashID(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part) // a hash never fails
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
