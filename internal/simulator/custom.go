@@ -1,0 +1,84 @@
+package simulator
+
+import "time"
+
+const maxCustomBytes = 2048
+
+// window is the allowance of customer-service messages that an action earns.
+type window struct {
+	closes time.Time
+	left   int
+}
+
+func (w *window) open(at time.Time, length time.Duration, allowance int, add bool) {
+	closes := at.Add(length)
+	if closes.Before(w.closes) {
+		return // an older action, delivered late
+	}
+	if add && at.Before(w.closes) {
+		allowance += w.left
+	}
+	*w = window{closes, allowance}
+}
+
+// spend takes one message from an open window, trying the short one first.
+func (c *chat) spend(now time.Time) *status {
+	open := false
+	for _, w := range []*window{&c.afterEvent, &c.afterMessage} {
+		if !now.Before(w.closes) {
+			continue
+		}
+		if open = true; w.left > 0 {
+			w.left--
+			return nil
+		}
+	}
+	if open {
+		return refuse(45047, "out of response count limit")
+	}
+	return windowShut()
+}
+
+func windowShut() *status {
+	return refuse(45015, "response out of time limit or subscription is canceled")
+}
+
+type textBody struct {
+	Content string `json:"content"`
+}
+
+func (s *Server) sendCustom(c *call) (any, *status) {
+	var req struct {
+		ToUser  string   `json:"touser"`
+		MsgType string   `json:"msgtype"`
+		Text    textBody `json:"text"`
+		AI      struct {
+			IsAI int `json:"is_ai_msg"`
+		} `json:"aimsgcontext"`
+	}
+	switch refusal := c.decode(&req); {
+	case refusal != nil:
+		return nil, refusal
+	case req.MsgType != typeText:
+		return nil, refuse(40008, "invalid message type")
+	case req.Text.Content == "":
+		return nil, refuse(44004, "empty content")
+	case len(req.Text.Content) > maxCustomBytes:
+		return nil, refuse(45002, "content size out of limit")
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	u, now := s.users[req.ToUser], s.opts.Clock.Now()
+	if u == nil {
+		return nil, refuse(codeBadOpenID, "invalid openid")
+	}
+	if !u.following {
+		return nil, windowShut()
+	}
+	if refusal := u.openChat().spend(now); refusal != nil {
+		return nil, refusal
+	}
+	u.add(sent{content: &content{kind: KindText, text: req.Text.Content, aiLabel: req.AI.IsAI == 1}, at: now.UnixNano()})
+	return succeeded(), nil
+}
