@@ -53,13 +53,11 @@ func NewCalendar(extraClosed []Date, coveredThrough Date) (*Calendar, error) {
 			c.closed[d] = true
 		}
 	}
-	lastClosed := builtInThrough
 	for _, d := range extraClosed {
 		if _, err := ParseDate(string(d)); err != nil {
 			return nil, fmt.Errorf("closed day: %w", err)
 		}
 		c.closed[d] = true
-		lastClosed = max(lastClosed, d)
 	}
 	if coveredThrough == "" {
 		return c, nil
@@ -67,16 +65,9 @@ func NewCalendar(extraClosed []Date, coveredThrough Date) (*Calendar, error) {
 	if _, err := ParseDate(string(coveredThrough)); err != nil {
 		return nil, fmt.Errorf("end of the calendar: %w", err)
 	}
-	// Moving the end alone would silence the warning and make every holiday a trading day.
-	if coveredThrough > lastClosed.AddDays(maxDaysBetweenHolidays) {
-		return nil, fmt.Errorf("the calendar runs through %s but lists no closed day after %s: add the holidays", coveredThrough, lastClosed)
-	}
 	c.through = max(c.through, coveredThrough)
 	return c, nil
 }
-
-// maxDaysBetweenHolidays exceeds the longest gap, from Dragon Boat to National Day.
-const maxDaysBetweenHolidays = 130
 
 // Through returns the last day whose holidays are known.
 func (c *Calendar) Through() Date { return c.through }

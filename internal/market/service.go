@@ -74,6 +74,9 @@ func NewService(opts Options) *Service {
 	return s
 }
 
+// Now returns the business clock's time in Shanghai.
+func (s *Service) Now() time.Time { return s.business.Now().In(clock.Shanghai) }
+
 // NextOpen returns the first market open later than after. Past the calendar's
 // end it presumes that weekdays trade.
 func (s *Service) NextOpen(after time.Time) time.Time { return s.calendar.NextOpen(after) }

@@ -1,0 +1,218 @@
+// Package csvdir is the market source "csv": a folder with a file of raw daily
+// bars for each instrument (sh510300.csv), an optional actions.csv of dividends
+// and splits, and an optional names.csv.
+//
+// The files may run past the business clock, as in a replay. Nothing is revealed
+// early: until 15:00 a day shows only its open.
+package csvdir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"sort"
+	"strings"
+
+	"wxadvisor/internal/market"
+)
+
+const (
+	actionsFile = "actions.csv"
+	namesFile   = "names.csv"
+
+	// maxProbedFiles bounds TradedDays in a folder that holds the whole market.
+	maxProbedFiles = 64
+)
+
+// Source reads a folder of files, and again whenever one changes.
+type Source struct {
+	dir     string
+	bars    *files[[]market.Bar]
+	actions *files[map[market.Symbol][]action]
+	names   *files[map[market.Symbol]string]
+}
+
+// New checks that dir holds bar files and that its actions and names can be read.
+func New(dir string) (*Source, error) {
+	s := &Source{
+		dir:     dir,
+		bars:    newFiles(dir, parseBars),
+		actions: newFiles(dir, parseActions),
+		names:   newFiles(dir, parseNames),
+	}
+	listed, err := s.barFiles()
+	if err != nil {
+		return nil, err
+	}
+	if len(listed) == 0 {
+		return nil, fmt.Errorf("%s has no bar files: name them like sh510300.csv", dir)
+	}
+	_, actionsErr := s.actions.readOptional(actionsFile)
+	_, namesErr := s.names.readOptional(namesFile)
+	if err := errors.Join(actionsErr, namesErr); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Name implements market.Source.
+func (*Source) Name() string { return "csv" }
+
+// Quotes implements market.Source.
+func (s *Source) Quotes(ctx context.Context, at market.Session, symbols []market.Symbol) (map[market.Symbol]market.Quote, error) {
+	quotes := make(map[market.Symbol]market.Quote, len(symbols))
+	for _, symbol := range symbols {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		in, err := s.instrument(symbol)
+		if errors.Is(err, market.ErrUnknownSymbol) {
+			continue
+		}
+		if err != nil {
+			quotes[symbol] = market.Quote{Symbol: symbol, State: market.StateUnknown, Err: err}
+		} else if q, ok := in.quote(at); ok {
+			quotes[symbol] = q
+		}
+	}
+	return quotes, nil
+}
+
+// Bars implements market.Source.
+func (s *Source) Bars(_ context.Context, symbol market.Symbol, through market.Date, days int) (market.History, error) {
+	in, err := s.instrument(symbol)
+	if err != nil {
+		return market.History{}, err
+	}
+	end := in.countThrough(through)
+	if end == 0 {
+		return market.History{}, market.ErrUnknownSymbol
+	}
+	start := max(0, end-days)
+	bars := slices.Clone(in.bars[start:end])
+	for i := max(start, 1); i < end; i++ {
+		bars[i-start].Return = in.actionOn(i).Return(in.bars[i-1].Close, in.bars[i].Close)
+	}
+	return market.History{Symbol: symbol, Name: in.name, Bars: bars}, nil
+}
+
+// TradedDays implements market.Source from the rows of the most recently
+// written files. It fails only if none of them can be read.
+func (s *Source) TradedDays(ctx context.Context, first, last market.Date) ([]market.Date, error) {
+	listed, err := s.barFiles()
+	if err != nil {
+		return nil, err
+	}
+	listed = listed[:min(len(listed), maxProbedFiles)]
+	days := map[market.Date]bool{}
+	var failures []error
+	for _, file := range listed {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		bars, err := s.bars.read(file.Name())
+		if err != nil {
+			failures = append(failures, err)
+		}
+		for _, bar := range bars {
+			if first <= bar.Date && bar.Date <= last {
+				days[bar.Date] = true
+			}
+		}
+	}
+	if len(failures) == len(listed) {
+		return nil, errors.Join(fmt.Errorf("%s has no readable bar file", s.dir), errors.Join(failures...))
+	}
+	return slices.Sorted(maps.Keys(days)), nil
+}
+
+// barFiles lists the instruments' files, the most recently written first.
+func (s *Source) barFiles() ([]fs.FileInfo, error) {
+	entries, err := os.ReadDir(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	var listed []fs.FileInfo
+	for _, entry := range entries {
+		symbol, err := market.ParseSymbol(strings.TrimSuffix(entry.Name(), ".csv"))
+		if err != nil || entry.Name() != fileName(symbol) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil { // else it has just been removed
+			listed = append(listed, info)
+		}
+	}
+	slices.SortStableFunc(listed, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	return listed, nil
+}
+
+func fileName(symbol market.Symbol) string { return string(symbol) + ".csv" }
+
+// instrument is all that the folder holds on one symbol. Its slices are shared
+// with the file caches and never changed.
+type instrument struct {
+	symbol  market.Symbol
+	name    string
+	bars    []market.Bar // oldest first, without Return
+	actions []action     // oldest first
+}
+
+func (s *Source) instrument(symbol market.Symbol) (instrument, error) {
+	bars, err := s.bars.read(fileName(symbol))
+	if errors.Is(err, fs.ErrNotExist) {
+		return instrument{}, market.ErrUnknownSymbol
+	}
+	actions, actionsErr := s.actions.readOptional(actionsFile)
+	names, namesErr := s.names.readOptional(namesFile)
+	return instrument{symbol, names[symbol], bars, actions[symbol]}, errors.Join(err, actionsErr, namesErr)
+}
+
+func (in instrument) countThrough(d market.Date) int {
+	return sort.Search(len(in.bars), func(i int) bool { return in.bars[i].Date > d })
+}
+
+// actionOn combines the actions between bar i-1 and bar i: an ex-date can fall
+// in a suspension.
+func (in instrument) actionOn(i int) market.Action {
+	total := market.Action{Units: 1}
+	for _, a := range in.actions {
+		if in.bars[i-1].Date < a.exDate && a.exDate <= in.bars[i].Date {
+			total.Cash += a.Cash * total.Units
+			total.Units *= a.Units
+		}
+	}
+	return total
+}
+
+// quote reports false if the instrument had not traded by then.
+func (in instrument) quote(at market.Session) (market.Quote, bool) {
+	day := at.LastClose
+	if at.Open {
+		day = at.Today
+	}
+	i := in.countThrough(day) - 1
+	if i < 0 {
+		return market.Quote{}, false
+	}
+	bar := in.bars[i]
+	q := market.Quote{Symbol: in.symbol, Name: in.name}
+	switch {
+	case bar.Date < day && i+1 < len(in.bars): // a gap in the file, not its end
+		q.State, q.Price, q.PrevClose, q.Time = market.StateSuspended, bar.Close, bar.Close, bar.Date.CloseTime()
+		return q, true
+	case bar.Date > at.LastClose:
+		q.State, q.Price, q.Open, q.Time = market.StateTrading, bar.Open, bar.Open, bar.Date.OpenTime()
+	default:
+		q.State, q.Price, q.Time = market.StateClosed, bar.Close, bar.Date.CloseTime()
+		q.Open, q.High, q.Low, q.Volume = bar.Open, bar.High, bar.Low, bar.Volume
+	}
+	if i > 0 {
+		a, prev := in.actionOn(i), in.bars[i-1].Close
+		q.PrevClose, q.ChangePct = (prev-a.Cash)/a.Units, 100*a.Return(prev, q.Price)
+	}
+	return q, true
+}

@@ -1,0 +1,81 @@
+package table
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/width"
+)
+
+const (
+	dayFirst   = "2-1-2006"
+	monthFirst = "1-2-2006"
+
+	// Spreadsheet day numbers are accepted from 1982 to 2064.
+	minSerial, maxSerial = 30_000, 60_000
+)
+
+var (
+	timeOfDay     = regexp.MustCompile(`(?i)[ T]+\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?$`)
+	dateSeparator = regexp.MustCompile(`[-/., 年月日]+`)
+	plainLayouts  = []string{"2006-1-2", "20060102", "2-Jan-2006", "2-Jan-06", "Jan-2-2006", "2-January-2006", "January-2-2006"}
+)
+
+// DateStyle is the way one file writes dates that end in the year.
+type DateStyle struct {
+	layout string // empty when the file does not show the order
+}
+
+// DetectDates works out from all of a file's dates whether 01/02/2026 starts
+// with the day or the month.
+func DetectDates(cells []string) DateStyle {
+	fits := map[string]bool{}
+	for _, cell := range cells {
+		text := plainDate(cell)
+		_, dayErr := time.Parse(dayFirst, text)
+		_, monthErr := time.Parse(monthFirst, text)
+		fits[dayFirst] = fits[dayFirst] || dayErr == nil && monthErr != nil
+		fits[monthFirst] = fits[monthFirst] || monthErr == nil && dayErr != nil
+	}
+	switch {
+	case fits[dayFirst] == fits[monthFirst]:
+		return DateStyle{}
+	case fits[dayFirst]:
+		return DateStyle{dayFirst}
+	}
+	return DateStyle{monthFirst}
+}
+
+// Parse reads a date and returns a time on that day in zone.
+func (s DateStyle) Parse(cell string, zone *time.Location) (time.Time, error) {
+	if t, err := time.Parse(time.RFC3339, strings.Replace(cell, " ", "T", 1)); err == nil {
+		return t.In(zone), nil
+	}
+	text := plainDate(cell)
+	if serial, err := strconv.Atoi(text); err == nil && minSerial <= serial && serial <= maxSerial {
+		return time.Date(1899, time.December, 30+serial, 0, 0, 0, 0, zone), nil
+	}
+	for _, layout := range plainLayouts {
+		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return t, nil
+		}
+	}
+	for _, layout := range []string{dayFirst, monthFirst} {
+		t, err := time.ParseInLocation(layout, text, zone)
+		switch {
+		case err == nil && s.layout == layout:
+			return t, nil
+		case err == nil && s.layout == "":
+			return time.Time{}, fmt.Errorf("%.40q could start with the day or the month: write dates like 2026-06-30", cell)
+		}
+	}
+	return time.Time{}, fmt.Errorf("%.40q is not a date: write it like 2026-06-30", cell)
+}
+
+func plainDate(cell string) string {
+	text := timeOfDay.ReplaceAllString(width.Fold.String(cell), "")
+	return strings.TrimSuffix(dateSeparator.ReplaceAllString(text, "-"), "-")
+}

@@ -1,0 +1,146 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// maxTitleRows is how far down a header is looked for.
+const maxTitleRows = 50
+
+// Column describes a column by its headings. They match whatever their case,
+// width, spacing and punctuation, and a unit in brackets may follow.
+type Column struct {
+	Name     string
+	Aliases  []string
+	Optional bool
+}
+
+// Header locates columns in the rows below it.
+type Header struct {
+	Row
+	index map[string]int
+}
+
+// FindHeader finds the first row that names every required column, and returns
+// the data below it. It leaves out repeats of the header, # comments, and notes
+// at the end that fill only one cell and do not start with a digit.
+func FindHeader(rows []Row, columns ...Column) (Header, []Row, error) {
+	if len(rows) == 0 {
+		return Header{}, nil, errors.New("the file is empty")
+	}
+	var fewestMissing []Column
+	for i, row := range rows[:min(len(rows), maxTitleRows)] {
+		header, missing, err := matchHeader(row, columns)
+		if len(missing) > 0 {
+			if i == 0 || len(missing) < len(fewestMissing) {
+				fewestMissing = missing
+			}
+			continue
+		}
+		if err != nil {
+			return Header{}, nil, err
+		}
+		data, err := header.data(rows[i+1:])
+		return header, data, err
+	}
+	wanted := make([]string, len(fewestMissing))
+	for i, c := range fewestMissing {
+		wanted[i] = strings.Join(c.headings(), "/")
+	}
+	return Header{}, nil, fmt.Errorf("no header row has these columns: %s", strings.Join(wanted, ", "))
+}
+
+func matchHeader(row Row, columns []Column) (header Header, missing []Column, err error) {
+	header = Header{Row: row, index: map[string]int{}}
+	for _, column := range columns {
+		for i, cell := range row.Cells {
+			if !column.matches(cell) {
+				continue
+			}
+			if first, taken := header.index[column.Name]; taken {
+				err = row.Errorf("columns %d and %d could both be %s: remove one", first+1, i+1, column.Name)
+			}
+			header.index[column.Name] = i
+		}
+		if _, found := header.index[column.Name]; !found && !column.Optional {
+			missing = append(missing, column)
+		}
+	}
+	return header, missing, err
+}
+
+func (h Header) data(rows []Row) ([]Row, error) {
+	var data []Row
+	for _, row := range rows {
+		if slices.Equal(row.Cells, h.Cells) || strings.HasPrefix(row.Cells[0], "#") {
+			continue
+		}
+		// Most likely an unquoted 1,234, which has shifted the cells after it.
+		if len(row.Cells) > len(h.Cells) {
+			return nil, row.Errorf("%d cells under a header of %d: quote values that contain the separator", len(row.Cells), len(h.Cells))
+		}
+		data = append(data, row)
+	}
+	for len(data) > 0 && data[len(data)-1].isNote() {
+		data = data[:len(data)-1]
+	}
+	return data, nil
+}
+
+func (r Row) isNote() bool { return len(r.Cells) == 1 && !isDigit(rune(r.Cells[0][0])) }
+
+// Cell returns a row's value in the named column, or "" if it has none.
+func (h Header) Cell(row Row, column string) string {
+	if i, ok := h.index[column]; ok && i < len(row.Cells) {
+		return row.Cells[i]
+	}
+	return ""
+}
+
+// Values returns every row's value in each of the named columns.
+func (h Header) Values(rows []Row, columns ...string) []string {
+	values := make([]string, 0, len(rows)*len(columns))
+	for _, row := range rows {
+		for _, column := range columns {
+			values = append(values, h.Cell(row, column))
+		}
+	}
+	return values
+}
+
+// Unit returns what follows the column's heading in brackets, in lower case.
+func (h Header) Unit(column string) string {
+	_, unit := splitHeading(h.Cell(h.Row, column))
+	return unit
+}
+
+func (c Column) headings() []string { return append([]string{c.Name}, c.Aliases...) }
+
+func (c Column) matches(cell string) bool {
+	name, _ := splitHeading(cell)
+	return slices.ContainsFunc(c.headings(), func(heading string) bool { return fold(heading) == name })
+}
+
+func splitHeading(cell string) (name, unit string) {
+	cell = width.Fold.String(cell)
+	if at := strings.IndexAny(cell, "([【"); at >= 0 {
+		return fold(cell[:at]), fold(cell[at:])
+	}
+	return fold(cell), ""
+}
+
+// fold keeps letters, digits and the percent sign, which changes a heading's meaning.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}

@@ -1,0 +1,122 @@
+package mcp
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// schema is the part of JSON Schema that Dify accepts. By construction it has
+// one type per value and no bare true, both of which mcp-go's generator emits.
+type schema struct {
+	Type        string             `json:"type"`
+	Description string             `json:"description,omitempty"`
+	Format      string             `json:"format,omitempty"`
+	Enum        []string           `json:"enum,omitempty"`
+	Default     *int               `json:"default,omitempty"`
+	Minimum     *int               `json:"minimum,omitempty"`
+	Maximum     *int               `json:"maximum,omitempty"`
+	MaxLength   *int               `json:"maxLength,omitempty"`
+	MaxItems    *int               `json:"maxItems,omitempty"`
+	Items       *schema            `json:"items,omitempty"`
+	Properties  map[string]*schema `json:"properties,omitempty"`
+	Values      *schema            `json:"additionalProperties,omitempty"`
+	Required    []string           `json:"required,omitempty"`
+}
+
+// field is a struct field as its tags describe it:
+//
+//	json     the name; with omitempty or omitzero the field is optional
+//	doc      the description
+//	enum     the values of a string in a result, separated by commas
+//	min      the least integer
+//	max      the greatest integer, length of a string or number of items
+//	default  the value of an integer that is left out
+type field struct {
+	name     string
+	index    int
+	required bool
+	schema   *schema
+}
+
+func fieldsOf(t reflect.Type) []field {
+	fields := make([]field, t.NumField())
+	for i := range fields {
+		tag := t.Field(i).Tag
+		name, options, _ := strings.Cut(tag.Get("json"), ",")
+		s := schemaOf(t.Field(i).Type)
+		s.Description, s.Default, s.Minimum = tag.Get("doc"), intTag(tag, "default"), intTag(tag, "min")
+		if values := tag.Get("enum"); values != "" {
+			s.Enum = strings.Split(values, ",")
+		}
+		switch limit := intTag(tag, "max"); s.Type {
+		case "string":
+			s.MaxLength = limit
+		case "array":
+			s.MaxItems = limit
+		default:
+			s.Maximum = limit
+		}
+		fields[i] = field{name: name, index: i, required: options == "", schema: s}
+	}
+	return fields
+}
+
+func intTag(tag reflect.StructTag, key string) *int {
+	text, ok := tag.Lookup(key)
+	if !ok {
+		return nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		panic(fmt.Sprintf("mcp: tag %s:%q is not an integer", key, text))
+	}
+	return &n
+}
+
+func schemaOf(t reflect.Type) *schema {
+	switch t {
+	case reflect.TypeFor[time.Time]():
+		return &schema{Type: "string", Format: "date-time"}
+	case reflect.TypeFor[json.Number]():
+		return &schema{Type: "number"}
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return schemaOf(t.Elem())
+	case reflect.String:
+		return &schema{Type: "string"}
+	case reflect.Bool:
+		return &schema{Type: "boolean"}
+	case reflect.Int, reflect.Int64:
+		return &schema{Type: "integer"}
+	case reflect.Float64:
+		return &schema{Type: "number"}
+	case reflect.Slice:
+		return &schema{Type: "array", Items: schemaOf(t.Elem())}
+	case reflect.Map:
+		return &schema{Type: "object", Values: schemaOf(t.Elem())}
+	case reflect.Struct:
+		return objectSchema(fieldsOf(t))
+	}
+	panic(fmt.Sprintf("mcp: no schema for %s", t))
+}
+
+func objectSchema(fields []field) *schema {
+	s := &schema{Type: "object", Properties: map[string]*schema{}}
+	for _, f := range fields {
+		s.Properties[f.name] = f.schema
+		if f.required {
+			s.Required = append(s.Required, f.name)
+		}
+	}
+	return s
+}
+
+func (s *schema) encode() json.RawMessage {
+	encoded, _ := json.Marshal(s) // strings, integers and maps of them cannot fail
+	return encoded
+}
