@@ -1,0 +1,81 @@
+// Package jobs keeps work in SQL: what is due, who holds it, how often it has
+// failed. Package tasks only carries job ids to workers, so a lost Redis loses
+// nothing. A job runs at least once; its handler makes that harmless by
+// checking its lease in the transactions that matter.
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Queue names a pool of workers, so that one sort of work cannot starve another.
+type Queue string
+
+// The queues.
+const (
+	// Taps is for quick work that a follower is waiting for.
+	Taps Queue = "taps"
+	// Engine is for a follower's work that may wait on a model or a feed.
+	Engine Queue = "engine"
+	// Bulk is for the chunks of a push.
+	Bulk Queue = "bulk"
+	// Background is for everything that nobody is watching second by second.
+	Background Queue = "background"
+)
+
+// Kind is a sort of job whose payload is a P. Name and the JSON form of P are
+// stored, so a later release must still read them.
+type Kind[P any] struct {
+	Name  string
+	Queue Queue
+}
+
+// Job is a job ready to be added.
+type Job struct {
+	id, kind string
+	queue    Queue
+	payload  any
+	dueAt    time.Time
+}
+
+// New describes a job that is due at once. Only one job of the kind ever has
+// the key, which is at most 90 bytes.
+func (k Kind[P]) New(key string, payload P) Job {
+	return Job{id: k.id(key), kind: k.Name, queue: k.Queue, payload: payload}
+}
+
+func (k Kind[P]) id(key string) string { return k.Name + ":" + key }
+
+// At returns the job with t, in wall time, as its due time.
+func (j Job) At(t time.Time) Job {
+	j.dueAt = t
+	return j
+}
+
+// Handler runs the jobs of one kind.
+type Handler struct {
+	kind string
+	run  func(ctx context.Context, lease *Lease, payload string) error
+}
+
+// Handle makes run the kind's handler. Returning nil ends the job, a Snooze
+// postpones it, and any other error retries it with backoff until it is dead.
+// The context ends when the lease is lost or the process stops.
+func (k Kind[P]) Handle(run func(ctx context.Context, lease *Lease, payload P) error) Handler {
+	return Handler{kind: k.Name, run: func(ctx context.Context, lease *Lease, stored string) error {
+		var payload P
+		if err := json.Unmarshal([]byte(stored), &payload); err != nil {
+			return fmt.Errorf("read the payload: %w", err)
+		}
+		return run(ctx, lease, payload)
+	}}
+}
+
+// Snooze is the error by which a handler asks to run again at Until, in wall
+// time. It does not count as a failure.
+type Snooze struct{ Until time.Time }
+
+func (s Snooze) Error() string { return "snoozed until " + s.Until.Format(time.RFC3339) }

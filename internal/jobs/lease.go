@@ -1,0 +1,101 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/model"
+)
+
+// A crashed worker's job starts again within leaseTime.
+const (
+	leaseTime  = 4 * time.Second
+	renewEvery = time.Second
+)
+
+// ErrLeaseLost means that the job has ended or another worker has taken it over.
+var ErrLeaseLost = errors.New("the job's lease is lost")
+
+// Lease is one worker's hold on a job.
+type Lease struct {
+	store *Store
+	job   model.Job
+}
+
+// JobID identifies the job, the same on every attempt.
+func (l *Lease) JobID() string { return l.job.ID }
+
+// Write is DB.Write for the lease's holder: it commits only if the job is still
+// theirs, and no takeover can begin until it has.
+func (l *Lease) Write(ctx context.Context, fn func(tx *model.Tx) error) error {
+	return l.store.db.Write(ctx, func(tx *model.Tx) error {
+		err := l.update(tx, model.Job{DueAt: model.MillisOf(l.store.wall.Now().Add(leaseTime))}, "due_at")
+		if err != nil {
+			return err
+		}
+		return fn(tx)
+	})
+}
+
+func (l *Lease) update(tx *model.Tx, values model.Job, columns ...string) error {
+	result := tx.Model(&model.Job{}).Select(columns).
+		Where("id = ? AND lease_token = ?", l.job.ID, l.job.LeaseToken).Updates(values)
+	if result.Error == nil && result.RowsAffected == 0 {
+		return ErrLeaseLost
+	}
+	return result.Error
+}
+
+// claim returns nil when the ticket is spent.
+func (s *Store) claim(ctx context.Context, ticket Ticket) (*Lease, error) {
+	const claimable = "id = ? AND claims = ? AND state = ? AND due_at <= ?"
+	now := model.MillisOf(s.wall.Now())
+	var job model.Job
+	found := s.db.Read(ctx).Where(claimable, ticket.ID, ticket.Claims, model.JobOpen, now).Find(&job)
+	if found.Error != nil || found.RowsAffected == 0 {
+		return nil, found.Error
+	}
+	if job.LeaseToken != "" {
+		job.Failures++ // its last worker died
+	}
+	job.Claims++
+	job.LeaseToken = model.NewID()
+
+	var won bool
+	err := s.db.Write(ctx, func(tx *model.Tx) error {
+		job.DueAt = model.MillisOf(s.wall.Now().Add(leaseTime))
+		result := tx.Model(&model.Job{}).Select("claims", "failures", "lease_token", "due_at").
+			Where(claimable, ticket.ID, ticket.Claims, model.JobOpen, now).Updates(job)
+		won = result.RowsAffected == 1
+		return result.Error
+	})
+	if err != nil || !won {
+		return nil, err
+	}
+	return &Lease{store: s, job: job}, nil
+}
+
+// keep renews the lease until ctx ends or the lease is lost. It outlasts a
+// database outage: should the lease lapse meanwhile, Write finds out.
+func (l *Lease) keep(ctx context.Context, lost context.CancelCauseFunc) {
+	for clock.Sleep(ctx, renewEvery) == nil {
+		if err := l.Write(ctx, func(*model.Tx) error { return nil }); errors.Is(err, ErrLeaseLost) {
+			lost(err)
+		}
+	}
+}
+
+// release gives the job up, leaving it as next describes.
+func (l *Lease) release(ctx context.Context, next model.Job) error {
+	next.LeaseToken = ""
+	err := l.store.db.Write(ctx, func(tx *model.Tx) error {
+		return l.update(tx, next, "state", "due_at", "payload", "failures", "last_error", "lease_token")
+	})
+	if err != nil && !errors.Is(err, ErrLeaseLost) {
+		return fmt.Errorf("release job %s: %w", l.job.ID, err)
+	}
+	return nil
+}

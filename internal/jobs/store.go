@@ -1,0 +1,109 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/model"
+)
+
+// Store adds and finds jobs. It is safe for concurrent use.
+type Store struct {
+	db    *model.DB
+	wall  clock.Clock
+	added map[Queue]chan struct{}
+}
+
+// NewStore returns a Store on db.
+func NewStore(db *model.DB, wall clock.Clock) *Store {
+	added := make(map[Queue]chan struct{})
+	for _, queue := range []Queue{Taps, Engine, Bulk, Background} {
+		added[queue] = make(chan struct{}, 1)
+	}
+	return &Store{db: db, wall: wall, added: added}
+}
+
+// Add stores jobs as part of tx, leaving out any that were added before.
+func (s *Store) Add(tx *model.Tx, jobs ...Job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	now := model.MillisOf(s.wall.Now())
+	rows := make([]model.Job, len(jobs))
+	for i, job := range jobs {
+		payload, err := json.Marshal(job.payload)
+		if err != nil {
+			return fmt.Errorf("encode job %s: %w", job.id, err)
+		}
+		rows[i] = model.Job{
+			ID: job.id, Queue: string(job.queue), Kind: job.kind, Payload: string(payload),
+			State: model.JobOpen, DueAt: max(now, model.MillisOf(job.dueAt)), CreatedAt: now,
+		}
+	}
+	if _, err := tx.InsertMissing(rows); err != nil {
+		return fmt.Errorf("add jobs: %w", err)
+	}
+	tx.AfterCommit(func() {
+		for _, job := range jobs {
+			s.wake(job.queue)
+		}
+	})
+	return nil
+}
+
+// Added signals that this process has made work due on the queue. It serves one
+// reader, who must also poll for other processes' jobs and for those due later.
+func (s *Store) Added(queue Queue) <-chan struct{} { return s.added[queue] }
+
+func (s *Store) wake(queue Queue) {
+	select {
+	case s.added[queue] <- struct{}{}:
+	default:
+	}
+}
+
+// Ticket is the chance to claim a job. It is spent once anyone has.
+type Ticket struct {
+	ID     string
+	Claims int
+}
+
+// Due lists up to limit jobs that can be claimed now, the longest waiting first.
+func (s *Store) Due(ctx context.Context, queue Queue, limit int) ([]Ticket, error) {
+	var tickets []Ticket
+	err := s.db.Read(ctx).Model(&model.Job{}).
+		Where("state = ? AND queue = ? AND due_at <= ?", model.JobOpen, queue, model.MillisOf(s.wall.Now())).
+		Order("due_at").Limit(limit).Find(&tickets).Error
+	if err != nil {
+		return nil, fmt.Errorf("find due jobs: %w", err)
+	}
+	return tickets, nil
+}
+
+// IsOpen reports whether the job with the key exists and has yet to end.
+func (k Kind[P]) IsOpen(tx *model.Tx, key string) (bool, error) {
+	var open int64
+	err := tx.Model(&model.Job{}).Where("id = ? AND state = ?", k.id(key), model.JobOpen).Count(&open).Error
+	return open > 0, err
+}
+
+// Prune deletes jobs that were done more than keep ago, after which their keys
+// can be used again. It works in small transactions so that callbacks never wait.
+func (s *Store) Prune(ctx context.Context, keep time.Duration) error {
+	before := model.MillisOf(s.wall.Now().Add(-keep))
+	for {
+		var ids []string
+		err := s.db.Read(ctx).Model(&model.Job{}).
+			Where("state = ? AND due_at < ?", model.JobDone, before).Limit(500).Pluck("id", &ids).Error
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		err = s.db.Write(ctx, func(tx *model.Tx) error { return tx.Delete(&model.Job{}, "id IN ?", ids).Error })
+		if err != nil {
+			return err
+		}
+	}
+}

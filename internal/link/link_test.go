@@ -1,0 +1,40 @@
+package link_test
+
+import (
+	"path"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/link"
+)
+
+func TestLinkOpensOnlyUnchangedAndInTime(t *testing.T) {
+	wall := clock.Frozen(time.Unix(1_800_000_000, 0))
+	signer := link.Signer{PublicURL: "https://wx.example/", Key: "key", Lifetime: time.Hour, Wall: wall}
+	url := signer.URL(link.Strategy, "42")
+	token := path.Base(url)
+	require.Equal(t, "https://wx.example/s/"+token, url)
+
+	subject, err := signer.Open(link.Strategy, token)
+	require.NoError(t, err)
+	assert.Equal(t, "42", subject)
+
+	for i := range token {
+		changed := []byte(token)
+		changed[i] ^= 1
+		_, err = signer.Open(link.Strategy, string(changed))
+		assert.ErrorIs(t, err, link.ErrInvalid, "changed at %d", i)
+		_, err = signer.Open(link.Strategy, token[:i])
+		assert.ErrorIs(t, err, link.ErrInvalid, "cut at %d", i)
+	}
+	_, err = signer.Open("/other/", token)
+	assert.ErrorIs(t, err, link.ErrInvalid)
+
+	wall.Advance(time.Hour + time.Second)
+	_, err = signer.Open(link.Strategy, token)
+	assert.ErrorIs(t, err, link.ErrExpired)
+}

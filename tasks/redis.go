@@ -1,0 +1,67 @@
+package tasks
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+
+	"wxadvisor/internal/clock"
+)
+
+// Redis is the connection that asynq uses. Nothing in it is needed to recover.
+type Redis struct {
+	client   *redis.Client
+	embedded *miniredis.Miniredis
+	stop     context.CancelFunc
+}
+
+// OpenRedis connects to a redis:// or rediss:// address. An empty address starts
+// a private server in this process, on loopback behind a random password.
+func OpenRedis(address string) (*Redis, error) {
+	if address != "" {
+		options, err := redis.ParseURL(address)
+		if err != nil {
+			// The parser's message would repeat the password.
+			return nil, errors.New("redis: the address is not a valid redis:// or rediss:// URL")
+		}
+		return &Redis{client: redis.NewClient(options)}, nil
+	}
+
+	server, password := miniredis.NewMiniRedis(), rand.Text()
+	server.RequireAuth(password)
+	if err := server.Start(); err != nil {
+		return nil, fmt.Errorf("start the embedded Redis: %w", err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		// This server expires keys only when told that time has passed.
+		for clock.Sleep(ctx, time.Second) == nil {
+			server.FastForward(time.Second)
+		}
+	}()
+	client := redis.NewClient(&redis.Options{Addr: server.Addr(), Password: password})
+	return &Redis{client: client, embedded: server, stop: stop}, nil
+}
+
+// Ping reports whether Redis answers.
+func (r *Redis) Ping(ctx context.Context) error {
+	if err := r.client.Ping(ctx).Err(); err != nil {
+		return fmt.Errorf("redis: %w", err)
+	}
+	return nil
+}
+
+// Close closes the connection and stops an embedded server.
+func (r *Redis) Close() error {
+	err := r.client.Close()
+	if r.embedded != nil {
+		r.stop()
+		r.embedded.Close()
+	}
+	return err
+}
