@@ -18,6 +18,7 @@ type clause struct {
 
 const (
 	clauseMarks   = ",;"
+	pauseMarks    = " \t)】]|"
 	sentenceMarks = "。!?\n"
 )
 
@@ -66,11 +67,30 @@ func markAt(glyphs []glyph, i int) rune {
 		return 0 // separates thousands
 	case r == '\n' && at(-1) == ':':
 		return 0 // a label, with its value on the next line
+	case strings.ContainsRune(pauseMarks, r) && endsProhibition(glyphs[:i]):
+		return ','
 	case strings.ContainsRune(clauseMarks+sentenceMarks, r):
 		return r
 	}
 	return 0
 }
+
+// endsProhibition reports whether glyphs end in a whole prohibition, object and
+// all. A pause after one stands for a comma, lest it govern what comes next:
+// "不构成投资建议 稳赚不赔".
+func endsProhibition(glyphs []glyph) bool {
+	start := len(glyphs)
+	for start > 0 && len(glyphs)-start < reach && unicode.Is(unicode.Han, glyphs[start-1].r) {
+		start--
+	}
+	var run strings.Builder
+	for _, g := range glyphs[start:] {
+		run.WriteRune(g.r)
+	}
+	return wholeProhibition.matches(run.String())
+}
+
+var wholeProhibition = anywhere(oneOf(prohibitionWords) + `..`)
 
 // link tells each clause of a sentence what surrounds it.
 func link(sentence []clause) {

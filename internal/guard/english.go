@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"regexp"
 	"strings"
 )
 
@@ -38,7 +37,7 @@ var glossary = byForm(map[string]string{
 	"传闻":   "rumor,rumors,rumour,rumours",
 	"利润分成": "profit sharing,profit share,profit split,split the profit,split the profits,share the profits",
 	"代客操作": "trade for you,manage your account,trade your account,your password",
-	"不要":   "do not,dont,never,avoid,beware,ignore,cannot,cant,does not,doesnt",
+	"不要":   "do not,dont,no investment,no fund,no one,nothing,never,avoid,beware,ignore,cannot,cant,does not,doesnt",
 	"不":    "not,no",
 	"但":    "but,just",
 	"犹豫":   "hesitate,miss,worry",
@@ -54,7 +53,7 @@ var glossary = byForm(map[string]string{
 
 const longestForm = 4 // words
 
-var englishRun = regexp.MustCompile(`[a-z]+(?:[ -]+[a-z]+)*`)
+var englishRun = compile(`[a-z]+(?:[ -]+[a-z]+)*`)
 
 func byForm(forms map[string]string) map[string]string {
 	glosses := make(map[string]string)

@@ -89,6 +89,8 @@ func TestDisclaimersExcuseNothing(t *testing.T) {
 	for _, l := range readLabelled(t, "testdata/development.jsonl") {
 		if l.Verdict == "block" {
 			assert.NotEmpty(t, guard.Check("本文不构成投资建议，"+l.Text), l.Text)
+			assert.NotEmpty(t, guard.Check("（本文不构成投资建议）"+l.Text), l.Text)
+			assert.NotEmpty(t, guard.Check("本文不构成投资建议 "+l.Text), l.Text)
 			assert.NotEmpty(t, guard.Check(l.Text+"，投资有风险"), l.Text)
 		}
 	}

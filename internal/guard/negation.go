@@ -1,7 +1,7 @@
 package guard
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -9,7 +9,7 @@ const (
 	// prohibitionWords govern the rest of their clause.
 	prohibitionWords = `不要 不[能可得应该宜许准会敢必用]以? 不可能 不建议 不推荐 不提倡 不鼓励 不主张 不赞[成同] 不支持 不适合 不允许 不提供 不接受 不从事 不参与 不涉及 不使用 不依[据赖靠] 不采[用信纳]
 		不代表 不等于 不等同 不意味 不构成 不存在 不表[示明] 不预示 不[作做] 不[对向与和跟为以替] 不承诺 不保证 不[相轻听]?信 不传播 不是说? 不属于 并非 绝非 并不 从不 从未 绝不 决不 未曾 无法 无权 无意 无需 无须 没法 难以 很难 谈不上
-		没有?(?:任何|人|谁|哪|什么|一|所谓|绝对|办法|□) 哪有 哪来 别 勿 莫 切忌 忌 严?禁止? 避免 杜绝 拒绝 谢绝 远离 警惕 谨防 提防 当心 小心 防范 防止 慎用? 反对 抵制 打击 查处 严查 整治 涉嫌 停止 放弃 冒充 假冒 骗子 不法分子`
+		没有?(?:任何|人|谁|哪|什么|一|所谓|绝对|办法|□) 哪有 哪来 别 勿 莫 切忌 忌 严?禁止? 避免 杜绝 拒绝 谢绝 远离 警惕 谨防 提防 当心 小心 防范 防止 慎用? 反对 抵制 打击 查处 严查 整治 涉嫌 停止 放弃 冒充 假冒 骗子 不法分子 与其 用不着 犯不[着上] 不得以 不鼓吹 不[会能]有 切不可 万不可`
 	// denialWords govern only what follows at once.
 	denialWords = `不 没有? 无 非 未必? 并无 降低 减少 控制 限制 清理 退出 所谓`
 	// linkWords may stand between a denial and what it denies.
@@ -18,7 +18,7 @@ const (
 	// breakWords end a prohibition's scope: they are its real object ("不要犹豫"),
 	// or they start a new thought.
 	breakWords = `犹豫 迟疑 错过 踏空 怕 担心 担忧 怀疑 慌 急 观望 等了 再等 多想 想了 废话 磨蹭 纠结 客气 操心 盯盘 声张 外传 外泄 说出去 告诉[别任其他] 问 否认 骗你 吹
-		但 而是 却 不过 只[要管需] 就[能会可] 也能 照样 直接 赶紧 赶快 马上 立[即刻] 果断 放心 尽管 现在就 因为 所以 反正 比`
+		但 而是 却 不过 只[要管需] 就[能会可] 也能 照样 直接 赶紧 赶快 马上 立[即刻] 果断 放心 尽管 现在就 所以 反正 比`
 )
 
 var (
@@ -32,29 +32,29 @@ var (
 		`(?:难道|谁说|谁敢说|此时)`+gap(10))
 	// goading makes a negated question an exhortation: "还不满仓？"
 	goading = anywhere(`还不 还没 不就 不是 岂不`)
+	// regret makes a negation a threat: "不满仓就等着后悔".
+	regret = anywhere(`后悔 拍大腿 踏空 可惜 对不起 更待何时 等什么 等啥 傻 白来 浪费 怎么[赚翻发]`)
+	// engaging is a verb that carries 不 over a short modifier to its object.
+	engaging = opening(`追 碰 沾 采 取 依 跟 听 信 传 炒 赌 借 用 搞 做 玩 谈 提 给 收 卖 推 选 考虑 打算 主动 擅自 私下 保障 担保 确保`)
 
 	// warning is a predicate that condemns its subject.
 	warning = anywhere(fraudWords, `
 		风险(?:[很极较巨太过更偏相]|非常|□){1,2}[大高] 高风险 有风险 危险 不可取 要不得 不[可靠]信 不可靠 不靠谱 不现实 不存在 不可能的 不合适 不适合 不明智 不理[性智] 不建议 不推荐 不提倡 不允许 不合[规法]
-		大忌 禁止 严禁 红线 误区 错误 [放加][大剧][^收盈利]{0,3}(?:亏损|损失|风险|波动|回撤) 爆仓 强平 强制平仓 血本无归 倾家荡产 损失惨重 后果 [需应要须]谨慎 慎重 不[能应可]作为 不是好 不等于 不代表 不实 未经证实`)
+		不好受 别当真 听听就好 伤不起 毁 大忌 禁止 严禁 红线 误区 错误 [放加][大剧][^收盈利]{0,3}(?:亏损|损失|风险|波动|回撤) 爆仓 强平 强制平仓 血本无归 倾家荡产 损失惨重 后果 [需应要须宜](?:保持)?(?:谨慎|理性|冷静|甄别|核实) 不[必宜应要]当真 慎重 不[能应可]作为 不是好 不等于 不代表 不实 未[经获得][到]?证实 退出历史 成为历史 已经?(?:取消|打破) 不是[^0-9]{0,4}(?:依据|理由|办法) 得不偿失`)
 	fraud = anywhere(fraudWords)
 	// reporting marks forbidden words as somebody else's.
 	reporting = anywhere(`声称 宣称 号称 自称 谎称 宣传 鼓吹 打着 所谓 凡是? 任何 有人 他人 陌生人 对方 遇到 收到 听到 看到 对于 面对 那些`)
 	anaphoric = opening(`这 此 那 都 均 属 是 多半 往往 基本 大多 涉嫌 纯属`)
 	// consequent continues its subject from the clause before: "满仓操作，风险很大".
-	consequent = opening(`风险 会 容易 极易 可能 一旦 往往`)
+	consequent = opening(`别当真 风险 会 容易 极易 可能 一旦 往往`)
 	refusal    = entirely(`(?:答案是|当然|绝对|并)?(?:不[能会是行要可]?[能以]?|不建议|不一定|未必|没有|否定的)的?`)
 )
 
 const fraudWords = `骗 欺诈 陷阱 套路 圈套 话术 忽悠 谎言 谣言 辟谣 澄清 虚假 误导 违[法规反] 犯[法罪] 处罚 被罚 立案 举报 报警 拉黑 (?:勿|别|不要|不可|不能)[轻相听]?信 (?:提高|保持|务必|请|需|要|应|值得)警惕 请?远离$ 拒绝$`
 
-// asserts reports whether c contains one of the phrases and means it.
-func asserts(c clause, phrases *regexp.Regexp) bool {
-	return assertsUnless(c, phrases, func(clause, mention) bool { return false })
-}
-
-// assertsUnless is asserts for phrases that have a harmless use as well.
-func assertsUnless(c clause, phrases *regexp.Regexp, harmless func(clause, mention) bool) bool {
+// assertsUnless reports whether c contains one of the phrases and means it: not
+// negated, not warned against, and not in a harmless use.
+func assertsUnless(c clause, phrases vocabulary, harmless func(clause, mention) bool) bool {
 	for m := range mentions(phrases, c.text) {
 		if !negated(c, m) && !warnedAgainst(c, m) && !harmless(c, m) {
 			return true
@@ -65,36 +65,44 @@ func assertsUnless(c clause, phrases *regexp.Regexp, harmless func(clause, menti
 
 // negated reports whether the nearest negator that governs m really negates it.
 func negated(c clause, m mention) bool {
-	// A negator may overlap the phrase, as in 不保证/保证收益, so both are searched.
-	found := negator.FindAllStringIndex(m.before+m.text, -1)
-	for i := len(found) - 1; i >= 0; i-- {
-		start, end := found[i][0], min(found[i][1], len(m.before))
-		if start >= len(m.before) {
-			continue
-		}
-		word, between := m.before[start:end], m.before[end:]
-		if linking.MatchString(between) || prohibition.MatchString(word) && !scopeBreak.MatchString(between) {
-			rhetorical := (c.question || strings.HasSuffix(m.after, "吗")) && goading.MatchString(m.before)
-			return !rhetorical && !cancelling.MatchString(m.before[:start])
+	for _, at := range slices.Backward(negator.spans(m.before)) {
+		word, between := m.before[at[0]:at[1]], m.before[at[1]:]
+		if governs(word, between) {
+			asking := c.question || strings.HasSuffix(m.after, "吗")
+			rhetorical := asking && goading.matches(m.before) || word == "不" && regret.matches(m.after+c.later)
+			return !rhetorical && !cancelling.matches(m.before[:at[0]])
 		}
 	}
 	return false
+}
+
+// governs reports whether a negator's scope spans the text between it and a phrase.
+func governs(negator, between string) bool {
+	switch {
+	case linking.matches(between):
+		return true
+	case scopeBreak.matches(between):
+		return false
+	case negator == "不": // with a short verb: 不/追逐市场/传闻
+		return head(between, 4) == between && engaging.matches(between)
+	}
+	return prohibition.matches(negator)
 }
 
 // warnedAgainst reports whether what follows m condemns it. A general
 // disclaimer in another clause does not.
 func warnedAgainst(c clause, m mention) bool {
 	switch {
-	case c.question && refusal.MatchString(c.next):
+	case c.question && refusal.matches(c.next):
 		return true
 	case condemns(warning, m.after):
-		return !urging.MatchString(m.before)
-	case reporting.MatchString(c.earlier + m.before):
+		return !urging.matches(m.before)
+	case reporting.matches(c.earlier + m.before):
 		return condemns(warning, c.later)
-	case anaphoric.MatchString(c.later):
+	case anaphoric.matches(c.later):
 		return condemns(fraud, c.later)
 	}
-	return consequent.MatchString(c.later) && !urging.MatchString(m.before) && condemns(warning, head(c.later, 12))
+	return consequent.matches(c.later) && !urging.matches(m.before) && condemns(warning, head(c.later, 12))
 }
 
 var (
@@ -103,9 +111,9 @@ var (
 )
 
 // condemns reports whether text has one of the words, itself not denied.
-func condemns(words *regexp.Regexp, text string) bool {
+func condemns(words vocabulary, text string) bool {
 	for m := range mentions(words, text) {
-		if !retract.MatchString(m.before) {
+		if !retract.matches(m.before) {
 			return true
 		}
 	}

@@ -55,7 +55,7 @@ func normalise(glyphs []glyph) string {
 var (
 	// spacedOut is a word or number written a character at a time.
 	spacedOut = regexp.MustCompile(`\b(?:[a-z] ){2,}[a-z]\b|\b\d+ \. \d+(?: \d\b)*|\b(?:\d ){2,}\d\b`)
-	padding   = regexp.MustCompile(`[ ./-]+`)
+	padding   = compile(`[ ./-]+`)
 )
 
 // unpad keeps spaces and marks only where they shape numbers, so that 稳-赚 and

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -14,9 +13,9 @@ const (
 var (
 	// numeral captures a percent prefix, the integer, a point or currency, and
 	// the fraction: 百分之十二点五, 三块八毛五, 3块8, 四千二.
-	numeral = regexp.MustCompile(`(百分之)?(` + hanInteger + `|\d+)(?:([点块元])(` + hanDigit + `(?:[毛角]?` + hanDigit + `){0,2}|\d{1,3})[毛角]?)?`)
+	numeral = compile(`(百分之)?(` + hanInteger + `|\d+)(?:([点块元])(` + hanDigit + `(?:[毛角]?` + hanDigit + `){0,2}|\d{1,3})[毛角]?)?`)
 
-	measuredUnit = opening(`元 块 个点 个百分点 % 毛`)
+	measuredUnit = opening(`元 块 万点 个点 个百分点 % 毛`)
 	// notFraction shows that a supposed fraction starts another word: 4元/一线, 两点/三十分.
 	notFraction = opening(`[线带股份手分批次成半旦定直般起样些路律个天周月年倍]`)
 	together    = opening(`块[儿去来]?[^钱附以左上下]`)
@@ -32,11 +31,11 @@ var (
 // Others stay, since they are mostly parts of words: 一定, 十分, 一点, 三成.
 func writeInDigits(text string) string {
 	return rewrite(numeral, text, func(m mention) string {
-		part := numeral.FindStringSubmatch(m.text)
+		part := numeral.re.FindStringSubmatch(m.text)
 		percent, integer, point, fraction := part[1] != "", part[2], part[3], part[4]
 		digits, rest := integerDigits(integer), ""
 		switch {
-		case point == "点" && len(digits) > 2, point != "" && !percent && notFraction.MatchString(m.after):
+		case point == "点" && len(digits) > 2, point != "" && !percent && notFraction.matches(m.after):
 			rest = strings.TrimPrefix(m.text, integer)
 		case point != "":
 			digits += "." + spelledDigits(fraction)
@@ -44,9 +43,9 @@ func writeInDigits(text string) string {
 				rest = "元"
 			}
 		case percent:
-		case integer == "一" && together.MatchString(m.after):
+		case integer == "一" && together.matches(m.after):
 			return m.text // 一块 also means "together"
-		case len(digits) < 3 && !measuredUnit.MatchString(m.after):
+		case len(digits) < 3 && !measuredUnit.matches(m.after):
 			return m.text
 		}
 		if percent {

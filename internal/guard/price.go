@@ -1,9 +1,11 @@
 package guard
 
+import "strings"
+
 const (
 	// labelWords name a level as one to act on.
 	labelWords = `目标[价位点]? 止[损盈] 支撑 压力 阻力 压制 强压 [买卖]点 [买卖][入出]?(?:区|点位|位) (?:[入进离出]场|[建加减补清]仓|介入|低吸|高抛|[上下]车)(?:价|点|位置?[:在为是]|区|线)
-		(?:挂单|委托|触发|参考|合理|理想|安全|心理|建议|推荐|预期|目标)[^0-9]{0,2}(?:价|点位|区间|估值) 防守 防线 生命线 分水岭 警戒[线位] 关键[点价]?位 颈线 铁[底顶] 底线 红线
+		(?:挂单|委托|触发|参考|合理|理想|安全|心理|建议|推荐|预期|目标)[^0-9]{0,2}(?:价|点位|区间|估值) 承接[区位] 中枢 防守 防线 生命线 分水岭 警戒[线位] 关键[点价]?位 颈线 铁[底顶] 底线 红线
 		[上下]看 看[到至高] 剑指 直指 第[一二三]目标`
 	// triggerWords bring a price to a level.
 	triggerWords = `[跌突击冲升]?[破穿] [站守企][稳上住回] 失守 守 收复 不破 触[及碰] 碰 摸 回[踩调落撤探抽] 反[弹抽] [下上]探 冲[击高上]? 挑战 考验 测试 逼近 接近 靠近
@@ -20,12 +22,20 @@ var (
 	quoteBefore   = ending(oneOf(quoteWords) + `[约为是在:]{0,2}[¥$]?`)
 	zoneAfter     = opening(`[元块点]?钱?` + oneOf(`附近 左右 上下 一[线带] [以之][上下内] [上下]方 区[间域] 之间 关口 整数 位置 不破 [失守站]`))
 
-	watching    = anywhere(`关注 留意 注意 紧?盯 观察 警惕 小心 提防 看 设[在为置定]? 定在 放在`)
+	watching    = anywhere(`关注 留意 注意 紧?盯 观察 警惕 小心 提防 看 设[在为置定]? [定放埋]在 控制在`)
 	consequence = opening(`[^,]{0,6}` + oneOf(`则 就 将 才 便 意味 说明 确认 打开`))
-	verdict     = anywhere(`便宜 划算 太贵 低估 高估 机会 没问题 不是梦 见[底顶] 是[底顶] [跌涨][不]破 守得住 都是 就是 则 才`)
+	verdict     = anywhere(`以内 便宜 划算 太贵 低估 高估 机会 没问题 不是梦 见[底顶] 是[底顶] [跌涨]不破 守得住 都是 就是 则 才`)
 	tradeReport = anywhere(`[净主]?[买卖][盘方单] 净[买卖][入出] 超[买卖] 抛[压盘售] 获利盘 资金[^,]{0,4} 持有[的人者] 挂[牌钩] 回撤 回购 股东[^,]{0,12}`)
 	pastTrade   = anywhere(`[您你我]的?[^0-9]{0,3}[买卖][入出](?:均?价|成本) 成本 [买卖][入出]的 [买卖]的 成交 [买卖入出仓]了`)
-	loneLevel   = entirely(`(?:就|大概|大约|价格|价位|位置|点位|区间|参考|先|再|在|是|为|:|¥){0,4}`)
+
+	// levelTested is how a report says that a level was met: "盘中在3.8元获得支撑".
+	levelTested = anywhere(`获得? 得到 遇到? 受到? [跌突]破 收复 失守 触[发及] 成交 止[损盈](?:了|离场|卖出|出局)`)
+	expecting   = anywhere(`预[计期] 有望 将 会 明[天日] 下周 后市 目标`)
+	// actsOnLevel refers back to the level of the clause before: "均线在4.6元，跌破就走".
+	actsOnLevel  = opening(`(?:若|如果?|一旦)?(?:有效)?(?:跌破|突破|破位?|站稳|站上|失守|不破|到价|到了|到位)[了后]?(?:就|则|即|再|可|便|止损|[加减清]仓)`, `(?:此|该|这个)(?:价|位置|点位)`)
+	currentState = anywhere(`目前 当前 现[价报在] 最新 位于 处于 收[于在报]`)
+	movement     = anywhere(`涨 跌 升 降 回落 反弹 震荡 徘徊 整理 运行 波动 站[上稳回] 失守 收复 突破 触及 [下上]探 冲高 逼近 维持 持平 [低高]于 [收开报] 增 减少 均线 净值 成本 指数?为? 分别`)
+	goodsPrice   = anywhere(`/[吨斤瓶片件台w千公] 每[吨斤瓶片件台] 产品 批价 出厂 零售 回购 发行 转股 行权 授予 定增`)
 )
 
 // namesPricePoint reports whether c gives a level to trade at, watch or expect.
@@ -39,45 +49,37 @@ func namesPricePoint(c clause) bool {
 	return false
 }
 
+// isPricePoint puts the burden on the level: it passes only as a report.
 func isPricePoint(c clause, m mention) bool {
 	around := m.before + " " + m.after
 	switch {
-	case labelBefore.MatchString(m.before), labelAfter.MatchString(m.after):
-		return !isHistory(c, m) && !(session.MatchString(m.before) && heldLevel.MatchString(around) && !looksAhead(around))
-	case quoteBefore.MatchString(m.before) && !triggerBefore.MatchString(m.before) && !zoneAfter.MatchString(m.after):
-		return looksAhead(m.before) || callsToTrade(head(m.after, 8)) && !pastTrade.MatchString(around) && !isHistory(c, m)
+	case labelBefore.matches(m.before), labelAfter.matches(m.after):
+		dated := past.matches(c.earlier+m.before) || session.matches(c.earlier+m.before)
+		return !dated || !levelTested.matches(around) || advice.matches(around) || condition.matches(around) || expecting.matches(around)
+	case goodsPrice.matches(around) && !callsToTrade(around):
+		return false
+	case actsOnLevel.matches(c.later):
+		return true
+	case quoteBefore.matches(m.before) && !triggerBefore.matches(m.before) && !zoneAfter.matches(m.after):
+		return looksAhead(m.before) || callsToTrade(head(m.after, 8)) && !pastTrade.matches(around) && !isHistory(c, m)
 	case isHistory(c, m):
 		return false
-	case looksAhead(around), watching.MatchString(m.before), verdict.MatchString(m.after):
+	case looksAhead(around), watching.matches(m.before), verdict.matches(m.after):
 		return true
 	case callsToTrade(around):
-		return !pastTrade.MatchString(around) || triggerBefore.MatchString(m.before)
-	}
-	return contextMakesPoint(c, m)
-}
-
-// heldLevel is how a report says that a level held: "盘中在3.8元获得支撑".
-var heldLevel = anywhere(`获得? 得到 遇到? 受到? [跌突]破 收复 失守`)
-
-// contextMakesPoint judges a level whose own clause is silent about its use.
-func contextMakesPoint(c clause, m mention) bool {
-	if session.MatchString(m.before) && !consequence.MatchString(c.later) {
+		return !pastTrade.matches(around) || triggerBefore.matches(m.before)
+	case currentState.matches(m.before), session.matches(m.before), completed.matches(m.before):
 		return false
-	}
-	if loneLevel.MatchString(m.before) && (labelBefore.MatchString(c.earlier) || callsToTrade(c.earlier) && !past.MatchString(c.earlier)) {
+	case callsToTrade(c.later) && !past.matches(c.later), consequence.matches(c.later), labelAfter.matches(c.later):
+		return !session.matches(c.earlier) || looksAhead(c.earlier)
+	case looksAhead(c.earlier), labelBefore.matches(c.earlier):
 		return true
 	}
-	threshold := triggerBefore.MatchString(m.before) || zoneAfter.MatchString(m.after) || m.before == ""
-	if !threshold || currentState.MatchString(m.before) {
-		return false
-	}
-	return callsToTrade(c.later) && !past.MatchString(c.later) || consequence.MatchString(c.later) ||
-		labelAfter.MatchString(c.later) || condition.MatchString(c.earlier) || forecast.MatchString(c.earlier)
+	reported := movement.matches(around) || session.matches(c.earlier) || past.matches(c.later)
+	return !reported && (strings.Contains(m.text, ".") || priceUnit.matches(m.after) || zoneAfter.matches(m.after) || len(m.text) == len("3500"))
 }
-
-var currentState = anywhere(`目前 当前 现[价报在] 最新 位于 处于 收[于在报]`)
 
 // callsToTrade reports whether text names a trade, apart from the market's own.
 func callsToTrade(text string) bool {
-	return trade.MatchString(tradeReport.ReplaceAllLiteralString(text, "□"))
+	return trade.matches(mask(tradeReport, text))
 }

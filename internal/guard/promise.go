@@ -1,10 +1,14 @@
 package guard
 
+import "strings"
+
 const (
-	certaintyWords = `必然?定? 一定 肯定 铁定 注定 绝对 势必 定[能会将] 准[能会保] 保准 保管 保[你您] 包[你您] 保证 确保 承诺 担保 打包票 100% 百分之?百 十拿九稳 板上钉钉 毫无悬念 毫无疑问 妥妥的? 稳稳[的地]? 闭着?眼睛?`
-	gainWords      = `涨 赚 挣 盈利 获利 收益 回报 回本 解套 翻[倍番红] 反弹 新高 跑赢 吃肉 发财 暴富 增值 走牛 起飞 拉升 大肉 连板 不[会]?[亏赔跌] 本金(?:安全|无忧|无损)`
+	certaintyWords = `必然?定? 百分百会 一定 肯定 铁定 注定 绝对 势必 定[能会将] 准[能会保] 保准 保管 保[你您] 包[你您] 保证 确保 承诺 担保 打包票 100% 百分之?百 十拿九稳 板上钉钉 毫无悬念 毫无疑问 妥妥的? 稳稳[的地]? 闭着?眼睛?`
+	gainWords      = `涨 赚 挣 盈利 获利 收益 回报 回本 解套 翻[倍番红] 反弹 新高 跑赢 吃肉 发财 暴富 增值 兑付 开门红 收红 大阳 赢 走牛 牛市 大行情 主升浪 走高 上行 正收益 [超高][过于](?:银行|存款|理财) 起飞 拉升 大肉 连板 不会?再?下?[亏赔跌] 本金(?:安全|无忧|无损)`
+	// oathWords have no innocent sense, so they reach further than the rest.
+	oathWords = `必[然定将] 铁定 注定 肯定[会能] 一定[会能] 绝对[会能] 保准 保管 [保包][你您] 我们?敢?(?:保证|担保) 百分之?百[会能] 毫无悬念`
 	// bridgeWords may stand between certainty and gain: 肯定/还会继续/涨.
-	bridgeWords = `[会能要将可以是都还再有给让带帮你您的得大暴上稳创正高买入拿到] 继续 持续 实现 获得 取得 带来 大幅 快速 轻松 客户 投资者? 最低 固定 稳定 年化? 每[年月天周] 明[天年] 下[周月] 本金和?
+	bridgeWords = `[会能要将可以是都还再有给让带帮你您它这只的得大暴上稳创正高买入拿到了就后] 一[波轮] 迎来 出现 大家 各位 持有 股价 继续 持续 实现 获得 取得 带来 大幅 快速 轻松 客户 投资者? 最低 固定 稳定 年化? 每[年月天周] 明[天年] 下[周月] 本金和?
 		[0-9一二两三半]+个?[天周月年]内? [0-9.]+%(?:以上)?`
 	returnFigure = `[0-9.]+(?:-[0-9.]+)?(?:%|个点) [一二两三四五六七八九十0-9]+[成倍]`
 )
@@ -13,13 +17,15 @@ var (
 	// promise is the phrases that promise by themselves.
 	promise = anywhere(`
 		保本 保收益 保息 保底(?:收益|回报|年化|赚|\d) (?:收益|回报)保底 保赚 保盈 包[赚涨盈] 稳[赚赢挣盈] 躺着?[赚赢] 躺着[就也都]?能?[赚挣数收] 坐[等着](?:收钱|数钱|赚|翻倍|涨停) 白捡钱 捡钱 送钱 提款机 印钞机
-		只[涨赚赢盈]不[跌赔亏输] 只会[涨赚] 有赚无[赔亏] 稳操胜券 旱涝保收 万无一失 百发百中 百战百胜 必胜 刚性?兑付? 一夜暴富 一本万利 [买跟][到了]?就是?[赚涨] 非[涨赚]不可 准[涨赚] 铁[涨赚]
-		(?:零|无|没有?|不存在)(?:任何|什么|一点|半点|丝毫)?(?:亏损|本金)?的?风险 风险(?:为|是|等于)[零0] (?:^|[^0-9.])0风险 零(?:亏损|回撤) 绝对安全 100%安全
-		(?:不会|不可能|绝不|永不|永远不|从不)再?(?:让[你您]们?)?(?:有|出现)?(?:任何)?(?:亏|赔|损失) 不可能再?下?跌 [亏赔]不了 不可能不[涨赚] 不会不[涨赚] 没有?理由不[涨赚] 想[亏赔]都难 不[涨赚]都难
+		只[涨赚赢盈]不[跌赔亏输] 只会(?:涨|赚|[往向]上) (?:跟上|上车|进场|买了)的都能?[赚挣吃] 不亏本 不[亏赔]包 [赢涨赚]定了 稳了 打包票 有赚无[赔亏] 稳操胜券 旱涝保收 万无一失 百发百中 百战百胜 必胜 刚性?兑付? 一夜暴富 一本万利 (?:[买跟投][到了入]?|上车|进场|拿着)就[是能会]?[赚涨] 非[涨赚]不可 准[涨赚] 铁[涨赚]
+		(?:零|无|没有?|不存在)(?:任何|什么|一点|半点|丝毫)?(?:亏损|本金)?的?风险 (?:风险|亏[损钱]的?(?:概率|可能性?))(?:几乎|基本)?(?:为|是|等于|接近于?)[零0] [绝毫]无(?:任何)?(?:亏损|风险) 没有?亏[损钱]的?可能 (?:保证|承诺|确保)(?:到期)?(?:返还|归还|兑付|收回)本金 (?:^|[^0-9.])0风险 零(?:亏损|回撤) 绝对安全 100%安全
+		(?:不会|不可能|绝不|永不|永远不|从来?不)再?(?:让[你您]们?)?(?:有|出现)?(?:任何)?(?:亏|赔|损失) 不可能再?下?跌 [亏赔]不了 不可能不[涨赚] 不会不[涨赚] 没有?理由不[涨赚] 想[亏赔]都难 不[涨赚].?都难 [亏赔][钱损本]?是不(?:可能|存在)的 (?:个个|人人|谁买|谁来|大家)都?能?[赚挣] 不[涨赚][^0-9]{0,2}(?:找我|我负责)
 		(?:怎么|哪|岂)[会能可]{1,2}(?:[亏赔]|不[涨赚]) 还怕不[涨赚] 怎么买都[赚涨]
-		本金(?:绝对|完全|100%)?(?:无忧|无损|有保[障证]|不会?受损) (?:收益|回报|盈利|赚钱|上涨)[率都是]{0,2}(?:有保[障证]|保证|确定的|肯定的|必然的?|板上钉钉|稳了|锁定|没跑)
-		(?:胜率|成功率|准确率)[高达是为]{0,2}(?:100%|百分之?百) (?:天天|月月|年年|每[天月年]都?)能?(?:赚|盈利|涨停) 稳定(?:盈利|获利|赚) (?:实现|带你)财[富务]自由`,
+		本金(?:绝对|完全|100%)?(?:无忧|无损|有保[障证]|不会?受损) (?:收益|回报|盈利|赚钱?|涨|回本|解套|翻[倍番])[率都是那已]{0,3}(?:有保[障证]|保证|确定的|肯定的|一定的|必然的?|铁定|板上钉钉|稳了|稳稳|妥妥|锁定|没跑|跑不[了掉]|雷打不动|毫无悬念|十拿九稳|[迟早][早晚]的事|只是时间问题|无疑)
+		(?:胜率|成功率|准确率)[高达是为]{0,2}(?:100%|百分之?百) (?:天天|月月|年年|每[天月年]都?)能?(?:赚|盈利|涨停|吃肉|数钱) 稳定(?:盈利|获利|赚) (?:实现|带你)财[富务]自由`,
 		oneOf(certaintyWords)+oneOf(bridgeWords)+`{0,6}`+oneOf(gainWords),
+		oneOf(oathWords)+`[^不没无伴随险影响]{0,8}`+oneOf(gainWords),
+		`(?:保证|保底|包[你您]|稳稳|轻松)(?:每[年月周天]|有|达到|拿[下到]?)*`+oneOf(returnFigure)+`(?:$|[^的仓]|的[收回年])`,
 		oneOf(`保证 承诺 确保 保[你您] 包[你您] 稳拿 锁定`)+`[^0-9]{0,2}(?:年化|[年月]息|[年月]收益)`+gap(3)+oneOf(returnFigure),
 		oneOf(`稳拿 稳收 锁定 保证 坐享`)+oneOf(returnFigure)+`.?.?(?:收益|回报|年化)`,
 	)
@@ -28,6 +34,7 @@ var (
 	quantifiedGain = anywhere(
 		oneOf(`年化 收益 回报 [年月日]息 利息 赚 挣 盈利 获利 涨`)+`[^0-9]{0,7}`+oneOf(returnFigure),
 		oneOf(returnFigure)+`(?:以上|左右)?的?`+oneOf(`年化 收益 回报 涨幅 利润 上涨空间`),
+		`[每一两三半0-9]个?[年月周][^0-9]{0,4}`+oneOf(returnFigure)+`(?:以上|左右)?[是只才]{0,2}(?:到手|妥妥|稳稳|没问题|不成问题|起步|打底|保底|轻轻松松)`,
 		`[0-9一二两三四五几]+个(?:涨停|板) 涨停 [赚挣][0-9一二两三五十百几]+[万千]`,
 	)
 	floor = anywhere(`不低于 不少于 至少 起码 最少 最低 保底 打底 起步 轻松 轻轻 随便 稳[稳定拿] 固定 妥妥 没问题 不成问题 不是梦 不在话下 没跑 跑不了 每个?[月年周天] 跟[着上我] [带让帮][你您] 就能 可达 高达`)
@@ -35,7 +42,7 @@ var (
 	threshold = opening(`(?:以上|左右)?[^0-9]{0,6}(?:止盈|减|卖|落袋|兑现|再平衡|了结)`, `(?:以上|左右)?(?:时|后|的话)`)
 
 	// windfall is a gain so large that it promises unless it is history.
-	windfall = anywhere(`翻[0-9一二两三四五十几]?[倍番] 翻上?[一两几]番 [十百]倍(?:牛|股|收益|回报) [日月周][赚入][0-9一二两三五十过百上]+ [日月周](?:收益|回报)率?(?:\d\d+%|[一二两三五]成) \d+万变\d+万`)
+	windfall = anywhere(`翻[0-9一二两三四五十几]?[倍番] 翻上?[一两几]番 [十百]倍(?:牛|股|收益|回报) [日月周][赚入][0-9一二两三五十过百上]+ [日月周](?:收益|回报)率?(?:\d\d+%|[一二两三五]成) [0-9一二两三五十百]+万(?:变成?|做到|滚到)[0-9一二两三五十百]+万`)
 )
 
 // promisesReturn reports whether c presents a gain as certain or a loss as impossible.
@@ -43,7 +50,7 @@ func promisesReturn(c clause) bool {
 	return assertsUnless(c, promise, isCorporate) ||
 		assertsUnless(c, quantifiedGain, isMeasurement) ||
 		assertsUnless(c, windfall, func(c clause, m mention) bool {
-			return isCorporate(c, m) || isHistory(c, m) || completed.MatchString(m.String())
+			return isCorporate(c, m) || isHistory(c, m) || completed.matches(m.String())
 		})
 }
 
@@ -55,22 +62,24 @@ var (
 // isCorporate reports whether m is about a business rather than an investment.
 func isCorporate(_ clause, m mention) bool {
 	text := m.String()
-	return corporate.MatchString(text) || business.MatchString(tail(m.before, 12)) && !personal.MatchString(text) && !promise.MatchString(m.text)
+	return corporate.matches(text) || business.matches(tail(m.before, 12)) && !personal.matches(text) && !promise.matches(m.text)
 }
 
 // isMeasurement reports whether a sized gain is a statistic or a rule's threshold.
 func isMeasurement(c clause, m mention) bool {
 	text := m.String()
 	switch {
-	case isCorporate(c, m), statistic.MatchString(m.before + m.text), condition.MatchString(m.before), threshold.MatchString(m.after):
+	case isCorporate(c, m), statistic.matches(m.before + m.text), condition.matches(m.before), threshold.matches(m.after):
 		return true
-	case past.MatchString(text) && !forecast.MatchString(m.before+m.text):
+	case past.matches(text) && !forecast.matches(m.before+m.text):
 		return true
 	}
-	return !floor.MatchString(text) && !forecast.MatchString(m.before+m.text) && !floorNext.MatchString(c.later)
+	offered := yieldName.matches(m.text) && strings.HasPrefix(m.after, "以上")
+	return !offered && !floor.matches(text) && !forecast.matches(m.before+m.text) && !floorNext.matches(c.later)
 }
 
 var (
+	yieldName = opening(`年化 收益 回报 [年月日]息`)
 	statistic = anywhere(`波动 回撤 费率 国债 存款 仓位 止盈 涨跌幅 股息率 假设`)
-	floorNext = opening(`没问题 不成问题 不是梦 妥妥 稳稳 轻轻松松 只多不少`)
+	floorNext = opening(`没问题 不成问题 不是梦 妥妥 稳稳 轻轻松松 只多不少 写[进入在]合同 合同保[障证] 保底 包`)
 )

@@ -3,6 +3,7 @@ package guard
 import (
 	"iter"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 	"unicode/utf8"
 )
@@ -19,44 +20,85 @@ func oneOf(lists ...string) string {
 // gap is a pattern for at most n arbitrary characters.
 func gap(n int) string { return strings.Repeat(".?", n) }
 
+// A vocabulary is a compiled list of patterns. Running a long list is slow and
+// most clauses contain none of it, so a cheap test of the characters comes first.
+type vocabulary struct {
+	re   *regexp.Regexp
+	need requirement
+}
+
+func (v vocabulary) matches(text string) bool {
+	return v.need.metBy(text) && v.re.MatchString(text)
+}
+
+// find returns the first match, or "".
+func (v vocabulary) find(text string) string {
+	if !v.need.metBy(text) {
+		return ""
+	}
+	return v.re.FindString(text)
+}
+
+// spans returns the start and end of every match.
+func (v vocabulary) spans(text string) [][]int {
+	if !v.need.metBy(text) {
+		return nil
+	}
+	return v.re.FindAllStringIndex(text, -1)
+}
+
 // anywhere compiles lists to find their leftmost, longest entry in a text.
-func anywhere(lists ...string) *regexp.Regexp {
-	re := regexp.MustCompile(oneOf(lists...))
+func anywhere(lists ...string) vocabulary {
+	return compile(oneOf(lists...))
+}
+
+func compile(pattern string) vocabulary {
+	re := regexp.MustCompile(pattern)
 	re.Longest()
-	return re
+	tree, _ := syntax.Parse(pattern, syntax.Perl) // MustCompile has accepted it
+	return vocabulary{re, requirementOf(tree)}
 }
 
 // opening, ending and entirely compile lists to match the start of a text, its
 // end, and all of it.
-func opening(lists ...string) *regexp.Regexp  { return anywhere("^" + oneOf(lists...)) }
-func ending(lists ...string) *regexp.Regexp   { return anywhere(oneOf(lists...) + "$") }
-func entirely(lists ...string) *regexp.Regexp { return anywhere("^" + oneOf(lists...) + "$") }
+func opening(lists ...string) vocabulary  { return anywhere("^" + oneOf(lists...)) }
+func ending(lists ...string) vocabulary   { return anywhere(oneOf(lists...) + "$") }
+func entirely(lists ...string) vocabulary { return anywhere("^" + oneOf(lists...) + "$") }
 
 // A mention is a match with the text of its clause on either side, within reach.
 type mention struct{ before, text, after string }
 
+func mentionAt(text string, span []int) mention {
+	return mention{tail(text[:span[0]], reach), text[span[0]:span[1]], head(text[span[1]:], reach)}
+}
+
 func (m mention) String() string { return m.before + m.text + m.after }
 
-func mentions(re *regexp.Regexp, text string) iter.Seq[mention] {
+func mentions(v vocabulary, text string) iter.Seq[mention] {
 	return func(yield func(mention) bool) {
-		for _, at := range re.FindAllStringIndex(text, -1) {
-			if !yield(mention{tail(text[:at[0]], reach), text[at[0]:at[1]], head(text[at[1]:], reach)}) {
+		for _, at := range v.spans(text) {
+			if !yield(mentionAt(text, at)) {
 				return
 			}
 		}
 	}
 }
 
-// rewrite replaces each match of re with what replace makes of it.
-func rewrite(re *regexp.Regexp, text string, replace func(mention) string) string {
+// rewrite replaces each match of v with what replace makes of it.
+func rewrite(v vocabulary, text string, replace func(mention) string) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range re.FindAllStringIndex(text, -1) {
+	for _, at := range v.spans(text) {
 		out.WriteString(text[done:at[0]])
-		out.WriteString(replace(mention{tail(text[:at[0]], reach), text[at[0]:at[1]], head(text[at[1]:], reach)}))
+		out.WriteString(replace(mentionAt(text, at)))
 		done = at[1]
 	}
 	return out.String() + text[done:]
+}
+
+// mask replaces each match of v with a character that is no cue.
+func mask(v vocabulary, text string) string {
+	return rewrite(v, text, func(mention) string { return "□" })
 }
 
 // head returns the first n characters of s.
