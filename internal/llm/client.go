@@ -1,0 +1,201 @@
+// Package llm asks any OpenAI-compatible chat endpoint for a JSON answer.
+//
+// Its errors never hold the key, the prompt or the answer, so they can be logged.
+package llm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
+
+	"wxadvisor/internal/clock"
+)
+
+const (
+	defaultTimeout   = 60 * time.Second
+	defaultMaxTokens = 2048
+	temperature      = 0.3
+	maxAttempts      = 3
+	firstBackoff     = 200 * time.Millisecond
+)
+
+// Options configures a Client. BaseURL and Model are required.
+type Options struct {
+	// BaseURL is what precedes /chat/completions, usually ending in /v1.
+	BaseURL string
+	APIKey  string
+	Model   string
+	// Timeout bounds one completion, retries included. Zero means 60 s.
+	Timeout time.Duration
+	// MaxTokens bounds the answer and any reasoning. Zero means 2048.
+	MaxTokens int
+	// ExtraBody is a JSON object whose fields replace those of the request.
+	// A null removes the field.
+	ExtraBody json.RawMessage
+}
+
+// Prompt is one question. One of its parts must contain the word "json", or
+// some endpoints refuse JSON mode.
+type Prompt struct {
+	System string
+	User   string
+}
+
+// Completion is the model's answer, without any separately reported reasoning.
+type Completion struct {
+	Text string
+	// Model is the name the endpoint reported, else the one asked for.
+	Model string
+	// Truncated reports that the model ran out of tokens.
+	Truncated bool
+}
+
+// Client talks to one model. It is safe for concurrent use.
+type Client struct {
+	opts      Options
+	extra     map[string]json.RawMessage
+	http      *http.Client
+	plainOnly atomic.Bool // the endpoint has refused JSON mode
+}
+
+// New checks opts and returns a client. It makes no request.
+func New(opts Options) (*Client, error) {
+	base, err := url.Parse(strings.TrimSpace(opts.BaseURL))
+	switch {
+	case err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https"):
+		return nil, errors.New("llm: base URL must start with http:// or https://")
+	case base.RawQuery != "" || base.Fragment != "":
+		return nil, errors.New("llm: base URL cannot have a query or fragment")
+	case opts.Model == "":
+		return nil, errors.New("llm: model is required")
+	case opts.Timeout < 0 || opts.MaxTokens < 0:
+		return nil, errors.New("llm: timeout and max tokens cannot be negative")
+	}
+	opts.BaseURL = strings.TrimSuffix(strings.TrimRight(base.String(), "/"), "/chat/completions")
+	opts.APIKey = strings.TrimSpace(opts.APIKey)
+	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	opts.MaxTokens = cmp.Or(opts.MaxTokens, defaultMaxTokens)
+
+	extra, err := parseExtraBody(opts.ExtraBody)
+	if err != nil {
+		return nil, err
+	}
+	// A redirect would resend the prompt to a host that nobody configured.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{opts: opts, extra: extra, http: &http.Client{CheckRedirect: stay}}, nil
+}
+
+// Complete returns the model's answer. Rate limits, server errors and broken
+// connections are tried three times in all; other failures are final.
+func (c *Client) Complete(ctx context.Context, prompt Prompt) (Completion, error) {
+	limited, cancel := context.WithTimeout(ctx, c.opts.Timeout)
+	defer cancel()
+	completion, err := c.retry(limited, prompt)
+	switch {
+	case err == nil:
+		return completion, nil
+	case ctx.Err() != nil:
+		return Completion{}, ctx.Err()
+	case limited.Err() != nil:
+		return Completion{}, fmt.Errorf("llm: no answer within %s", c.opts.Timeout)
+	default:
+		return Completion{}, err
+	}
+}
+
+func (c *Client) retry(ctx context.Context, prompt Prompt) (Completion, error) {
+	jsonMode := !c.plainOnly.Load()
+	backoff := firstBackoff
+	for attempt := 1; ; {
+		completion, failed := c.attempt(ctx, prompt, jsonMode)
+		if failed == nil {
+			if !jsonMode {
+				c.plainOnly.Store(true)
+			}
+			return completion, nil
+		}
+		// Endpoints word a refusal of JSON mode in many ways, so any unexplained
+		// rejection is tried without it, and remembered only if that helps.
+		if failed.class == rejected && jsonMode {
+			jsonMode = false
+			continue
+		}
+		wait := max(failed.retryAfter, backoff+rand.N(backoff/2))
+		deadline, _ := ctx.Deadline()
+		if failed.class != transient || attempt == maxAttempts || wait >= time.Until(deadline) {
+			return Completion{}, failed
+		}
+		if err := clock.Sleep(ctx, wait); err != nil {
+			return Completion{}, err
+		}
+		attempt++
+		backoff *= 3
+	}
+}
+
+func (c *Client) attempt(ctx context.Context, prompt Prompt, jsonMode bool) (Completion, *failure) {
+	exchange := &exchange{http: c.http, extra: c.extra}
+	config := openai.DefaultConfig(c.opts.APIKey)
+	config.BaseURL = c.opts.BaseURL
+	config.HTTPClient = exchange
+
+	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.request(prompt, jsonMode))
+	if err != nil {
+		return Completion{}, exchange.classify()
+	}
+	if len(response.Choices) == 0 {
+		return Completion{}, &failure{class: transient, cause: "the response has no choices"}
+	}
+	choice := response.Choices[0]
+	switch choice.FinishReason {
+	case openai.FinishReasonContentFilter:
+		return Completion{}, &failure{class: final, cause: "the provider's moderation withheld the answer"}
+	case "insufficient_system_resource":
+		return Completion{}, &failure{class: transient, cause: "the provider ran out of resources"}
+	default:
+		return Completion{
+			Text:      textOf(choice.Message),
+			Model:     cmp.Or(response.Model, c.opts.Model),
+			Truncated: choice.FinishReason == openai.FinishReasonLength,
+		}, nil
+	}
+}
+
+func (c *Client) request(prompt Prompt, jsonMode bool) openai.ChatCompletionRequest {
+	request := openai.ChatCompletionRequest{
+		Model:       c.opts.Model,
+		Temperature: temperature,
+		MaxTokens:   c.opts.MaxTokens,
+		Messages: []openai.ChatCompletionMessage{
+			{Role: openai.ChatMessageRoleSystem, Content: prompt.System},
+			{Role: openai.ChatMessageRoleUser, Content: prompt.User},
+		},
+	}
+	if jsonMode {
+		request.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
+	}
+	// OpenAI's reasoning models take no temperature and name the limit differently.
+	if openai.NewReasoningValidator().Validate(request) != nil {
+		request.Temperature, request.MaxTokens, request.MaxCompletionTokens = 0, 0, c.opts.MaxTokens
+	}
+	return request
+}
+
+func textOf(message openai.ChatCompletionMessage) string {
+	var text strings.Builder
+	text.WriteString(message.Content)
+	for _, part := range message.MultiContent {
+		text.WriteString(part.Text)
+	}
+	return text.String()
+}

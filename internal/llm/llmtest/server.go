@@ -1,0 +1,206 @@
+// Package llmtest is a scripted OpenAI-compatible server for tests.
+package llmtest
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
+
+	"wxadvisor/internal/clock"
+)
+
+// The texts of the default answer, which says "hold" about every instrument.
+const (
+	Summary = "市场整体震荡，宜保持均衡配置。"
+	Reason  = "趋势尚不明朗，宜继续观察。"
+	RiskTip = "短期波动可能加大。"
+)
+
+const waitLimit = 30 * time.Second
+
+// Reply scripts one response. The zero Reply is an empty completion.
+type Reply struct {
+	Content string
+	// FinishReason defaults to "stop".
+	FinishReason string
+	// Status, when set, makes Body the whole response in place of a completion.
+	Status int
+	Body   string
+	Header http.Header
+}
+
+// Call is one request that the server received.
+type Call struct {
+	// Prompt is the text of all the messages.
+	Prompt string
+	// Codes are the instruments that the prompt names, such as "sh510300".
+	Codes  []string
+	Header http.Header
+	Body   []byte
+}
+
+// Server answers with its queued replies, and after them with a valid answer
+// about whichever instruments the prompt names. It is safe for concurrent use.
+type Server struct {
+	// URL is the base URL to configure, ending in /v1.
+	URL string
+
+	t       testing.TB
+	closing chan struct{}
+
+	mu      sync.Mutex
+	calls   []Call
+	arrived chan struct{} // closed and replaced at each call
+	queue   []Reply
+	delay   time.Duration
+	gate    chan struct{} // closed unless calls are being held
+}
+
+// New starts a server on loopback that stops when the test ends.
+func New(t testing.TB) *Server {
+	s := &Server{t: t, closing: make(chan struct{}), arrived: make(chan struct{}), gate: make(chan struct{})}
+	close(s.gate)
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/chat/completions", s.complete)
+	server := httptest.NewServer(mux)
+	s.URL = server.URL + "/v1"
+	t.Cleanup(func() {
+		close(s.closing)
+		server.Close()
+	})
+	return s
+}
+
+// Queue scripts the next responses, in order.
+func (s *Server) Queue(replies ...Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queue = append(s.queue, replies...)
+}
+
+// SetDelay makes every later call take d.
+func (s *Server) SetDelay(d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.delay = d
+}
+
+// Hold keeps later calls unanswered until release is called. They still count.
+func (s *Server) Hold() (release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	gate := make(chan struct{})
+	s.gate = gate
+	return sync.OnceFunc(func() { close(gate) })
+}
+
+// Calls returns the requests received so far, answered or not.
+func (s *Server) Calls() []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.calls)
+}
+
+// Count returns the number of requests received so far.
+func (s *Server) Count() int { return len(s.Calls()) }
+
+// WaitForCall returns the nth request, counting from 1, once it has arrived.
+// It fails the test after 30 s, so call it from the test's own goroutine.
+func (s *Server) WaitForCall(n int) Call {
+	s.t.Helper()
+	limit := time.After(waitLimit)
+	for {
+		s.mu.Lock()
+		calls, arrived := s.calls, s.arrived
+		s.mu.Unlock()
+		if len(calls) >= n {
+			return calls[n-1]
+		}
+		select {
+		case <-arrived:
+		case <-limit:
+			s.t.Fatalf("the model got %d calls, want %d", len(calls), n)
+		}
+	}
+}
+
+// Answer returns the default answer about codes.
+func Answer(codes ...string) string {
+	suggestions := make([]string, len(codes))
+	for i, code := range codes {
+		suggestions[i] = `{"code":"` + code + `","action":"hold","reason":"` + Reason + `"}`
+	}
+	return `{"summary":"` + Summary + `","suggestions":[` + strings.Join(suggestions, ",") + `],"risk_tips":["` + RiskTip + `"]}`
+}
+
+func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
+	var request openai.ChatCompletionRequest
+	body, err := io.ReadAll(r.Body)
+	if err != nil || json.Unmarshal(body, &request) != nil {
+		http.Error(w, "not a chat request", http.StatusBadRequest)
+		return
+	}
+	reply, delay, gate := s.record(newCall(request, r.Header, body))
+	select {
+	case <-gate:
+	case <-s.closing:
+		return
+	case <-r.Context().Done():
+		return
+	}
+	if clock.Sleep(r.Context(), delay) != nil {
+		return
+	}
+
+	w.Header().Set("Content-Type", "application/json")
+	maps.Copy(w.Header(), reply.Header)
+	if reply.Status != 0 {
+		w.WriteHeader(reply.Status)
+		_, _ = io.WriteString(w, reply.Body) // fails only when the client has gone
+		return
+	}
+	_ = json.NewEncoder(w).Encode(openai.ChatCompletionResponse{
+		Object: "chat.completion",
+		Model:  request.Model,
+		Choices: []openai.ChatCompletionChoice{{
+			Message:      openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: reply.Content},
+			FinishReason: openai.FinishReason(cmp.Or(reply.FinishReason, "stop")),
+		}},
+	})
+}
+
+func (s *Server) record(call Call) (reply Reply, delay time.Duration, gate <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.calls = append(s.calls, call)
+	close(s.arrived)
+	s.arrived = make(chan struct{})
+	if len(s.queue) == 0 {
+		return Reply{Content: Answer(call.Codes...)}, s.delay, s.gate
+	}
+	reply, s.queue = s.queue[0], s.queue[1:]
+	return reply, s.delay, s.gate
+}
+
+var instrument = regexp.MustCompile(`\b[a-z]{2}\d{6}\b`)
+
+func newCall(request openai.ChatCompletionRequest, header http.Header, body []byte) Call {
+	var prompt strings.Builder
+	for _, message := range request.Messages {
+		prompt.WriteString(message.Content + "\n")
+	}
+	codes := instrument.FindAllString(prompt.String(), -1)
+	slices.Sort(codes)
+	return Call{Prompt: prompt.String(), Codes: slices.Compact(codes), Header: header, Body: body}
+}
