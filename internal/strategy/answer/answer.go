@@ -1,0 +1,81 @@
+// Package answer reads the summary, suggestions and risk tips out of whatever
+// a model or a caller wrote, and checks that a text is fit for a follower.
+package answer
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"wxadvisor/internal/market"
+)
+
+// MaxBytes is the longest text that Parse reads, reasoning included.
+const MaxBytes = 256 << 10
+
+// The errors of Parse. None of them quotes the text.
+var (
+	ErrTooLong  = errors.New("the answer is longer than 256 KiB")
+	ErrCutOff   = errors.New("the answer's JSON is cut off")
+	ErrNoAnswer = errors.New("there is no JSON object with a summary or suggestions")
+)
+
+// Answer is the content of a reply. Its texts are not checked yet.
+type Answer struct {
+	Summary     string       `json:"summary"`
+	Suggestions []Suggestion `json:"suggestions"`
+	RiskTips    []string     `json:"risk_tips,omitempty"`
+}
+
+// Suggestion is one piece of advice. One given as a plain string has only a Reason.
+type Suggestion struct {
+	// Code is spelt as the author spelt it.
+	Code string `json:"code"`
+	// Action is "add", "reduce", "hold", or empty if it is none of them.
+	Action string `json:"action"`
+	Reason string `json:"reason"`
+}
+
+var (
+	closedReasoning = regexp.MustCompile(`(?is)<(?:think|thinking|reasoning)>.*?</(?:think|thinking|reasoning)>`)
+	openReasoning   = regexp.MustCompile(`(?is)^.*</(?:think|thinking|reasoning)>|<(?:think|thinking|reasoning)>.*$`)
+	embeddedCode    = regexp.MustCompile(`(?i)(?:\b(?:sh|sz|bj)[.: ]?)?\d{6,}(?:\.[a-z]{2,4})?`)
+)
+
+// Parse finds the answer in text, past reasoning, prose, fences and wrappers,
+// and mends its punctuation. Of several answers the last counts. It never
+// completes one that was cut off, since half a sentence can mean the opposite.
+func Parse(text string) (Answer, error) {
+	if len(text) > MaxBytes {
+		return Answer{}, ErrTooLong
+	}
+	text = closedReasoning.ReplaceAllString(text, "")
+	text = openReasoning.ReplaceAllString(text, "")
+	return find(text, 0)
+}
+
+// About returns the suggestions on symbol, however its code is spelt. Bare
+// digits that could name two instruments count only if no suggestion is exact.
+func (a Answer) About(symbol market.Symbol) []Suggestion {
+	var exact, byDigits []Suggestion
+	for _, s := range a.Suggestions {
+		code := width.Fold.String(s.Code)
+		parsed, err := market.ParseSymbol(code)
+		if within := embeddedCode.FindAllString(code, 2); err != nil && len(within) == 1 {
+			code = within[0]
+			parsed, err = market.ParseSymbol(code)
+		}
+		switch {
+		case err == nil && parsed == symbol:
+			exact = append(exact, s)
+		case strings.TrimSpace(code) == symbol.Code():
+			byDigits = append(byDigits, s)
+		}
+	}
+	if len(exact) > 0 {
+		return exact
+	}
+	return byDigits
+}

@@ -1,0 +1,71 @@
+package answer
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"wxadvisor/internal/guard"
+)
+
+// Flaw is one reason why a text may not reach a follower.
+type Flaw struct {
+	// Check is "length", "markup", "link", "language" or a guard.Kind.
+	Check string
+	// Advice tells the author in Chinese what to change. It may quote the text.
+	Advice string
+}
+
+var (
+	markup = regexp.MustCompile("[{}`\\\\]" + `|</?[a-zA-Z!][^<>]*>|\*\*|__|~~|^#+ |\]\(|"\s*:|\[\s*"|&#?\w+;`)
+	// A code such as 510300.SH is not a host, so only common domains are listed.
+	link = regexp.MustCompile(`(?i)://|\bwww\.|[a-z0-9]\.(?:com|cn|net|org|io|cc|co|me|ly|top|xyz|vip|info|app|link|site)\b`)
+)
+
+// CheckText returns the flaws of one text: more than limit characters, JSON,
+// markup, links, no Chinese at all, or wording that the guard forbids.
+// An empty text has none.
+func CheckText(text string, limit int) []Flaw {
+	if text == "" {
+		return nil
+	}
+	if utf8.RuneCountInString(text) > limit {
+		return []Flaw{{"length", "文字过长，请缩短"}}
+	}
+	var flaws []Flaw
+	folded := norm.NFKC.String(text)
+	if markup.MatchString(folded) || strings.ContainsFunc(text, isUnprintable) {
+		flaws = append(flaws, Flaw{"markup", "须为纯文本，不能含 json、Markdown、HTML 或控制字符"})
+	}
+	if link.MatchString(folded) {
+		flaws = append(flaws, Flaw{"link", "不能含链接或网址"})
+	}
+	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+		flaws = append(flaws, Flaw{"language", "须用简体中文写明"})
+	}
+	for _, violation := range guard.Check(text) {
+		flaws = append(flaws, Flaw{string(violation.Kind), fmt.Sprintf("“%.40s”%s", violation.Clause, explain(violation.Kind))})
+	}
+	return flaws
+}
+
+func isUnprintable(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }
+
+func explain(kind guard.Kind) string {
+	switch kind {
+	case guard.PricePoint:
+		return "给出了价位或点位"
+	case guard.PromisedReturn:
+		return "承诺或预测了收益"
+	case guard.AllIn, guard.Leverage:
+		return "鼓励了满仓或杠杆"
+	case guard.Insider:
+		return "涉及内幕或传闻"
+	default:
+		return "属于禁止的表述"
+	}
+}

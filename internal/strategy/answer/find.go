@@ -1,0 +1,132 @@
+package answer
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kaptinlin/jsonrepair"
+)
+
+const (
+	// maxWrappers bounds how deep an answer may sit in other objects or strings.
+	maxWrappers = 4
+	// maxNesting bounds the brackets open at once in text that needs mending.
+	maxNesting = 16
+)
+
+var (
+	// opening starts an object with a key, or a list of such objects.
+	opening = regexp.MustCompile(`(?:[\[［]\s*)?[{｛]\s*(?:["'“]|//|\w+\s*[:：])`)
+	// What may follow the quote that really ends a string, in an object and in a list.
+	endsInObject = regexp.MustCompile(`^\s*(?:[:：}｝]|[,，]?\s*(?:[}｝]|//|["'“]?[\w\p{Han}]+["'”]?\s*[:：]))`)
+	endsInList   = regexp.MustCompile(`^\s*(?:[\]］]|[,，]\s*(?:[\]］{｛"'“]|//))`)
+)
+
+// find returns the last answer among the JSON values in text.
+func find(text string, depth int) (Answer, error) {
+	var quoted string
+	if json.Unmarshal([]byte(text), &quoted) == nil {
+		text = quoted
+	}
+	found, err := Answer{}, ErrNoAnswer
+	for at := opening.FindStringIndex(text); at != nil; at = opening.FindStringIndex(text) {
+		value, rest, complete := nextValue(text[at[0]:])
+		if !complete {
+			return Answer{}, ErrCutOff
+		}
+		if a, ok := decode(value, depth); ok {
+			found, err = a, nil
+		}
+		text = rest
+	}
+	return found, err
+}
+
+// nextValue splits off the object or list that starts text. The value is nil
+// if it is past mending.
+func nextValue(text string) (value json.RawMessage, rest string, complete bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	if decoder.Decode(&value) == nil {
+		return value, text[decoder.InputOffset():], true
+	}
+	requoted, rest, complete := requote(text)
+	if !complete {
+		return nil, "", false
+	}
+	if json.Valid([]byte(requoted)) {
+		return json.RawMessage(requoted), rest, true
+	}
+	// What is left is trailing commas, comments, bare keys and the like.
+	if repaired, err := jsonrepair.Repair(requoted); err == nil {
+		value = json.RawMessage(repaired)
+	}
+	return value, rest, true
+}
+
+// requote copies the value that starts text, with well-formed strings and
+// ASCII punctuation between them. Punctuation inside a string is the author's
+// Chinese, and stays.
+func requote(text string) (value, rest string, complete bool) {
+	var out strings.Builder
+	var open []rune
+	for text != "" && len(open) <= maxNesting {
+		r, size := utf8.DecodeRuneInString(text)
+		text = text[size:]
+		switch r = asciiPunctuation(r); r {
+		case '"', '\'', '“':
+			ends := endsInObject
+			if open[len(open)-1] == '[' {
+				ends = endsInList
+			}
+			text = copyString(&out, text, r, ends)
+			continue
+		case '{', '[':
+			open = append(open, r)
+		case '}', ']':
+			open = open[:len(open)-1]
+		}
+		out.WriteRune(r)
+		if len(open) == 0 {
+			return out.String(), text, true
+		}
+	}
+	return "", "", false
+}
+
+// copyString writes the string whose opening quote has been read, and returns
+// the text after it. A quote ends it only when ends matches what follows.
+func copyString(out *strings.Builder, text string, opener rune, ends *regexp.Regexp) (rest string) {
+	closers := string(opener)
+	if opener == '“' {
+		closers = `”"`
+	}
+	out.WriteByte('"')
+	escaped := false
+	for i, r := range text {
+		switch {
+		case escaped:
+			escaped = false
+		case r == '\\':
+			escaped = true
+		case strings.ContainsRune(closers, r) && ends.MatchString(text[i+utf8.RuneLen(r):]):
+			out.WriteByte('"')
+			return text[i+utf8.RuneLen(r):]
+		case r == '"':
+			out.WriteByte('\\')
+		case r < ' ':
+			r = ' '
+		}
+		out.WriteRune(r)
+	}
+	return ""
+}
+
+func asciiPunctuation(r rune) rune {
+	const fullWidthOffset = '｛' - '{'
+	if strings.ContainsRune("｛｝［］：，", r) {
+		return r - fullWidthOffset
+	}
+	return r
+}

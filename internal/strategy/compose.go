@@ -1,0 +1,180 @@
+package strategy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"wxadvisor/internal/clock"
+)
+
+const (
+	maxHeadlineLength = 20
+	// deepDrawdown is the fall from the recent high, in percent, that earns a warning.
+	deepDrawdown = 15
+	// maxNamed bounds the instruments named in one composed sentence.
+	maxNamed = 3
+	// maxSharedTips bounds the engine's risk tips in a strategy made from several answers.
+	maxSharedTips = 5
+)
+
+// compose is pure: equal views and holdings give equal strategies.
+func compose(sc scope, known outcomes) Strategy {
+	s := Strategy{Type: sc.requestType, Slot: sc.slot, DataTime: sc.slot.start()}
+	var views []*view
+	engineFailed := false
+	for _, symbol := range sc.symbols {
+		v, failed := known[symbol].view, known[symbol].failure
+		if v == nil {
+			s.Omitted = append(s.Omitted, Omission{Code: symbol, Reason: failed.explain()})
+			engineFailed = engineFailed || failed.isEngines()
+			continue
+		}
+		if len(views) == 0 || v.evidence.DataTime.Before(s.DataTime) {
+			s.DataTime = v.evidence.DataTime.In(clock.Shanghai)
+		}
+		views = append(views, v)
+		s.AIWritten = s.AIWritten || v.aiWritten
+		s.Simulated = s.Simulated || v.simulated
+		s.Suggestions = append(s.Suggestions, Suggestion{
+			Code:      symbol,
+			Name:      v.evidence.Name,
+			Action:    v.action,
+			Reason:    v.reason,
+			Price:     v.evidence.Price,
+			ChangePct: v.evidence.ChangePct,
+			Held:      slices.Contains(sc.held, symbol),
+			ViewID:    v.id,
+		})
+	}
+	if sc.holdingNote != "" {
+		s.RiskTips = []string{sc.holdingNote}
+	}
+
+	switch {
+	case len(views) > 0:
+		whole := wholeCommentaries(views)
+		s.Summary, s.Headline = summarise(views, whole), headline(views)
+		s.RiskTips = slices.Concat(s.RiskTips, warnings(sc, views), sharedTips(whole))
+	case engineFailed:
+		s.Summary, s.Headline = "策略暂时无法生成，本次不提供操作建议，请稍后再试。", "策略暂时无法生成"
+	default:
+		s.Summary, s.Headline = "数据不足，本次不提供操作建议，请稍后再试。", "数据不足，暂无建议"
+	}
+	return s
+}
+
+// wholeCommentaries returns, widest first, those whose every instrument is
+// among views. Any other could speak of something that the follower did not
+// ask about, such as what someone else holds.
+func wholeCommentaries(views []*view) []commentary {
+	var whole []commentary
+	seen := map[string]int{}
+	for _, v := range views {
+		if seen[v.commentary.answerID]++; seen[v.commentary.answerID] == v.commentary.instruments {
+			whole = append(whole, v.commentary)
+		}
+	}
+	slices.SortStableFunc(whole, func(a, b commentary) int { return b.instruments - a.instruments })
+	return whole
+}
+
+func summarise(views []*view, whole []commentary) string {
+	for _, c := range whole {
+		switch {
+		case c.summary == "":
+		case c.instruments == len(views):
+			return c.summary
+		default:
+			return overview(views) + c.summary
+		}
+	}
+	return overview(views)
+}
+
+// overview is the summary that code writes.
+func overview(views []*view) string {
+	if len(views) == 1 {
+		v := views[0]
+		return fmt.Sprintf("%s当日%s，建议%s。", v.evidence.Name, signed(v.evidence.ChangePct, "上涨", "下跌"), v.action.Label())
+	}
+	up := len(having(views, func(v *view) bool { return v.evidence.ChangePct > 0 }))
+	down := len(having(views, func(v *view) bool { return v.evidence.ChangePct < 0 }))
+	moves := counts([]int{up, down, len(views) - up - down}, []string{"上涨", "下跌", "持平"})
+	return fmt.Sprintf("本期%d只标的，当日%s；建议%s。", len(views), moves, tally(views))
+}
+
+func headline(views []*view) string {
+	if len(views) == 1 {
+		named := views[0].evidence.Name + "建议" + views[0].action.Label()
+		if utf8.RuneCountInString(named) <= maxHeadlineLength {
+			return named
+		}
+	}
+	return "建议" + tally(views)
+}
+
+// tally counts the directions, as in 加仓1只、持有2只. Up to 100 views, it has at most 17 characters.
+func tally(views []*view) string {
+	var numbers []int
+	var labels []string
+	for _, action := range []Action{Add, Reduce, Hold} {
+		numbers = append(numbers, len(having(views, func(v *view) bool { return v.action == action })))
+		labels = append(labels, action.Label())
+	}
+	return counts(numbers, labels)
+}
+
+func counts(numbers []int, labels []string) string {
+	var parts []string
+	for i, n := range numbers {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%s%d只", labels[i], n))
+		}
+	}
+	return strings.Join(parts, "、")
+}
+
+// warnings are added beside the views. They never change a direction.
+func warnings(sc scope, views []*view) []string {
+	var tips []string
+	warn := func(format string, applies func(*view) bool) {
+		if concerned := having(views, applies); len(concerned) > 0 {
+			tips = append(tips, fmt.Sprintf(format, names(concerned)))
+		}
+	}
+	held := func(v *view) bool { return slices.Contains(sc.held, v.evidence.Code) }
+	warn("您持有的%s本期观点为减仓，请留意相关风险。", func(v *view) bool { return held(v) && v.action == Reduce })
+	warn("您已持有%s，加仓前请留意持仓集中度。", func(v *view) bool { return held(v) && v.action == Add })
+	warn("%s近期波动较大，请注意控制仓位。", func(v *view) bool { return v.evidence.Volatility > highVolatility })
+	warn("%s自近期高点回撤较深，走势可能反复。", func(v *view) bool { return v.evidence.Drawdown > deepDrawdown })
+	return tips
+}
+
+func sharedTips(whole []commentary) []string {
+	var tips []string
+	for _, c := range whole {
+		for _, tip := range c.riskTips {
+			if len(tips) < maxSharedTips && !slices.Contains(tips, tip) {
+				tips = append(tips, tip)
+			}
+		}
+	}
+	return tips
+}
+
+func names(views []*view) string {
+	var named []string
+	for _, v := range views[:min(len(views), maxNamed)] {
+		named = append(named, v.evidence.Name)
+	}
+	if len(views) > maxNamed {
+		return fmt.Sprintf("%s等%d只标的", strings.Join(named, "、"), len(views))
+	}
+	return strings.Join(named, "、")
+}
+
+func having(views []*view, keep func(*view) bool) []*view {
+	return slices.DeleteFunc(slices.Clone(views), func(v *view) bool { return !keep(v) })
+}

@@ -1,0 +1,98 @@
+package strategy
+
+import (
+	"context"
+	"slices"
+
+	"wxadvisor/internal/market"
+)
+
+const (
+	// maxBatch keeps an answer well inside a small model's output limit.
+	maxBatch = 8
+	// maxAsks is the first request and one correction.
+	maxAsks = 2
+)
+
+// Engine forms opinions on evidence. The Service reads and checks every reply,
+// so an engine only has to produce text. It must be safe for concurrent use.
+type Engine interface {
+	// Fits reports whether q can be put in one call. If not, it is split.
+	Fits(q Question) bool
+	// Answer makes one attempt at q. Its errors are logged.
+	Answer(ctx context.Context, q Question) (Reply, error)
+}
+
+// Question asks for a view on each of a few instruments.
+type Question struct {
+	Slot     Slot
+	Evidence []Evidence
+	// Problems says in Chinese what was wrong with the previous reply, if there was one.
+	Problems []string
+}
+
+// Reply is an engine's unchecked answer and where it came from.
+type Reply struct {
+	// Text should hold the JSON object with summary, suggestions and risk_tips.
+	Text string
+	// Truncated reports that the engine ran out of room.
+	Truncated     bool
+	AIWritten     bool
+	Engine        string
+	PromptVersion string
+	Model         string
+}
+
+// questions divides evidence among calls that the engine can take.
+func (s *Service) questions(slot Slot, evidence []Evidence) []Question {
+	var questions []Question
+	for len(evidence) > 0 {
+		n := min(len(evidence), maxBatch)
+		for n > 1 && !s.engine.Fits(Question{Slot: slot, Evidence: evidence[:n]}) {
+			n--
+		}
+		questions = append(questions, Question{Slot: slot, Evidence: slices.Clip(evidence[:n])})
+		evidence = evidence[n:]
+	}
+	return questions
+}
+
+// consult returns a draft for every instrument of q. A flawed reply is asked
+// for once more; its sound views are kept where the second has none. It fails
+// only when ctx ends.
+func (s *Service) consult(ctx context.Context, q Question) (map[market.Symbol]draft, error) {
+	if err := s.engineCalls.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer s.engineCalls.Release(1)
+
+	drafts := map[market.Symbol]draft{}
+	failed := badAnswer
+	for ask := 1; ask <= maxAsks; ask++ {
+		reply, err := s.engine.Answer(ctx, q)
+		if err != nil {
+			if ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			s.log.ErrorContext(ctx, "the strategy engine failed", "slot", q.Slot, "error", err)
+			failed = engineDown
+			break
+		}
+		result := review(reply, q.Evidence)
+		for _, v := range result.views {
+			v.simulated = s.simulated
+			drafts[v.evidence.Code] = draft{outcome{view: v}, reply}
+		}
+		if len(result.advice) == 0 {
+			break
+		}
+		s.log.WarnContext(ctx, "the engine's answer failed its checks", "slot", q.Slot, "ask", ask, "checks", result.failed)
+		q.Problems = result.advice
+	}
+	for _, e := range q.Evidence {
+		if _, ok := drafts[e.Code]; !ok {
+			drafts[e.Code] = draft{outcome: outcome{failure: failed}}
+		}
+	}
+	return drafts, nil
+}

@@ -1,0 +1,157 @@
+package strategy
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/market"
+)
+
+const (
+	renewEvery = time.Second
+	pollEvery  = 100 * time.Millisecond
+)
+
+// obtain returns an outcome for every symbol.
+func (s *Service) obtain(ctx context.Context, slot Slot, symbols []market.Symbol) (outcomes, error) {
+	state, err := s.store.look(ctx, slot, symbols)
+	if err != nil {
+		return nil, err
+	}
+	known := state.known
+	// A further round is needed only when another request gave up its lead.
+	for missing := known.missing(symbols); len(missing) > 0; missing = known.missing(symbols) {
+		joined, led := s.flights.join(slot, missing)
+		if err := s.lead(ctx, slot, led, joined); err != nil {
+			return nil, err
+		}
+		for symbol, fl := range joined {
+			select {
+			case <-fl.done:
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			}
+			if fl.outcome != (outcome{}) {
+				known[symbol] = fl.outcome
+			}
+		}
+	}
+	return known, nil
+}
+
+// lead lands the flights of symbols: it writes the views it can claim, and
+// polls for those that another process holds.
+func (s *Service) lead(ctx context.Context, slot Slot, symbols []market.Symbol, joined map[market.Symbol]*flight) error {
+	land := func(known outcomes) {
+		for symbol, o := range known {
+			s.flights.land(flightKey{slot, symbol}, joined[symbol], o)
+		}
+	}
+	pending := func() []market.Symbol {
+		return slices.DeleteFunc(slices.Clone(symbols), func(symbol market.Symbol) bool { return joined[symbol].hasLanded() })
+	}
+	defer func() {
+		for _, symbol := range pending() {
+			land(outcomes{symbol: {}})
+		}
+	}()
+
+	for len(pending()) > 0 {
+		state, err := s.store.look(ctx, slot, pending())
+		if err != nil {
+			return err
+		}
+		land(state.known)
+		var won lease
+		if len(state.free) > 0 {
+			if won, err = s.store.claim(ctx, slot, state.free); err != nil {
+				return err
+			}
+		}
+		if len(won.symbols) > 0 {
+			err = s.generate(ctx, won, land)
+		} else if len(pending()) > 0 {
+			err = clock.Sleep(ctx, pollEvery)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// generate writes the views of l, and passes on each batch once it is stored.
+func (s *Service) generate(ctx context.Context, l lease, land func(outcomes)) (err error) {
+	stopRenewing := s.keepAlive(ctx, l)
+	defer func() {
+		stopRenewing()
+		if err != nil {
+			s.release(ctx, l)
+		}
+	}()
+	finish := func(drafts map[market.Symbol]draft) error {
+		// An answer that has been paid for is kept even if its request has just ended.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseLength)
+		defer cancel()
+		stored, err := s.store.finish(ctx, l, drafts)
+		land(stored)
+		return err
+	}
+
+	evidence, lacking, err := s.gather(ctx, l.slot, l.symbols)
+	if err != nil {
+		return err
+	}
+	var batches errgroup.Group
+	if len(lacking) > 0 {
+		batches.Go(func() error { return finish(lacking) })
+	}
+	for _, question := range s.questions(l.slot, evidence) {
+		batches.Go(func() error {
+			drafts, err := s.consult(ctx, question)
+			if err != nil {
+				return err
+			}
+			return finish(drafts)
+		})
+	}
+	return batches.Wait()
+}
+
+// keepAlive renews l until stop is called. Once stop returns, no renewal can undo a release.
+func (s *Service) keepAlive(ctx context.Context, l lease) (stop func()) {
+	stopped := make(chan struct{})
+	var renewer sync.WaitGroup
+	renewer.Go(func() {
+		ticker := time.NewTicker(renewEvery)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-ticker.C:
+				if err := s.store.renew(ctx, l); err != nil && ctx.Err() == nil {
+					s.log.WarnContext(ctx, "cannot renew the claim on views", "slot", l.slot, "error", err)
+				}
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		renewer.Wait()
+	}
+}
+
+// release spares the next request the wait for l to expire.
+func (s *Service) release(ctx context.Context, l lease) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseLength)
+	defer cancel()
+	if err := s.store.release(ctx, l); err != nil {
+		s.log.WarnContext(ctx, "cannot release the claim on views", "slot", l.slot, "error", err)
+	}
+}

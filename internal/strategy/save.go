@@ -1,0 +1,69 @@
+package strategy
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/model"
+)
+
+// ErrNotFound reports that no strategy has the id.
+var ErrNotFound = errors.New("no such strategy")
+
+// Save stores s and links it to its views. The id is a hash of the content, so
+// equal strategies share a row and saving again changes nothing. The id can be
+// worked out from the content: it is no secret.
+func Save(tx *model.Tx, s Strategy, now time.Time) (id string, err error) {
+	s.DataTime = s.DataTime.In(clock.Shanghai)
+	content, err := json.Marshal(s)
+	if err != nil {
+		return "", fmt.Errorf("save the strategy: %w", err)
+	}
+
+	id = model.HashID(string(content))
+
+	var links []model.StrategyLink
+	for _, suggestion := range s.Suggestions {
+		if suggestion.ViewID != "" {
+			links = append(links, model.StrategyLink{ViewID: suggestion.ViewID, StrategyID: id})
+		}
+	}
+	inserted, err := tx.InsertMissing(&model.Strategy{
+		ID:          id,
+		RequestType: string(s.Type),
+		Slot:        string(s.Slot),
+		Content:     string(content),
+		CreatedAt:   model.MillisOf(now),
+	})
+	if err == nil && inserted > 0 && len(links) > 0 {
+		_, err = tx.InsertMissing(links)
+	}
+	if err != nil {
+		return "", fmt.Errorf("save the strategy: %w", err)
+	}
+	return id, nil
+}
+
+// Load returns the strategy that Save stored under id, or ErrNotFound.
+func Load(ctx context.Context, db *model.DB, id string) (Strategy, error) {
+	var row model.Strategy
+	err := db.Read(ctx).Take(&row, "id = ?", id).Error
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		return Strategy{}, ErrNotFound
+	}
+	var s Strategy
+	if err == nil {
+		err = json.Unmarshal([]byte(row.Content), &s)
+	}
+	if err != nil {
+		return Strategy{}, fmt.Errorf("load strategy %s: %w", id, err)
+	}
+	s.DataTime = s.DataTime.In(clock.Shanghai)
+	return s, nil
+}

@@ -1,0 +1,71 @@
+package strategy
+
+import (
+	"slices"
+
+	"wxadvisor/internal/market"
+)
+
+// view is the advice on one instrument in one slot.
+type view struct {
+	id         string
+	action     Action
+	reason     string
+	evidence   Evidence
+	commentary commentary
+	aiWritten  bool
+	simulated  bool
+}
+
+// commentary is what an answer said about all its instruments together.
+type commentary struct {
+	answerID    string
+	instruments int
+	summary     string // empty if there was none, or it failed the checks
+	riskTips    []string
+}
+
+// failure is why an instrument has no view. The values are stored.
+type failure string
+
+const (
+	noData     failure = "no_data"
+	suspended  failure = "suspended"
+	delisted   failure = "delisted"
+	engineDown failure = "engine_down"
+	badAnswer  failure = "bad_answer"
+)
+
+func (f failure) isEngines() bool { return f == engineDown || f == badAnswer }
+
+// explain words the failure for a follower.
+func (f failure) explain() string {
+	switch f {
+	case suspended:
+		return "停牌，暂无行情"
+	case delisted:
+		return "已退市"
+	case engineDown:
+		return "分析服务暂时不可用"
+	case badAnswer:
+		return "分析结果未通过校验"
+	default:
+		return "行情数据不足"
+	}
+}
+
+// outcome is a view, or the failure that stands in its place.
+type outcome struct {
+	view    *view
+	failure failure
+}
+
+type outcomes map[market.Symbol]outcome
+
+// missing returns the symbols without an outcome, in their order.
+func (o outcomes) missing(symbols []market.Symbol) []market.Symbol {
+	return slices.DeleteFunc(slices.Clone(symbols), func(symbol market.Symbol) bool {
+		_, ok := o[symbol]
+		return ok
+	})
+}

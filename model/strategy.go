@@ -1,0 +1,69 @@
+package model
+
+// StrategyView is the advice on one instrument in one slot, with everything
+// needed to explain it later. It is never changed.
+type StrategyView struct {
+	ID     string `gorm:"primaryKey"`
+	Slot   string
+	Symbol string
+	// Simulated keeps views of made-up prices apart from real ones of the same slot.
+	Simulated   bool
+	TradingDate string
+	DataTime    Millis
+	Action      string
+	Reason      string
+	// Evidence is the JSON of the figures and headlines gathered for the engine.
+	Evidence string
+
+	// AnswerID is shared by the views from one answer, and AnswerSize counts the
+	// instruments that its Summary and RiskTips were written about.
+	AnswerID   string
+	AnswerSize int
+	Summary    string
+	RiskTips   []string `gorm:"serializer:json"`
+
+	AIWritten     bool `gorm:"column:ai_written"`
+	Engine        string
+	PromptVersion string
+	Model         string
+	RawAnswer     string
+	CreatedAt     Millis
+}
+
+// ClaimState is how far the writing of a view has come.
+type ClaimState string
+
+// The states of a claim.
+const (
+	ClaimWorking ClaimState = "working"
+	ClaimFailed  ClaimState = "failed"
+	ClaimDone    ClaimState = "done"
+)
+
+// ViewClaim is the right to write a view. It stays when the view is written, so
+// that nobody who looked a moment earlier can claim it again.
+type ViewClaim struct {
+	Slot       string `gorm:"primaryKey"`
+	Symbol     string `gorm:"primaryKey"`
+	Simulated  bool   `gorm:"primaryKey"`
+	State      ClaimState
+	LeaseToken string
+	// ExpiresAt ends the lease while working, and the memory of a failure after one.
+	ExpiresAt Millis
+	Failure   string
+}
+
+// Strategy is a composed strategy. Its ID is a hash of Content, which is JSON.
+type Strategy struct {
+	ID          string `gorm:"primaryKey"`
+	RequestType string
+	Slot        string
+	Content     string
+	CreatedAt   Millis
+}
+
+// StrategyLink records that a strategy shows a view.
+type StrategyLink struct {
+	ViewID     string `gorm:"primaryKey"`
+	StrategyID string `gorm:"primaryKey"`
+}
