@@ -1,0 +1,47 @@
+package market_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/testenv"
+)
+
+func TestCalendarMatchesPublishedClosures(t *testing.T) {
+	published, err := os.ReadFile(testenv.Data(t, "market", "calendar.csv"))
+	require.NoError(t, err)
+	calendar, err := market.NewCalendar(nil, "")
+	require.NoError(t, err)
+	for d := market.Date("2020-01-01"); d <= calendar.Through(); d = d.AddDays(1) {
+		weekday := d.At(0, 0).Weekday()
+		closed := weekday == time.Saturday || weekday == time.Sunday || strings.Contains(string(published), "\n"+string(d))
+		assert.Equal(t, !closed, calendar.IsTradingDay(d), d)
+	}
+}
+
+func TestNextOpen(t *testing.T) {
+	calendar, err := market.NewCalendar([]market.Date{"2027-01-01"}, "2027-01-31")
+	require.NoError(t, err)
+	for after, want := range map[string]market.Date{
+		"2026-06-30 09:29": "2026-06-30",
+		"2026-06-30 09:30": "2026-07-01",
+		"2026-09-30 15:00": "2026-10-08",
+		"2026-12-31 15:00": "2027-01-04",
+		"2027-03-05 15:00": "2027-03-08",
+	} {
+		assert.Equal(t, want.OpenTime(), calendar.NextOpen(at(after).UTC()), after)
+	}
+}
+
+func TestNewCalendarRefusesBadDates(t *testing.T) {
+	_, err := market.NewCalendar([]market.Date{"2027-02-30"}, "")
+	require.ErrorContains(t, err, "2027-02-30")
+	_, err = market.NewCalendar(nil, "2027")
+	require.ErrorContains(t, err, "end of the calendar")
+}
