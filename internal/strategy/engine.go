@@ -47,14 +47,21 @@ type Reply struct {
 func (s *Service) questions(slot Slot, evidence []Evidence) []Question {
 	var questions []Question
 	for len(evidence) > 0 {
-		n := min(len(evidence), maxBatch)
-		for n > 1 && !s.engine.Fits(Question{Slot: slot, Evidence: evidence[:n]}) {
-			n--
+		n := 1
+		for n < min(len(evidence), maxBatch) && !sharesDigits(evidence[n], evidence[:n]) &&
+			s.engine.Fits(Question{Slot: slot, Evidence: evidence[:n+1]}) {
+			n++
 		}
 		questions = append(questions, Question{Slot: slot, Evidence: slices.Clip(evidence[:n])})
 		evidence = evidence[n:]
 	}
 	return questions
+}
+
+// sharesDigits finds pairs such as sh000001 and sz000001, which an answer that
+// leaves out the exchange could not tell apart.
+func sharesDigits(e Evidence, others []Evidence) bool {
+	return slices.ContainsFunc(others, func(other Evidence) bool { return other.Code.Code() == e.Code.Code() })
 }
 
 // consult returns a draft for every instrument of q. A flawed reply is asked

@@ -155,7 +155,7 @@ func (d rawData) evidence(symbol market.Symbol, slot Slot, lastClose market.Date
 		if err := d.quote.follows(last, day, lastClose); err != nil {
 			return Evidence{}, err
 		}
-		e = measure(append(returns, d.quote.ChangePct/100))
+		e = measure(append(returns, *d.quote.ChangePct/100))
 		e.Price, e.DataTime, e.Source = d.quote.Price, d.quote.Time.parse(), d.quote.Source
 	}
 	e.Code = symbol
@@ -167,7 +167,7 @@ func (d rawData) evidence(symbol market.Symbol, slot Slot, lastClose market.Date
 // follows checks that q is a live price of day, and that no day lies between it and last.
 func (q quote) follows(last bar, day, lastClose market.Date) error {
 	switch {
-	case q.State != "trading" && q.State != "closed", q.Price <= 0, q.ChangePct <= -100:
+	case q.State != "trading" && q.State != "closed", q.Price <= 0, q.ChangePct == nil, *q.ChangePct <= -100:
 		return fmt.Errorf("no live price (state %.20q)", q.State)
 	case market.DateOf(q.Time.parse()) != day:
 		return fmt.Errorf("the quote is of %.30q", q.Time)

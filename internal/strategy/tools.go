@@ -18,7 +18,7 @@ type quote struct {
 	State     string   `json:"state"`
 	Price     float64  `json:"price"`
 	PrevClose float64  `json:"prev_close"`
-	ChangePct float64  `json:"change_pct"`
+	ChangePct *float64 `json:"change_pct"`
 	Time      toolTime `json:"time"`
 	Source    string   `json:"source"`
 	Simulated bool     `json:"simulated"`

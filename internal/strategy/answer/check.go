@@ -14,7 +14,7 @@ import (
 
 // Flaw is one reason why a text may not reach a follower.
 type Flaw struct {
-	// Check is "length", "markup", "link", "language" or a guard.Kind.
+	// Check is "length", "markup", "link", "placeholder" or a guard.Kind.
 	Check string
 	// Advice tells the author in Chinese what to change. It may quote the text.
 	Advice string
@@ -27,7 +27,7 @@ var (
 )
 
 // CheckText returns the flaws of one text: more than limit characters, JSON,
-// markup, links, no Chinese at all, or wording that the guard forbids.
+// markup, links, no words at all, or wording that the guard forbids.
 // An empty text has none.
 func CheckText(text string, limit int) []Flaw {
 	if text == "" {
@@ -44,8 +44,8 @@ func CheckText(text string, limit int) []Flaw {
 	if link.MatchString(folded) {
 		flaws = append(flaws, Flaw{"link", "不能含链接或网址"})
 	}
-	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
-		flaws = append(flaws, Flaw{"language", "须用简体中文写明"})
+	if !strings.ContainsFunc(text, unicode.IsLetter) {
+		flaws = append(flaws, Flaw{"placeholder", "没有实际内容"})
 	}
 	for _, violation := range guard.Check(text) {
 		flaws = append(flaws, Flaw{string(violation.Kind), fmt.Sprintf("“%.40s”%s", violation.Clause, explain(violation.Kind))})

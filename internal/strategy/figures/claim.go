@@ -40,14 +40,17 @@ const (
 	unitGroup
 )
 
-// minIndexLevel tells 4500点 from the time of day 14点.
-const minIndexLevel = 100
+const (
+	// minIndexLevel tells 4500点 from the time of day 14点.
+	minIndexLevel = 100
+	tradingYear   = 252 // days
+)
 
 var (
 	number = regexp.MustCompile(`([+-]?)(\d+(?:\.\d+)*) ?(%|个百分点|个点|万亿|亿|万|元|块|点[位评]?|倍|成|个?交易日|个?月|[日天周年])?`)
 
-	condition    = regexp.MustCompile(`若[^干]|如果|一旦|假如|假设|倘`)
-	weightBefore = regexp.MustCompile(`(?:仓|权重|比例|占比|配置|增配|减配|增持|减持|买入|卖出|止损|止盈|资金的|资产的|组合的|现金)[^涨跌升降幅撤率线益]*$|(?:仓位?|权重|比例|占比)[^涨跌]{0,4}[至到]$`)
+	condition    = regexp.MustCompile(`若[^干]|如果|一旦|假如|假设|倘|警惕|防范`)
+	weightBefore = regexp.MustCompile(`(?:仓|权重|比例|占比|配置|增配|减配|增持|减持|买入|卖出|止损|止盈|资金的|资产的|组合的|现金|每次|单次)[^涨跌升降幅撤率线益价日走]*$|(?:仓位?|权重|比例|占比)[^涨跌]{0,4}[至到]$`)
 	weightAfter  = regexp.MustCompile(`^(?:[-~至到][\d.]+%)?(?:左右|以[内上下])?的?(?:仓|底仓|权重|比例|配置|现金|资金)`)
 	rangeStart   = regexp.MustCompile(`^ ?[-~至到] ?[\d.]+ ?%`)
 	connector    = regexp.MustCompile(`^ ?[-~至到和与及、/]? ?$`)
@@ -58,14 +61,15 @@ var (
 	boundAfter  = regexp.MustCompile(`^(以内|以下)|^(以上|多)|^(左右|上下)`)
 
 	// A verb before 至 or 到 moves the figure, not the price: 涨幅回落至1%.
-	directionWords = regexp.MustCompile(`(偏离|距)|(涨跌|涨|升|反弹|走高|上行|上扬|高于|高出|上方|之上|站上|站稳|突破|收益|回报|高$)|(跌|降|回落|回调|回撤|挫|走低|下行|下滑|低于|下方|之下|亏损|负收益|为负|低$)`)
+	directionWords = regexp.MustCompile(`(偏离|距|但|而|后)|(涨跌|涨|升|反弹|走[高强]|上行|上扬|高于|高出|上方|之上|站上|站稳|突破|收益|回报|高$)|(跌|降|回落|回调|回撤|挫|走[低弱]|缩水|下行|下滑|低于|下方|之下|亏损|负收益|为负|低$)`)
 	movesFigure    = regexp.MustCompile(`(幅)\p{Han}{1,3}[至到]$`)
 	directionAfter = regexp.MustCompile(`^的?(?:(涨幅)|(跌幅))`)
 
 	averageWords  = regexp.MustCompile(`(?i)(\d+) ?[日天](?:移动平均|均)?线|MA ?(\d+)|均线`)
 	windowWords   = regexp.MustCompile(`\d+月\d+日|(\d+) ?(?:个?交易日|[日天])(移动平均|均?线|年化|波动|内?最?高|均量)?`)
 	todayWords    = regexp.MustCompile(`[今当单本]日|[今当]天|日内|盘中|收[涨跌]`)
-	returnWords   = regexp.MustCompile(`涨|跌(?:[^破]|$)|收益|回报|反弹|亏损`)
+	returnWords   = regexp.MustCompile(`涨|跌(?:[^破]|$)|收益|回报|反弹|亏损|走[高低强弱]|缩水`)
+	yearWords     = regexp.MustCompile(`今年|年[初内]|[一半]年`)
 	drawdownWords = regexp.MustCompile(`回撤|高点|高位|峰值`)
 )
 
@@ -73,10 +77,7 @@ var (
 func claimsIn(clause string) []claim {
 	var claims []claim
 	leadStart := 0
-	var previous struct {
-		isWeight  bool
-		direction float64
-	}
+	listWords := "" // what introduced the current percentage, or the list or range that it is in
 	for _, at := range number.FindAllStringSubmatchIndex(clause, -1) {
 		group := func(n int) string {
 			if at[2*n] < 0 {
@@ -96,16 +97,14 @@ func claimsIn(clause string) []claim {
 
 		switch {
 		case unit == "%" || unit == "个百分点" || unit == "个点":
-			continues := leadStart > 0 && connector.MatchString(lead)
+			if !connector.MatchString(lead) {
+				listWords = words
+			}
 			leadStart = at[1]
-			previous.isWeight = continues && previous.isWeight || weightBefore.MatchString(words) || weightAfter.MatchString(after)
-			if previous.isWeight || condition.MatchString(before) {
+			if weightBefore.MatchString(listWords) || weightAfter.MatchString(after) || condition.MatchString(before) {
 				continue
 			}
-			if c.direction = directionOf(group(signGroup), words, after); c.direction == 0 && continues {
-				c.direction = previous.direction
-			}
-			previous.direction = c.direction
+			c.direction = directionOf(group(signGroup), listWords, after)
 			c.measures, c.mayBeNews = percentMeasures(before + directionAfter.FindString(after))
 		case unit == "元" || unit == "块" || unit == "点" && value >= minIndexLevel || unit == "" && priceBefore.MatchString(words):
 			c.measures, c.mayBeNews = []measure{{kind: Price}}, !priceBefore.MatchString(words)
@@ -176,7 +175,11 @@ func percentMeasures(before string) (measures []measure, unnamed bool) {
 		return n
 	}
 	for _, m := range averageWords.FindAllStringSubmatch(before, -1) {
-		measures = append(measures, measure{AverageGap, days(m[1] + m[2])})
+		window := days(m[1] + m[2])
+		if strings.Contains(before, "分别") {
+			window = 0 // as in 20日和60日均线
+		}
+		measures = append(measures, measure{AverageGap, window})
 	}
 	if strings.Contains(before, "波动") {
 		measures = append(measures, measure{kind: Volatility})
@@ -193,6 +196,9 @@ func percentMeasures(before string) (measures []measure, unnamed bool) {
 	}
 	if todayWords.MatchString(before) {
 		windows = append(windows, measure{Return, 1})
+	}
+	if yearWords.MatchString(before) {
+		windows = append(windows, measure{Return, tradingYear})
 	}
 	namesReturn := returnWords.MatchString(before)
 	switch {
