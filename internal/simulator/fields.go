@@ -48,12 +48,13 @@ func (s *Server) fill(templateID string, data []byte) (*content, *status) {
 		return nil, refusal
 	}
 	var lines []string
+	var rows []Row
 	for _, key := range keys {
 		if value, shown := fields[key]; shown {
-			lines = append(lines, value)
+			lines, rows = append(lines, value), append(rows, Row{fieldLabel(key), value})
 		}
 	}
-	filled = &content{kind: KindTemplate, text: strings.Join(lines, "\n"), templateID: templateID, fields: fields}
+	filled = &content{kind: KindTemplate, text: strings.Join(lines, "\n"), templateID: templateID, fields: fields, rows: rows}
 
 	cache.mu.Lock()
 	defer cache.mu.Unlock()

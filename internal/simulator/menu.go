@@ -81,3 +81,9 @@ func (s *Server) getMenu(*call) (any, *status) {
 		Menu menu `json:"menu"`
 	}{menu{s.menu}}, nil
 }
+
+func (s *Server) currentMenu() menu {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return menu{append([]button{}, s.menu...)}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 )
 
@@ -21,16 +22,24 @@ type Message struct {
 	Text       string            `json:"text"` // of a template, its values in order, one a line
 	TemplateID string            `json:"template_id,omitempty"`
 	Fields     map[string]string `json:"fields,omitempty"`
+	Rows       []Row             `json:"rows,omitempty"` // the fields as a card shows them
 	URL        string            `json:"url,omitempty"`
 	AILabel    bool              `json:"ai_label,omitempty"`
 	MsgID      int64             `json:"msgid,omitempty,string"` // templates only
 	At         time.Time         `json:"at"`
 }
 
+// Row is one line of a template card.
+type Row struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
 // content is the immutable part of a message, which recipients share.
 type content struct {
 	kind, text, templateID string
 	fields                 map[string]string
+	rows                   []Row
 	aiLabel                bool
 }
 
@@ -108,7 +117,7 @@ func (u *user) messages() []Message {
 		if !m.lost {
 			list = append(list, Message{
 				Kind: m.kind, Text: m.text, TemplateID: m.templateID, Fields: maps.Clone(m.fields),
-				URL: m.url, AILabel: m.aiLabel, MsgID: m.msgID, At: time.Unix(0, m.at),
+				Rows: slices.Clone(m.rows), URL: m.url, AILabel: m.aiLabel, MsgID: m.msgID, At: time.Unix(0, m.at),
 			})
 		}
 	}

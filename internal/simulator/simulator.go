@@ -78,6 +78,8 @@ func New(opts Options) (*Server, error) {
 
 	mux := http.NewServeMux()
 	s.routeAPI(mux)
+	s.routeControl(mux)
+	routePhone(mux)
 	s.handler = http.NewCrossOriginProtection().Handler(mux)
 
 	s.alive, s.stop = context.WithCancel(context.Background())

@@ -103,3 +103,14 @@ func (t *traffic) record(a activity, start time.Time) {
 	t.recent[t.recorded%len(t.recent)] = a
 	t.recorded++
 }
+
+// latest returns the recent activity, newest first.
+func (t *traffic) latest() []activity {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	list := make([]activity, min(t.recorded, len(t.recent)))
+	for i := range list {
+		list[i] = t.recent[(t.recorded-1-i)%len(t.recent)]
+	}
+	return list
+}

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -74,6 +75,17 @@ func (s *Server) AddUsers(users ...User) {
 		if given.BlocksTemplates {
 			u.receiptStatus = cmp.Or(given.ReceiptStatus, statusBlocked)
 		}
+	}
+}
+
+// NumberedOpenID is the openid that AddNumberedUsers gives its nth user, such as o0000001.
+func NumberedOpenID(prefix string, n int) string { return fmt.Sprintf("%s%07d", prefix, n) }
+
+// AddNumberedUsers adds count people like the one given, numbered from 1.
+func (s *Server) AddNumberedUsers(prefix string, count int, like User) {
+	for n := range count {
+		like.OpenID = NumberedOpenID(prefix, n+1)
+		s.AddUsers(like)
 	}
 }
 

@@ -1,0 +1,231 @@
+// The phone is a client of the control API. Whatever it shows is set as text, never as HTML.
+
+const openid = new URLSearchParams(location.search).get("openid") || "oDemoVisitor";
+const me = `sim/users/${encodeURIComponent(openid)}`;
+const $ = (id) => document.getElementById(id);
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const hourAndMinute = (date) => date.toTimeString().slice(0, 5);
+const isWebURL = (address) => /^https?:\/\//i.test(address ?? "") && URL.canParse(address);
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+async function read(path) {
+  const response = await fetch(path);
+  if (!response.ok) throw new Error(`${path}: HTTP ${response.status}`);
+  return response.json();
+}
+
+let lastAction = Promise.resolve();
+
+// Actions go one at a time, so a tap cannot overtake the follow before it.
+// A failed callback needs no handling here: it arrives as a message, as on WeChat.
+function act(action, body = {}) {
+  lastAction = lastAction
+    .then(() => fetch(`${me}/${action}`, { method: "POST", body: JSON.stringify(body) }))
+    .catch(() => showConnected(false));
+  return lastAction;
+}
+
+function showConnected(connected) {
+  $("notice").classList.toggle("offline", !connected);
+  $("notice").textContent = connected ? "模拟器 · 非真实微信" : "模拟器已断开";
+}
+
+// Messages
+
+function link(address, className, ...children) {
+  const anchor = element("a", className, ...children);
+  anchor.href = address;
+  anchor.addEventListener("click", (event) => {
+    event.preventDefault();
+    openPage(address);
+  });
+  return anchor;
+}
+
+// An anchor, or a bare URL that stops before any punctuation that ends it.
+const linkPattern = /<a href="(https?:\/\/[^"\s]+)">([^<]*)<\/a>|https?:\/\/[\w\-.~:/?#[\]@!$&*+,;=%]*[\w\-~/#=&%]/g;
+
+function linkify(text) {
+  const parts = [];
+  let from = 0;
+  for (const match of text.matchAll(linkPattern)) {
+    const [whole, address = whole, label = whole] = match;
+    if (!isWebURL(address)) continue;
+    parts.push(text.slice(from, match.index), link(address, "", label));
+    from = match.index + whole.length;
+  }
+  return [...parts, text.slice(from)];
+}
+
+function bubble(side, initial, text, aiLabel) {
+  const body = element("div", "bubble", ...linkify(text));
+  if (aiLabel) body.append(element("small", "ai-label", "内容由 AI 生成"));
+  const avatar = element("div", "avatar", initial);
+  avatar.ariaHidden = "true";
+  return element("div", `message ${side}`, avatar, body);
+}
+
+function card({ rows = [], url }) {
+  const fields = rows.flatMap(({ label, value }) => [element("dt", "", label), element("dd", "", value)]);
+  const parts = [element("h3", "", "服务通知"), element("dl", "", ...fields)];
+  const body = isWebURL(url) ? link(url, "card", ...parts, element("div", "more", "查看详情")) : element("div", "card", ...parts);
+  return element("div", "message received template", body);
+}
+
+function render(message) {
+  if (message.kind === "template") return card(message);
+  if (message.kind === "error") return element("div", "message error", message.text);
+  return bubble("received", "投", message.text, message.ai_label);
+}
+
+let stampedAt = 0;
+
+function show(node, at) {
+  if (at - stampedAt > 5 * 60_000) {
+    $("chat").append(element("div", "stamp", hourAndMinute(at)));
+    stampedAt = at;
+  }
+  $("chat").append(node);
+  $("chat").scrollTop = $("chat").scrollHeight;
+}
+
+async function watchMessages() {
+  for (let shown = 0; ; ) {
+    // After a break, ask without waiting: a restarted simulator has fewer messages.
+    const wait = $("notice").classList.contains("offline") ? "0s" : "25s";
+    try {
+      const messages = await read(`${me}/messages?min=${shown + 1}&wait=${wait}`);
+      if (messages.length < shown) return location.reload();
+      for (const message of messages.slice(shown)) show(render(message), new Date(message.at));
+      shown = messages.length;
+      showConnected(true);
+    } catch {
+      showConnected(false);
+      await sleep(1000);
+    }
+  }
+}
+
+// The inner browser
+
+function openPage(address) {
+  $("host").textContent = new URL(address).host;
+  $("browser").src = $("external").href = address;
+  $("conversation").hidden = true;
+  $("page").hidden = false;
+}
+
+$("back").addEventListener("click", () => {
+  $("browser").removeAttribute("src");
+  $("page").hidden = true;
+  $("conversation").hidden = false;
+  $("chat").scrollTop = $("chat").scrollHeight;
+});
+
+// The menu
+
+function menuButton(item) {
+  const button = element("button", "", item.name);
+  button.dataset.menu = item.name;
+  if (item.sub_button) {
+    button.ariaExpanded = "false";
+  } else if (item.type === "view") {
+    button.addEventListener("click", () => {
+      openPage(item.url);
+      act("view", { url: item.url });
+    });
+  } else {
+    button.dataset.key = item.key;
+    button.addEventListener("click", () => act("tap", { key: item.key }));
+  }
+  return button;
+}
+
+function menuSlot(item) {
+  const slot = element("div", "slot", menuButton(item));
+  if (item.sub_button) slot.append(element("div", "submenu", ...item.sub_button.map(menuButton)));
+  return slot;
+}
+
+// A click toggles the sub-menu that it hits, and closes the others.
+document.addEventListener("click", ({ target }) => {
+  for (const button of $("menu").querySelectorAll("[aria-expanded]")) {
+    button.ariaExpanded = String(button === target && button.ariaExpanded === "false");
+  }
+});
+
+// Following and typing
+
+// A poll that overlaps a follow or an unfollow may be stale, and is ignored.
+let changesBegun = 0;
+let changesEnded = 0;
+
+function showFollowing(following) {
+  if (!$(following ? "chat" : "profile").hidden) return;
+  $("profile").hidden = following;
+  $("chat").hidden = $("controls").hidden = $("unfollow").hidden = !following;
+  $("chat").scrollTop = $("chat").scrollHeight;
+}
+
+for (const action of ["follow", "unfollow"]) {
+  $(action).addEventListener("click", async () => {
+    changesBegun++;
+    showFollowing(action === "follow");
+    await act(action);
+    changesEnded++;
+  });
+}
+
+$("composer").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const text = $("text").value;
+  if (!text.trim()) return;
+  $("text").value = "";
+  show(bubble("sent", "我", text), new Date());
+  act("type", { text });
+});
+
+// What the service or another client may change at any time
+
+function activityRow({ kind, name, status, errcode, ms }) {
+  const failed = errcode !== 0 || status !== 200;
+  const outcome = errcode || (status === 0 ? "无应答" : `HTTP ${status}`);
+  return element("li", "",
+    element("span", kind, kind === "api" ? "接口" : "回调"),
+    element("span", "", name.replace("/cgi-bin/", "")),
+    element("span", failed ? "failed" : "", failed ? outcome : "ok"),
+    element("span", "", `${ms.toFixed(ms < 10 ? 1 : 0)} ms`));
+}
+
+const drawn = new Map();
+
+// Redrawing only on a change keeps an open sub-menu open.
+function draw(id, items, renderItem) {
+  const state = JSON.stringify(items);
+  if (drawn.get(id) !== state) $(id).replaceChildren(...items.map(renderItem));
+  drawn.set(id, state);
+}
+
+async function watchAccount() {
+  for (;; await sleep(1000)) {
+    $("clock").textContent = hourAndMinute(new Date());
+    const settled = changesEnded;
+    try {
+      const [user, menu, activity] = await Promise.all([read(me), read("sim/menu"), read("sim/activity")]);
+      draw("menu", menu.button, menuSlot);
+      draw("activity", activity, activityRow);
+      if (settled === changesBegun) showFollowing(user.following);
+    } catch {
+      showConnected(false);
+    }
+  }
+}
+
+watchAccount();
+watchMessages();
