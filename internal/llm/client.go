@@ -186,7 +186,7 @@ func (c *Client) request(prompt Prompt, jsonMode bool) openai.ChatCompletionRequ
 	}
 	// OpenAI's reasoning models take no temperature and name the limit differently.
 	if openai.NewReasoningValidator().Validate(request) != nil {
-		request.Temperature, request.MaxTokens, request.MaxCompletionTokens = 0, 0, c.opts.MaxTokens
+		request.Temperature, request.MaxTokens, request.MaxCompletionTokens = 0, 0, c.opts.MaxTokens //nolint:staticcheck // other endpoints know only max_tokens
 	}
 	return request
 }

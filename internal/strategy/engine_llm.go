@@ -12,7 +12,7 @@ import (
 	"wxadvisor/internal/llm"
 )
 
-// DefaultPromptBudget, in characters, leaves room for the answer in a context of 4096 tokens.
+// DefaultPromptBudget is in characters. It leaves room for the answer in a context of 4096 tokens.
 const DefaultPromptBudget = 3000
 
 type llmEngine struct {

@@ -22,7 +22,7 @@ func TestRulesOnRealBarsThroughMCP(t *testing.T) {
 	dir := testenv.Data(t, "market", "bars")
 	source, err := csvdir.New(dir)
 	require.NoError(t, err)
-	files, err := filepath.Glob(filepath.Join(dir, "s[hz]*.csv"))
+	files, err := filepath.Glob(filepath.Join(dir, "s[hz][15]*.csv")) // the funds
 	require.NoError(t, err)
 	var watchlist []market.Symbol
 	for _, file := range files {

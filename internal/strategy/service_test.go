@@ -141,7 +141,7 @@ func TestHoldingsAddInstrumentsAndWarningsButChangeNoView(t *testing.T) {
 	personal := d.build(service, req)
 
 	require.Len(t, personal.Suggestions, 3)
-	want := append(general.Suggestions[:2:2], personal.Suggestions[2])
+	want := []strategy.Suggestion{general.Suggestions[0], general.Suggestions[1], personal.Suggestions[2]}
 	want[1].Held, want[2].Held, want[2].Code = true, true, other
 	assert.Equal(t, want, personal.Suggestions)
 	assert.Equal(t, []string{"您有部分持仓未纳入本次分析。", "您持有的基金510500本期观点为减仓，请留意相关风险。"}, personal.RiskTips[:2])
