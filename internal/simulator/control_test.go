@@ -53,7 +53,7 @@ func TestControlAPIRefusals(t *testing.T) {
 		method, path, body, cause string
 		status                    int
 	}{
-		{"POST", "/sim/users", `[{"openid":"oB","folowing":true}]`, "folowing", 400},
+		{"POST", "/sim/users", `[{"openid":"oB","nickname":true}]`, "nickname", 400},
 		{"POST", "/sim/users", `[{"openid":"oB","following":true},{}]`, "user 2", 400},
 		{"POST", "/sim/users", strings.Repeat(" ", maxControlBytes+1), "1 MiB", 413},
 		{"POST", "/sim/users/bulk", `{"count":1000001}`, "count", 400},
