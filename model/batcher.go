@@ -3,14 +3,18 @@ package model
 import (
 	"context"
 	"sync"
+	"time"
 )
+
+// batchTimeout keeps a database that hangs from holding up later batches for ever.
+const batchTimeout = 30 * time.Second
 
 // Batcher is a group commit: callers that arrive while one batch is being
 // written go into the next together. There is no timer, so a lone caller waits
 // only for its own write.
 type Batcher[T any] struct {
 	limit int
-	write func(items []T) error
+	write func(ctx context.Context, items []T) error
 
 	mu      sync.Mutex
 	waiting []*batch[T]
@@ -24,8 +28,9 @@ type batch[T any] struct {
 }
 
 // NewBatcher returns a Batcher that passes at most limit items to each call of
-// write, one call at a time, in order of arrival.
-func NewBatcher[T any](limit int, write func(items []T) error) *Batcher[T] {
+// write, one call at a time, in order of arrival. A batch belongs to no one
+// caller, so write gets a context of its own.
+func NewBatcher[T any](limit int, write func(ctx context.Context, items []T) error) *Batcher[T] {
 	return &Batcher[T]{limit: limit, write: write}
 }
 
@@ -54,7 +59,9 @@ func (b *Batcher[T]) Submit(ctx context.Context, item T) error {
 
 func (b *Batcher[T]) drain() {
 	for next := b.take(); next != nil; next = b.take() {
-		next.err = b.write(next.items)
+		ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
+		next.err = b.write(ctx, next.items)
+		cancel()
 		close(next.done)
 	}
 }

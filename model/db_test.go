@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"sync"
@@ -103,7 +104,7 @@ func TestBatcherWritesEachItemOnceWithinItsLimit(t *testing.T) {
 	t.Parallel()
 	var written []int
 	unlucky := errors.New("unlucky")
-	batcher := model.NewBatcher(8, func(items []int) error {
+	batcher := model.NewBatcher(8, func(_ context.Context, items []int) error {
 		assert.LessOrEqual(t, len(items), 8)
 		if items[0] < 0 {
 			return unlucky

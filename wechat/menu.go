@@ -24,11 +24,11 @@ const (
 // Button is a menu entry. It has exactly one of Key (sent back in a CLICK
 // event), URL (opened in WeChat's browser) and Children.
 type Button struct {
-	Name     string   `koanf:"name"`
-	Type     string   `koanf:"type"` // click or view; inferred when empty
-	Key      string   `koanf:"key"`
-	URL      string   `koanf:"url"`
-	Children []Button `koanf:"sub_button"`
+	Name     string   `yaml:"name"`
+	Type     string   `yaml:"type"` // click or view; inferred when empty
+	Key      string   `yaml:"key"`
+	URL      string   `yaml:"url"`
+	Children []Button `yaml:"sub_button"`
 }
 
 // CreateMenu validates buttons and replaces the account's menu with them.

@@ -25,8 +25,8 @@ type Lease struct {
 	job   model.Job
 }
 
-// JobID identifies the job, the same on every attempt.
-func (l *Lease) JobID() string { return l.job.ID }
+// IsRerun reports whether the job has been started before.
+func (l *Lease) IsRerun() bool { return l.job.Claims > 1 }
 
 // Write is DB.Write for the lease's holder: it commits only if the job is still
 // theirs, and no takeover can begin until it has.

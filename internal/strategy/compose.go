@@ -19,6 +19,9 @@ const (
 	maxSharedTips = 5
 )
 
+// NoData is the plain notice for when not even the trading day can be established.
+func NoData(t RequestType) Strategy { return compose(scope{requestType: t}, nil) }
+
 // compose is pure: equal views and holdings give equal strategies.
 func compose(sc scope, known outcomes) Strategy {
 	s := Strategy{Type: sc.requestType, Slot: sc.slot, DataTime: sc.slot.start()}

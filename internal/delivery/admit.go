@@ -1,0 +1,90 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/jobs"
+	"wxadvisor/model"
+)
+
+// recordPatience is how long a known outcome waits for a database that is down.
+// After that its row is treated as in doubt.
+const recordPatience = 10 * time.Second
+
+// departure is an open row and what it is about to be sent.
+type departure struct {
+	row     *model.Delivery
+	message *Message
+}
+
+// admit is the one door to sending: it begins each departure that may go, and
+// returns those. It closes the rest: rows past their time for a resend, and
+// templates beyond quotaLimit for the day.
+func (s *Service) admit(tx *model.Tx, departures []departure, quotaLimit int) ([]departure, error) {
+	if len(departures) == 0 {
+		return nil, nil
+	}
+	rows := make([]*model.Delivery, len(departures))
+	var firstTemplates int
+	for i, d := range departures {
+		rows[i] = d.row
+		if needsQuota(d.row) {
+			firstTemplates++
+		}
+	}
+	now := s.Wall.Now()
+	open, err := lockOpen(tx, rows)
+	if err != nil {
+		return nil, err
+	}
+	quota, err := takeQuota(tx, now, firstTemplates, quotaLimit)
+	if err != nil {
+		return nil, err
+	}
+
+	var admitted []departure
+	var refused []ruling
+	byMessage := make(map[*Message][]*model.Delivery)
+	for _, d := range departures {
+		switch {
+		case !open[d.row.ID]: // the ruling changes only the struct
+			refused = append(refused, end(d.row, model.Unknown, NoAnswer))
+		case d.row.State == model.Sending && !mayResend(d.row, now):
+			refused = append(refused, end(d.row, model.Unknown, NoAnswer))
+		case needsQuota(d.row) && quota == 0:
+			refused = append(refused, end(d.row, model.Skipped, OverQuota))
+		default:
+			if needsQuota(d.row) {
+				quota--
+			}
+			admitted = append(admitted, d)
+			byMessage[d.message] = append(byMessage[d.message], d.row)
+		}
+	}
+	for message, rows := range byMessage {
+		if err := begin(tx, rows, message, model.MillisOf(now)); err != nil {
+			return nil, err
+		}
+	}
+	return admitted, settle(tx, refused, model.MillisOf(now))
+}
+
+// needsQuota counts a recipient once, however many calls they take.
+func needsQuota(row *model.Delivery) bool {
+	return row.Channel == model.ChannelTemplate && row.SentAt == 0
+}
+
+// record writes the outcomes of calls, even during a shutdown.
+func (s *Service) record(ctx context.Context, lease *jobs.Lease, outcomes []ruling) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordPatience)
+	defer cancel()
+	for {
+		err := lease.Write(ctx, func(tx *model.Tx) error { return settle(tx, outcomes, s.now()) })
+		if err == nil || errors.Is(err, jobs.ErrLeaseLost) || clock.Sleep(ctx, 250*time.Millisecond) != nil {
+			return err
+		}
+	}
+}

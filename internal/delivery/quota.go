@@ -1,0 +1,39 @@
+package delivery
+
+import (
+	"fmt"
+	"time"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/model"
+)
+
+// Quota is the account's allowance of template messages for a day in Shanghai.
+type Quota struct {
+	Daily int
+	// Reserve is the part of Daily that pushes leave to taps and corrections.
+	Reserve int
+}
+
+func quotaDay(t time.Time) string { return t.In(clock.Shanghai).Format(time.DateOnly) }
+
+// takeQuota counts up to n more messages against the day, as far as limit
+// allows, and returns how many it counted.
+func takeQuota(tx *model.Tx, now time.Time, n, limit int) (int, error) {
+	if n == 0 {
+		return 0, nil
+	}
+	day := model.QuotaDay{Day: quotaDay(now)}
+	plenty := tx.Exec("UPDATE quota_days SET used = used + ? WHERE day = ? AND used <= ?", n, day.Day, limit-n)
+	if plenty.Error != nil || plenty.RowsAffected == 1 {
+		return n, plenty.Error
+	}
+	if _, err := tx.InsertMissing(&day); err != nil {
+		return 0, fmt.Errorf("count the quota: %w", err)
+	}
+	if err := tx.ForUpdate().Take(&day).Error; err != nil {
+		return 0, fmt.Errorf("count the quota: %w", err)
+	}
+	n = max(0, min(n, limit-day.Used))
+	return n, tx.Model(&day).Update("used", day.Used+n).Error
+}

@@ -1,0 +1,46 @@
+// Package delivery sends messages and accounts for every one of them.
+//
+// Each message to each recipient has a ledger row. The row turns to sending in a
+// committed transaction before the call is made, so after any crash it is known
+// which calls may have gone out, and none of those is repeated unless WeChat
+// itself will drop the duplicate.
+package delivery
+
+import (
+	"log/slog"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/link"
+	"wxadvisor/internal/throttle"
+	"wxadvisor/model"
+	"wxadvisor/wechat"
+)
+
+// Options are the parts and settings of a Service.
+type Options struct {
+	DB       *model.DB
+	Jobs     *jobs.Store
+	WeChat   *wechat.Client
+	Throttle *throttle.Throttle
+	Composer *Composer
+	Links    link.Signer
+	Quota    Quota
+	Wall     clock.Clock
+	Logger   *slog.Logger
+}
+
+// Service sends messages. It is safe for concurrent use.
+type Service struct {
+	Options
+	receipts *model.Batcher[model.Receipt]
+}
+
+// New returns a Service.
+func New(options Options) *Service {
+	s := &Service{Options: options}
+	s.receipts = model.NewBatcher(receiptBatch, s.storeReceipts)
+	return s
+}
+
+func (s *Service) now() model.Millis { return model.MillisOf(s.Wall.Now()) }

@@ -1,0 +1,79 @@
+// Package follower knows who follows the account, who they are to the firm, and
+// what they have agreed to receive.
+package follower
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"wxadvisor/model"
+)
+
+// Contact is what one callback shows about a person.
+type Contact struct {
+	OpenID string
+	// At orders contacts: WeChat delivers callbacks in any order, and the latest wins.
+	At time.Time
+	// Status is left empty when the callback does not show it.
+	Status model.FollowStatus
+	// JoinedAt is set for the follow event itself, to when it arrived.
+	JoinedAt time.Time
+	// ReplyUntil is the end of the reply window it opened, if any.
+	ReplyUntil time.Time
+	Scene      string
+}
+
+// Record notes a contact, creating the follower if need be. Their row stays
+// locked until tx ends, so one person's events apply one at a time.
+func Record(tx *model.Tx, contact Contact) error {
+	at := model.MillisOf(contact.At)
+	row := model.Follower{OpenID: contact.OpenID, Status: model.FollowUnknown, CreatedAt: at}
+	if _, err := tx.InsertMissing(&row); err != nil {
+		return fmt.Errorf("create a follower: %w", err)
+	}
+	if err := tx.ForUpdate().Take(&row).Error; err != nil {
+		return fmt.Errorf("lock a follower: %w", err)
+	}
+	if contact.Status != "" && contact.At.UnixNano() >= row.StatusAt {
+		if contact.Status == model.Following && row.Status != model.Following {
+			row.FollowedAt = at
+		}
+		row.FollowedAt = cmp.Or(model.MillisOf(contact.JoinedAt), row.FollowedAt)
+		row.Status, row.StatusAt = contact.Status, contact.At.UnixNano()
+	}
+	if contact.Scene != "" {
+		row.Scene = contact.Scene
+	}
+	row.ReplyUntil = max(row.ReplyUntil, model.MillisOf(contact.ReplyUntil))
+	return tx.Select("status", "status_at", "followed_at", "reply_until", "scene").Updates(&row).Error
+}
+
+// Learn notes a status that WeChat's API reported for known followers, in answer
+// to a call begun at asked. It yields to any event since, and because an event
+// is stamped only to the second, to any of that same second.
+func Learn(tx *model.Tx, openids []string, status model.FollowStatus, asked time.Time) error {
+	if len(openids) == 0 {
+		return nil
+	}
+	at := asked.Truncate(time.Second).UnixNano()
+	if status == model.Following {
+		err := tx.Model(&model.Follower{}).
+			Where("openid IN ? AND status_at <= ? AND status = ?", openids, at, model.NotFollowing).
+			Update("followed_at", model.MillisOf(asked)).Error
+		if err != nil {
+			return err
+		}
+	}
+	return tx.Model(&model.Follower{}).Where("openid IN ? AND status_at <= ?", openids, at).
+		Updates(model.Follower{Status: status, StatusAt: at}).Error
+}
+
+// ReplyUntil returns the end of the person's window for customer-service
+// messages, or the zero time if they never opened one.
+func ReplyUntil(ctx context.Context, db *model.DB, openid string) (time.Time, error) {
+	var row model.Follower
+	err := db.Read(ctx).Select("reply_until").Where("openid = ?", openid).Find(&row).Error
+	return row.ReplyUntil.Time(), err
+}

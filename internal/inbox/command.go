@@ -1,0 +1,140 @@
+package inbox
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/strategy"
+	"wxadvisor/wechat"
+)
+
+// verb is what a follower asks for. Those with a menu button are its key.
+type verb string
+
+const (
+	askClosing   verb = "STRATEGY_CLOSING"
+	askIntraday  verb = "STRATEGY_INTRADAY"
+	askPortfolio verb = "MY_PORTFOLIO"
+	optIn        verb = "SUBSCRIBE"
+	optOut       verb = "UNSUBSCRIBE"
+	askHelp      verb = "HELP"
+
+	// The rest come from events, not from requests.
+	welcome     verb = "welcome"
+	cannotHear  verb = "voice"
+	withdrawAll verb = "withdraw"
+	noReply     verb = ""
+)
+
+// MenuKeys lists the keys that a menu's click buttons may have.
+func MenuKeys() []string {
+	return []string{string(askClosing), string(askIntraday), string(askPortfolio), string(optIn), string(optOut), string(askHelp)}
+}
+
+type command struct {
+	verb verb
+	// topic narrows optIn and optOut. Empty means every topic.
+	topic strategy.RequestType
+}
+
+func (c command) topics() []follower.Topic {
+	if c.topic == "" {
+		return follower.AllTopics()
+	}
+	return []follower.Topic{follower.Topic(c.topic)}
+}
+
+// vocabulary maps normalised text to its command.
+type vocabulary map[string]command
+
+func newVocabulary(menu []wechat.Button) vocabulary {
+	v := vocabulary{}
+	for _, key := range MenuKeys() {
+		v.add(command{verb: verb(key)}, key)
+	}
+	v.addButtons(menu)
+	v.add(command{verb: askClosing}, "收盘复盘", "复盘", "收盘")
+	v.add(command{verb: askIntraday}, "盘中策略", "盘中", "策略")
+	v.add(command{verb: askPortfolio}, "我的持仓", "持仓")
+	for verb, words := range map[verb][]string{
+		optIn:  {"订阅", "訂閱", "订阅推送", "开启推送"},
+		optOut: {"退订", "退訂", "取消订阅", "退订推送", "取消推送", "停止推送", "关闭推送", "td", "stop"},
+	} {
+		for _, word := range words {
+			v.add(command{verb: verb}, word, word+"全部", "全部"+word)
+			for _, topic := range []strategy.RequestType{strategy.Closing, strategy.Intraday, strategy.PositionChange} {
+				v.add(command{verb: verb, topic: topic}, word+topic.Title())
+			}
+		}
+	}
+	return v
+}
+
+func (v vocabulary) add(c command, words ...string) {
+	for _, word := range words {
+		if word = normalise(word); word != "" {
+			v[word] = c
+		}
+	}
+}
+
+func (v vocabulary) addButtons(buttons []wechat.Button) {
+	for _, button := range buttons {
+		if c, ok := v[normalise(button.Key)]; ok {
+			v.add(c, button.Name)
+		}
+		v.addButtons(button.Children)
+	}
+}
+
+// interpret returns what an event asks for. Whatever it cannot place gets help.
+func (v vocabulary) interpret(event wechat.Event) command {
+	switch event.MsgType {
+	case wechat.TypeText:
+		return v.lookUp(event.Content)
+	case wechat.TypeVoice:
+		if event.Recognition == "" {
+			return command{verb: cannotHear}
+		}
+		return v.lookUp(event.Recognition)
+	case wechat.TypeEvent:
+	default:
+		return command{verb: askHelp}
+	}
+	switch event.Event {
+	case wechat.EventClick:
+		return v.lookUp(event.EventKey)
+	case wechat.EventSubscribe:
+		return command{verb: welcome}
+	case wechat.EventScan:
+		return command{verb: askHelp}
+	case wechat.EventAuthRevoked, wechat.EventAuthCancelled:
+		return command{verb: withdrawAll}
+	}
+	return command{verb: noReply}
+}
+
+func (v vocabulary) lookUp(text string) command {
+	text = normalise(text)
+	for _, courtesy := range []string{"", "请帮我", "帮我", "请", "我想要", "我要", "我想"} {
+		if rest, ok := strings.CutPrefix(text, courtesy); ok {
+			if c, ok := v[strings.TrimSuffix(rest, "谢谢")]; ok {
+				return c
+			}
+		}
+	}
+	return command{verb: askHelp}
+}
+
+// normalise keeps only letters and digits, in lower case and at their usual width.
+func normalise(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(text))
+}

@@ -1,0 +1,121 @@
+package inbox
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/strategy"
+	"wxadvisor/model"
+	"wxadvisor/wechat"
+)
+
+// handleEvent applies an event and replies to it. It never waits for an engine.
+func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) error {
+	c := i.words.interpret(r.Event)
+	var repeated bool
+	err := lease.Write(ctx, func(tx *model.Tx) (err error) {
+		if err := follower.Record(tx, contactOf(r)); err != nil {
+			return err
+		}
+		switch c.verb {
+		case askClosing, askIntraday, askPortfolio:
+			repeated, err = coalesce(tx, r, c.verb)
+		case optIn, optOut, withdrawAll:
+			err = choose(tx, r, c)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	reply := delivery.Reply{Origin: r.Event.Key(), OpenID: r.Event.User()}
+	if repeated {
+		// A rerun can find that a later tap has taken its place. What it began, it finishes.
+		if begun, err := i.Delivery.HasBegun(ctx, reply); err != nil || !begun {
+			return err
+		}
+	}
+
+	switch c.verb {
+	case askClosing:
+		return i.answerSoon(ctx, lease, request{Reply: reply, Type: strategy.Closing}, r.At)
+	case askIntraday:
+		return i.answerSoon(ctx, lease, request{Reply: reply, Type: strategy.Intraday}, r.At)
+	case askPortfolio:
+		positions, err := i.Holdings.Positions(ctx, reply.OpenID)
+		if err != nil {
+			return err
+		}
+		return i.say(ctx, lease, reply, "portfolio", positions)
+	case optIn:
+		return i.say(ctx, lease, reply, "subscribed", titles(c.topics()))
+	case optOut:
+		return i.say(ctx, lease, reply, "unsubscribed", titles(c.topics()))
+	case welcome:
+		return i.say(ctx, lease, reply, "welcome", nil)
+	case cannotHear:
+		return i.say(ctx, lease, reply, "voice", nil)
+	case askHelp:
+		return i.say(ctx, lease, reply, "help", nil)
+	}
+	return nil
+}
+
+func (i *Inbox) say(ctx context.Context, lease *jobs.Lease, reply delivery.Reply, name string, data any) error {
+	message, err := i.Delivery.Composer.Text(name, data)
+	if err != nil {
+		return err
+	}
+	return i.Delivery.ReplyText(ctx, lease, reply, message)
+}
+
+func contactOf(r received) follower.Contact {
+	event := r.Event
+	contact := follower.Contact{OpenID: event.User(), At: r.moment(), Status: model.Following}
+	if window := event.ReplyWindow(); window > 0 {
+		contact.ReplyUntil = time.Unix(event.CreateTime, 0).Add(window)
+	}
+	switch event.Event {
+	case wechat.EventSubscribe:
+		contact.JoinedAt, contact.Scene = r.At, strings.TrimPrefix(event.EventKey, "qrscene_")
+	case wechat.EventScan:
+		contact.Scene = event.EventKey
+	case wechat.EventUnsubscribe, wechat.EventAuthCancelled:
+		contact.Status = model.NotFollowing
+	case wechat.EventAuthRevoked:
+		contact.Status = ""
+	}
+	contact.Scene = wechat.CutBytes(contact.Scene, 128)
+	return contact
+}
+
+// choose records an opt-in or opt-out. A revoked authorisation counts as opting
+// out of everything, and a closed WeChat account takes its holdings with it.
+func choose(tx *model.Tx, r received, c command) error {
+	choice := follower.Choice{OpenID: r.Event.User(), Topics: c.topics(), Granted: c.verb == optIn, Source: "message", At: r.moment()}
+	switch r.Event.Event {
+	case wechat.EventClick:
+		choice.Source = "menu"
+	case wechat.EventAuthRevoked:
+		choice.Source = "authorisation_revoked"
+	case wechat.EventAuthCancelled:
+		choice.Source = "account_closed"
+		if err := portfolio.Erase(tx, choice.OpenID); err != nil {
+			return err
+		}
+	}
+	return follower.Choose(tx, choice)
+}
+
+func titles(topics []follower.Topic) string {
+	names := make([]string, len(topics))
+	for i, topic := range topics {
+		names[i] = strategy.RequestType(topic).Title()
+	}
+	return strings.Join(names, "、")
+}

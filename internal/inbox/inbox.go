@@ -1,0 +1,95 @@
+// Package inbox receives what followers do, and answers it.
+//
+// A callback is stored as a job, keyed so that WeChat's resends collapse, and
+// only then acknowledged. Everything else happens in that job.
+package inbox
+
+import (
+	"context"
+	"time"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/strategy"
+	"wxadvisor/model"
+	"wxadvisor/wechat"
+)
+
+const eventBatch = 256
+
+// received is a stored callback.
+type received struct {
+	Event wechat.Event `json:"event"`
+	At    time.Time    `json:"at"`
+}
+
+var eventJob = jobs.Kind[received]{Name: "event", Queue: jobs.Taps}
+
+// Options are the parts and settings of an Inbox.
+type Options struct {
+	DB         *model.DB
+	Jobs       *jobs.Store
+	Delivery   *delivery.Service
+	Strategies *strategy.Service
+	Holdings   *portfolio.Store
+	// Menu is the account's menu. Typing a button's name is the same as tapping it.
+	Menu []wechat.Button
+	Wall clock.Clock
+}
+
+// Inbox stores and answers callbacks. It is safe for concurrent use.
+type Inbox struct {
+	Options
+	words  vocabulary
+	events *model.Batcher[jobs.Job]
+}
+
+// New returns an Inbox.
+func New(options Options) *Inbox {
+	return &Inbox{
+		Options: options,
+		words:   newVocabulary(options.Menu),
+		events: model.NewBatcher(eventBatch, func(ctx context.Context, events []jobs.Job) error {
+			return options.DB.Write(ctx, func(tx *model.Tx) error { return options.Jobs.Add(tx, events...) })
+		}),
+	}
+}
+
+// Accept returns nil once the event is durably stored, or needs no storing.
+func (i *Inbox) Accept(ctx context.Context, event wechat.Event) error {
+	if event.IsReceipt() {
+		return i.Delivery.AcceptReceipt(ctx, event)
+	}
+	if !matters(event) {
+		return nil
+	}
+	return i.events.Submit(ctx, eventJob.New(event.Key(), received{Event: event, At: i.Wall.Now()}))
+}
+
+// Handlers returns the handlers of the inbox's jobs.
+func (i *Inbox) Handlers() []jobs.Handler {
+	return []jobs.Handler{eventJob.Handle(i.handleEvent), answerJob.Handle(i.answer), noticeJob.Handle(i.notice)}
+}
+
+func matters(event wechat.Event) bool {
+	if event.MsgType != wechat.TypeEvent {
+		return wechat.ValidOpenID(event.User())
+	}
+	switch event.Event {
+	case wechat.EventSubscribe, wechat.EventUnsubscribe, wechat.EventScan, wechat.EventClick, wechat.EventView,
+		wechat.EventAuthRevoked, wechat.EventAuthCancelled:
+		return wechat.ValidOpenID(event.User())
+	}
+	return false
+}
+
+// moment places the event in time: by WeChat's stamp, which has only seconds,
+// and within that second by order of arrival.
+func (r received) moment() time.Time {
+	const squeeze, longest = 1000, 400 * time.Second
+	stamp := time.Unix(r.Event.CreateTime, 0)
+	delay := min(max(r.At.Sub(stamp), -longest), longest)
+	return stamp.Add((longest + delay) / squeeze)
+}

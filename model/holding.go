@@ -1,0 +1,14 @@
+package model
+
+// Holding is one position of one person. Amounts are decimal text, which every
+// database keeps exactly.
+type Holding struct {
+	// Owner is the person's customer id or, without one, their openid.
+	Owner    string `gorm:"primaryKey"`
+	Symbol   string `gorm:"primaryKey"`
+	Name     string
+	Quantity string
+	// Cost is in yuan for one unit, and empty when unknown.
+	Cost      string
+	UpdatedAt Millis `gorm:"autoUpdateTime:false"`
+}

@@ -1,0 +1,59 @@
+CREATE TABLE messages (
+    id          VARCHAR(32) NOT NULL PRIMARY KEY,
+    content     {{.Text}} NOT NULL,
+    template_id VARCHAR(128) NOT NULL,
+    strategy_id VARCHAR(64) NOT NULL,
+    ai_written  BOOLEAN NOT NULL,
+    created_at  BIGINT NOT NULL
+) {{.Options}};
+
+CREATE INDEX messages_strategy ON messages (strategy_id);
+
+CREATE TABLE deliveries (
+    id         {{.Serial}},
+    origin     VARCHAR(64) NOT NULL,
+    openid     VARCHAR(64) NOT NULL,
+    channel    VARCHAR(16) NOT NULL,
+    state      VARCHAR(16) NOT NULL,
+    reason     VARCHAR(32) NOT NULL,
+    detail     VARCHAR(128) NOT NULL,
+    message_id VARCHAR(32) NOT NULL,
+    msg_id     BIGINT NOT NULL,
+    attempts   INTEGER NOT NULL,
+    doubted    BOOLEAN NOT NULL,
+    due_at     BIGINT NOT NULL,
+    sent_at    BIGINT NOT NULL,
+    settled_at BIGINT NOT NULL,
+    missed_at  BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+) {{.Options}};
+
+-- No index holds a column that a successful send changes, which keeps a push cheap.
+CREATE UNIQUE INDEX deliveries_origin ON deliveries (origin, openid, channel);
+CREATE INDEX deliveries_recipient ON deliveries (openid, created_at);
+CREATE INDEX deliveries_created ON deliveries (created_at);
+CREATE INDEX deliveries_missed ON deliveries (missed_at);
+
+CREATE TABLE receipts (
+    id          {{.Serial}},
+    msg_id      BIGINT NOT NULL,
+    openid      VARCHAR(64) NOT NULL,
+    status      VARCHAR(128) NOT NULL,
+    received_at BIGINT NOT NULL,
+    due_at      BIGINT NOT NULL
+) {{.Options}};
+
+CREATE UNIQUE INDEX receipts_message ON receipts (msg_id, openid);
+
+CREATE TABLE send_shares (
+    replica    VARCHAR(32) NOT NULL PRIMARY KEY,
+    permits    INTEGER NOT NULL,
+    wanted     INTEGER NOT NULL,
+    bulk       BOOLEAN NOT NULL,
+    expires_at BIGINT NOT NULL
+) {{.Options}};
+
+CREATE TABLE quota_days (
+    day  VARCHAR(10) NOT NULL PRIMARY KEY,
+    used INTEGER NOT NULL
+) {{.Options}};
