@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+
+	"wxadvisor/internal/llm"
+	"wxadvisor/internal/strategy"
+	"wxadvisor/mcp"
+)
+
+func (a *app) wireStrategy(ctx context.Context) error {
+	a.tools = mcp.NewServer(mcp.Deps{Market: a.market, Positions: a.holdings, Version: version, Logger: a.log})
+	tools, err := mcp.NewInProcessClient(ctx, a.tools)
+	if err != nil {
+		return err
+	}
+	a.closers = append(a.closers, tools.Close)
+	engine, err := a.engine()
+	if err != nil {
+		return err
+	}
+	watchlist, err := a.config.Strategy.Symbols()
+	if err != nil {
+		return err
+	}
+	a.strategies = strategy.New(strategy.Options{
+		DB: a.db, Tools: tools, Sessions: a.market, Engine: engine, Watchlist: watchlist,
+		Simulated: a.config.Market.IsSimulated(), Wall: a.wall, Logger: a.log,
+	})
+	return nil
+}
+
+func (a *app) engine() (strategy.Engine, error) {
+	if a.config.Engine() == "rules" {
+		return strategy.NewRulesEngine(), nil
+	}
+	endpoint := a.config.LLM
+	client, err := llm.New(llm.Options{
+		BaseURL: endpoint.BaseURL, APIKey: endpoint.APIKey, Model: endpoint.Model,
+		Timeout: endpoint.Timeout, MaxTokens: endpoint.MaxTokens, ExtraBody: json.RawMessage(endpoint.ExtraBody),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return strategy.NewLLMEngine(client, a.files, a.config.Strategy.PromptBudget)
+}

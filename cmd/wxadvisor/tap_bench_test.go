@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// timeTap returns the time from a new follower's tap to the message on their phone.
+func (d *desk) timeTap(openid string) time.Duration {
+	d.follower(openid)
+	time.Sleep(rand.N(30 * time.Millisecond)) // so as not to fall in step with the workers' polling
+	start := time.Now()
+	require.NoError(d, d.wx.Tap(d.Context(), openid, closing))
+	d.messages(openid, 1)
+	return time.Since(start)
+}
+
+func percentileMillis(times []time.Duration, percent int) float64 {
+	slices.Sort(times)
+	return times[(len(times)-1)*percent/100].Seconds() * 1000
+}
+
+// BenchmarkWarmTap measures tap to message against a server in its own process.
+func BenchmarkWarmTap(b *testing.B) {
+	d := newDesk(b, setup{settings: []string{"LOG__LEVEL=warn"}})
+	d.spawn("")
+	d.tap(d.follower("oFirst"), closing)
+	var times []time.Duration
+	for b.Loop() {
+		times = append(times, d.timeTap(fmt.Sprint("oTap", len(times))))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(percentileMillis(times, 50), "p50-ms")
+	b.ReportMetric(percentileMillis(times, 99), "p99-ms")
+}

@@ -1,0 +1,204 @@
+// Package configs reads and checks the configuration. example.yaml describes
+// every key. It serves the wxadvisor binary and is not offered as a library.
+package configs
+
+import (
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/url"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"wxadvisor/internal/strategy"
+	"wxadvisor/wechat"
+)
+
+// Config is the whole configuration.
+type Config struct {
+	Listen       string        `yaml:"listen"`
+	PublicURL    string        `yaml:"public_url"`
+	DataDir      string        `yaml:"data_dir"`
+	Database     string        `yaml:"database"`
+	Redis        string        `yaml:"redis"`
+	ReplayAt     string        `yaml:"replay_at"`
+	TemplatesDir string        `yaml:"templates_dir"`
+	LinkLifetime time.Duration `yaml:"link_lifetime"`
+	Log          Log           `yaml:"log"`
+	Firm         Firm          `yaml:"firm"`
+	APIKeys      []APIKey      `yaml:"api_keys"`
+	WeChat       WeChat        `yaml:"wechat"`
+	Robots       []Robot       `yaml:"robots"`
+	LLM          LLM           `yaml:"llm"`
+	Market       Market        `yaml:"market"`
+	Strategy     Strategy      `yaml:"strategy"`
+}
+
+// Log says what is written to standard error.
+type Log struct {
+	Level  slog.Level `yaml:"level"`
+	Format string     `yaml:"format"`
+}
+
+// Firm is who gives the advice.
+type Firm struct {
+	Name      string `yaml:"name"`
+	Licence   string `yaml:"licence"`
+	Adviser   string `yaml:"adviser"`
+	AdviserID string `yaml:"adviser_id"`
+	Phone     string `yaml:"phone"`
+}
+
+// APIKey lets a program in.
+type APIKey struct {
+	Name   string   `yaml:"name"`
+	Key    string   `yaml:"key"`
+	Scopes []string `yaml:"scopes"`
+}
+
+// WeChat is the Official Account.
+type WeChat struct {
+	AppID               string          `yaml:"app_id"`
+	AppSecret           string          `yaml:"app_secret"`
+	Token               string          `yaml:"token"`
+	AESKey              string          `yaml:"aes_key"`
+	Mode                string          `yaml:"mode"`
+	AccountID           string          `yaml:"account_id"`
+	APIBase             string          `yaml:"api_base"`
+	Timeout             time.Duration   `yaml:"timeout"`
+	SendRate            int             `yaml:"send_rate"`
+	DailyQuota          int             `yaml:"daily_quota"`
+	QuotaReservePercent int             `yaml:"quota_reserve_percent"`
+	Templates           Templates       `yaml:"templates"`
+	Menu                []wechat.Button `yaml:"menu"`
+}
+
+// Templates are the account's message templates, by use.
+type Templates struct {
+	Strategy Template `yaml:"strategy"`
+}
+
+// Template is one message template, with a text/template for each of its keys.
+type Template struct {
+	ID     string            `yaml:"id"`
+	Fields map[string]string `yaml:"fields"`
+}
+
+// Robot is a group chat's webhook.
+type Robot struct {
+	Name   string `yaml:"name"`
+	Kind   string `yaml:"kind"`
+	URL    string `yaml:"url"`
+	Secret string `yaml:"secret"`
+}
+
+// LLM is an OpenAI-compatible chat endpoint.
+type LLM struct {
+	BaseURL   string        `yaml:"base_url"`
+	APIKey    string        `yaml:"api_key"`
+	Model     string        `yaml:"model"`
+	Timeout   time.Duration `yaml:"timeout"`
+	MaxTokens int           `yaml:"max_tokens"`
+	ExtraBody JSONObject    `yaml:"extra_body"`
+}
+
+// Market says where prices come from.
+type Market struct {
+	Sources     []string    `yaml:"sources"`
+	CSVDir      string      `yaml:"csv_dir"`
+	NewsSources []string    `yaml:"news_sources"`
+	Hosts       MarketHosts `yaml:"hosts"`
+	Calendar    Calendar    `yaml:"calendar"`
+}
+
+// MarketHosts replaces the feeds' usual base URLs.
+type MarketHosts struct {
+	TencentQuotes string `yaml:"tencent_quotes"`
+	TencentBars   string `yaml:"tencent_bars"`
+}
+
+// Calendar extends the built-in exchange calendar.
+type Calendar struct {
+	Closed  []string `yaml:"closed"`
+	Through string   `yaml:"through"`
+}
+
+// Strategy says how views are made.
+type Strategy struct {
+	Engine       string   `yaml:"engine"`
+	Watchlist    []string `yaml:"watchlist"`
+	PromptBudget int      `yaml:"prompt_budget"`
+}
+
+// JSONObject is a mapping that is passed on, as JSON, without being understood.
+type JSONObject json.RawMessage
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (o *JSONObject) UnmarshalYAML(node *yaml.Node) (err error) {
+	if node.Kind != yaml.MappingNode {
+		return errors.New("not a mapping")
+	}
+	var value any
+	if err := node.Decode(&value); err != nil {
+		return err
+	}
+	*o, err = json.Marshal(value)
+	return err
+}
+
+// Default returns the configuration that applies where nothing is set.
+func Default() Config {
+	return Config{
+		Listen:       "127.0.0.1:8080",
+		DataDir:      "./data",
+		LinkLifetime: 7 * 24 * time.Hour,
+		Log:          Log{Level: slog.LevelInfo, Format: "text"},
+		WeChat: WeChat{
+			Mode: "safe", APIBase: "https://api.weixin.qq.com", Timeout: 5 * time.Second,
+			SendRate: 10, DailyQuota: 100_000, QuotaReservePercent: 2,
+			Menu: []wechat.Button{
+				{Name: "收盘复盘", Key: "STRATEGY_CLOSING"},
+				{Name: "盘中策略", Key: "STRATEGY_INTRADAY"},
+				{Name: "我的", Children: []wechat.Button{
+					{Name: "我的持仓", Key: "MY_PORTFOLIO"},
+					{Name: "订阅推送", Key: "SUBSCRIBE"},
+					{Name: "退订推送", Key: "UNSUBSCRIBE"},
+				}},
+			},
+		},
+		LLM:      LLM{Timeout: time.Minute, MaxTokens: 2048},
+		Market:   Market{Sources: []string{"tencent"}},
+		Strategy: Strategy{Watchlist: []string{"510300", "510500"}, PromptBudget: strategy.DefaultPromptBudget},
+	}
+}
+
+// Engine names the strategy engine: the configured one, else llm if there is a
+// model, else rules.
+func (c *Config) Engine() string {
+	switch {
+	case c.Strategy.Engine != "":
+		return c.Strategy.Engine
+	case c.LLM.BaseURL != "" || c.LLM.Model != "":
+		return "llm"
+	}
+	return "rules"
+}
+
+// Secrets lists the values that must never be logged.
+func (c *Config) Secrets() []string {
+	secrets := []string{c.WeChat.AppSecret, c.WeChat.Token, c.WeChat.AESKey, c.LLM.APIKey}
+	for _, key := range c.APIKeys {
+		secrets = append(secrets, key.Key)
+	}
+	for _, robot := range c.Robots {
+		secrets = append(secrets, robot.URL, robot.Secret)
+	}
+	for _, address := range []string{c.Database, c.Redis} {
+		if u, err := url.Parse(address); err == nil {
+			password, _ := u.User.Password()
+			secrets = append(secrets, password)
+		}
+	}
+	return secrets
+}

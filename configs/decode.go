@@ -1,0 +1,155 @@
+package configs
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxDepth stops a YAML alias that refers to itself.
+const maxDepth = 12
+
+// decode fills target from node. It walks the structure itself, leaving only
+// the leaves to the YAML library, so that every error can name its key. A
+// string keeps the text as written: the code 000001 is not the number 1.
+func decode(node *yaml.Node, target reflect.Value, key string) error {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	_, decodesItself := target.Addr().Interface().(yaml.Unmarshaler)
+	switch kind := target.Kind(); {
+	case strings.Count(key, ".") > maxDepth:
+		return fmt.Errorf("%s is nested too deeply", key)
+	case node.Tag == "!!null":
+		return nil
+	case kind == reflect.Struct && node.Kind == yaml.MappingNode:
+		return decodeStruct(node, target, key)
+	case kind == reflect.Slice && node.Kind == yaml.SequenceNode && !decodesItself:
+		target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
+		for i, item := range node.Content {
+			if err := decode(item, target.Index(i), fmt.Sprintf("%s[%d]", key, i)); err != nil {
+				return err
+			}
+		}
+		return nil
+	case kind == reflect.Int && node.Tag == "!!float": // the library would drop the fraction
+	case node.Decode(target.Addr().Interface()) == nil:
+		return nil
+	}
+	return fmt.Errorf("%s must be %s", cmp.Or(key, "the file"), describe(target))
+}
+
+func decodeStruct(node *yaml.Node, target reflect.Value, parent string) error {
+	seen := make(map[string]bool)
+	for i := 0; i < len(node.Content); i += 2 {
+		name := node.Content[i].Value
+		value, known := field(target, name)
+		switch {
+		case !known:
+			return unknownKey(target, parent, name)
+		case seen[name]:
+			return fmt.Errorf("%s is set twice", join(parent, name))
+		}
+		seen[name] = true
+		if err := decode(node.Content[i+1], value, join(parent, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setFromEnv sets what path leads to below target. A number in the path picks
+// an item of a list.
+func setFromEnv(target reflect.Value, key string, path []string, value string) error {
+	if len(path) == 0 {
+		return setText(target, key, value)
+	}
+	name := path[0]
+	switch index, notIndex := strconv.Atoi(name); {
+	case target.Kind() == reflect.Struct:
+		if next, known := field(target, name); known {
+			return setFromEnv(next, join(key, name), path[1:], value)
+		}
+		return unknownKey(target, key, name)
+	case target.Kind() == reflect.Slice && notIndex == nil && index >= 0 && index <= target.Len():
+		if index == target.Len() {
+			target.Set(reflect.Append(target, reflect.Zero(target.Type().Elem())))
+		}
+		return setFromEnv(target.Index(index), fmt.Sprintf("%s[%d]", key, index), path[1:], value)
+	case target.Type() == reflect.TypeFor[map[string]string]() && len(path) == 1:
+		if target.IsNil() {
+			target.Set(reflect.MakeMap(target.Type()))
+		}
+		target.SetMapIndex(reflect.ValueOf(name), reflect.ValueOf(value))
+		return nil
+	}
+	return fmt.Errorf("unknown key %s", join(key, name))
+}
+
+// setText takes a string as it stands and anything else as YAML, where a list
+// may go without its brackets.
+func setText(target reflect.Value, key, text string) error {
+	if target.Kind() == reflect.String {
+		target.SetString(text)
+		return nil
+	}
+	if target.Type() == reflect.TypeFor[[]string]() && !strings.HasPrefix(text, "[") {
+		text = "[" + text + "]"
+	}
+	var document yaml.Node
+	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
+		return fmt.Errorf("%s must be %s", key, describe(target))
+	}
+	return decode(document.Content[0], target, key)
+}
+
+func field(parent reflect.Value, name string) (reflect.Value, bool) {
+	for description, value := range parent.Fields() {
+		if description.Tag.Get("yaml") == name {
+			return value, true
+		}
+	}
+	return reflect.Value{}, false
+}
+
+func unknownKey(parent reflect.Value, parentKey, name string) error {
+	var known []string
+	for description := range parent.Type().Fields() {
+		known = append(known, description.Tag.Get("yaml"))
+	}
+	return fmt.Errorf("unknown key %s; the keys there are %s", join(parentKey, name), strings.Join(known, ", "))
+}
+
+func join(parent, name string) string { return strings.TrimPrefix(parent+"."+name, ".") }
+
+func describe(target reflect.Value) string {
+	switch target.Interface().(type) {
+	case time.Duration:
+		return "a duration with its unit, such as 30s, 10m or 24h"
+	case slog.Level:
+		return "debug, info, warn or error"
+	case JSONObject:
+		return "a mapping"
+	}
+	switch target.Kind() {
+	case reflect.String:
+		return "text (quote it if it starts with { or [)"
+	case reflect.Int:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map:
+		return "a mapping of names to quoted text"
+	}
+	return "a mapping"
+}

@@ -1,0 +1,88 @@
+# Every key of wxadvisor's configuration. Values shown are the defaults, except
+# where a comment says "example". Pass the file with --config.
+#
+# A variable overrides any key: WXADVISOR_ and the key's path in capitals, with
+# two underscores between levels and a number for a list's item.
+#   WXADVISOR_WECHAT__APP_SECRET=…   WXADVISOR_API_KEYS__0__KEY=…
+#   WXADVISOR_STRATEGY__WATCHLIST=510300,159915
+# An unknown key or a bad value is refused by name. The file may be 1 MiB.
+
+listen: 127.0.0.1:8080
+public_url: http://127.0.0.1:8080   # example. How WeChat and followers reach `listen`.
+data_dir: ./data                    # the SQLite database and its locks
+database: ""                        # empty: SQLite. Or postgres://user:password@host/db, or mysql://…
+redis: ""                           # empty: embedded. Or redis://:password@host:6379/0
+replay_at: ""                       # RFC 3339. Starts the business clock there; only with a simulator.
+templates_dir: ""                   # its files replace those of the same path under templates/
+link_lifetime: 168h                 # how long a private page's link works
+
+log:
+  level: info                       # debug, info, warn or error
+  format: text                      # or json
+
+firm:                               # shown on every private page
+  name: ""
+  licence: ""                       # the firm's advisory licence number
+  adviser: ""
+  adviser_id: ""                    # the adviser's registration number
+  phone: ""                         # for service and complaints
+
+api_keys:                           # example. A key has 16 characters or more.
+  - name: dify
+    key: replace-with-a-long-random-string
+    scopes: [read, push, clients]   # read: market data. push: sending. clients: followers' data, reports.
+
+wechat:                             # see docs/wechat.md
+  app_id: wx0123456789abcdef        # example, as are the next three
+  app_secret: replace-me
+  token: replace-me-too
+  aes_key: abcdefghijklmnopqrstuvwxyz0123456789ABCDEFG
+  mode: safe                        # plain, compatible or safe
+  account_id: ""                    # gh_…; if set, callbacks for another account are refused
+  api_base: https://api.weixin.qq.com
+  timeout: 5s                       # for each API request; 15s at most
+  send_rate: 10                     # template messages a second, over all replicas; 0 is unthrottled
+  daily_quota: 100000               # template messages a day
+  quota_reserve_percent: 2          # the part of the quota that pushes leave to taps and corrections
+  templates:
+    strategy:                       # example. Fields can use .Title, .Summary, .Time, .Codes and .Firm.
+      id: TEMPLATE_ID
+      fields: {thing1: "{{.Title}}", thing2: "{{.Summary}}", time3: "{{.Time}}"}
+  menu:                             # a button has a key, a url or a sub_button list
+    - {name: 收盘复盘, key: STRATEGY_CLOSING}
+    - {name: 盘中策略, key: STRATEGY_INTRADAY}
+    - name: 我的
+      sub_button:
+        - {name: 我的持仓, key: MY_PORTFOLIO}
+        - {name: 订阅推送, key: SUBSCRIBE}
+        - {name: 退订推送, key: UNSUBSCRIBE}
+
+robots:                             # example
+  - name: ops
+    kind: wecom                     # wecom, dingtalk or feishu
+    url: https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=KEY
+    secret: ""                      # DingTalk's or Feishu's signing secret
+
+llm:                                # any OpenAI-compatible endpoint; see docs/strategy.md
+  base_url: ""                      # such as http://127.0.0.1:11434/v1
+  api_key: ""
+  model: ""
+  timeout: 1m                       # for one answer, retries included
+  max_tokens: 2048
+  extra_body:                       # merged into each request, such as {enable_thinking: false}
+
+market:                             # see docs/market.md
+  sources: [tencent]                # tried in order: tencent, csv; or simulated alone
+  csv_dir: ""                       # sh510300.csv …, and optionally actions.csv and names.csv
+  news_sources:
+  hosts:                            # empty: the feed's usual host
+    tencent_quotes: ""
+    tencent_bars: ""
+  calendar:                         # the built-in one ends with 2026
+    closed:                         # further weekdays without trading, such as 2027-01-01
+    through: ""                     # the last day for which `closed` is complete
+
+strategy:
+  engine: ""                        # llm or rules; empty: llm if a model is set, else rules
+  watchlist: ["510300", "510500"]   # what every strategy covers; 50 at most
+  prompt_budget: 3000               # characters in one prompt

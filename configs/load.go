@@ -1,0 +1,87 @@
+package configs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxFileBytes = 1 << 20
+	envPrefix    = "WXADVISOR_"
+)
+
+// Load returns the defaults, overridden by the YAML file at path if there is
+// one, and then by variables such as WXADVISOR_WECHAT__APP_SECRET in environ.
+// An error names the key at fault and never quotes a secret.
+func Load(path string, environ []string) (Config, error) {
+	config := Default()
+	root := reflect.ValueOf(&config).Elem()
+	if path != "" {
+		if err := loadFile(path, root); err != nil {
+			return Config{}, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	for _, variable := range slices.Sorted(slices.Values(environ)) {
+		name, value, _ := strings.Cut(variable, "=")
+		keys, ours := strings.CutPrefix(name, envPrefix)
+		if !ours {
+			continue
+		}
+		path := strings.Split(strings.ToLower(keys), "__")
+		if _, known := field(root, path[0]); !known && len(path) == 1 {
+			continue // not configuration: Kubernetes, for one, sets WXADVISOR_PORT
+		}
+		if err := setFromEnv(root, "", path, value); err != nil {
+			return Config{}, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if err := config.Validate(); err != nil {
+		return Config{}, fmt.Errorf("configuration: %w", err)
+	}
+	return config, nil
+}
+
+func loadFile(path string, root reflect.Value) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	defer file.Close()
+	raw, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return err
+	}
+	if len(raw) > maxFileBytes {
+		return errors.New("the file is larger than 1 MiB")
+	}
+	// Notepad saves GBK, or Unicode with a byte order mark.
+	fallback := transform.Transformer(transform.Nop)
+	if !utf8.Valid(raw) {
+		fallback = simplifiedchinese.GB18030.NewDecoder()
+	}
+	decoder := yaml.NewDecoder(transform.NewReader(bytes.NewReader(raw), unicode.BOMOverride(fallback)))
+
+	var document, second yaml.Node
+	if err := decoder.Decode(&document); err != nil {
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		return err
+	}
+	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
+		return errors.New("the file holds more than one YAML document")
+	}
+	return decode(document.Content[0], root, "")
+}
