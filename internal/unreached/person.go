@@ -1,0 +1,83 @@
+// Package unreached reports who is not getting our messages, and why. It only
+// reads: the report is computed from the delivery ledger.
+package unreached
+
+import (
+	"time"
+
+	"wxadvisor/model"
+)
+
+// Side says whose a failure is.
+type Side string
+
+// The sides, in the order that reports show them.
+const (
+	FollowerSide Side = "follower"
+	OurSide      Side = "ours"
+)
+
+// Words names the side in Chinese.
+func (s Side) Words() string {
+	if s == FollowerSide {
+		return "用户原因"
+	}
+	return "我方原因"
+}
+
+func (s Side) state() model.DeliveryState {
+	if s == FollowerSide {
+		return model.Unreached
+	}
+	return model.Failed
+}
+
+// Person is one row of the report. It describes their standing failures on the
+// follower's side or, if they have none, on ours. Times are in Shanghai.
+type Person struct {
+	OpenID string `json:"openid"`
+	// CustomerID is empty when none is known.
+	CustomerID string `json:"customer_id"`
+	// Reason is the code of the last failure, and ReasonText says it in Chinese.
+	Reason     string `json:"reason"`
+	ReasonText string `json:"reason_text"`
+	// Detail is WeChat's own error code or receipt status, if it gave one.
+	Detail       string    `json:"detail"`
+	Side         Side      `json:"side"`
+	FirstFailure time.Time `json:"first_failure"`
+	LastFailure  time.Time `json:"last_failure"`
+	Failures     int       `json:"failures"`
+	// LastSuccess is when their last delivered message was sent, or nil.
+	LastSuccess *time.Time `json:"last_success"`
+}
+
+// reasonText says in Chinese why a ledger row is unreached or failed.
+func reasonText(code string) string {
+	switch code {
+	case "not_following":
+		return "未关注或已取消关注"
+	case "refused":
+		return "用户拒收消息"
+	case "bad_openid":
+		return "OpenID 无效"
+	case "receipt_failed":
+		return "微信回执显示未送达"
+	case "wechat_unavailable":
+		return "微信接口暂时不可用"
+	case "account_problem":
+		return "公众号配置或权限异常"
+	case "content_refused":
+		return "消息内容被微信拦截"
+	case "rejected":
+		return "微信拒绝了发送请求"
+	case "no_template":
+		return "未配置消息模板"
+	case "over_quota":
+		return "当日发送额度已用完"
+	case "no_strategy":
+		return "未能生成策略"
+	case "not_sent":
+		return "消息未能发出"
+	}
+	return "其他原因（" + code + "）"
+}
