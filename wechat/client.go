@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -61,22 +62,37 @@ func NewClient(opts ClientOptions) (*Client, error) {
 type result struct {
 	util.CommonError
 	MsgID int64 `json:"msgid"`
+	userResult
 }
 
-// call posts request to path, and once more with a new token if WeChat rejects the first.
+// call posts request to path.
 func (c *Client) call(ctx context.Context, path string, request any, gate Gate) (result, error) {
+	body, err := encode(request)
+	if err != nil {
+		return result{}, err
+	}
+	return c.authorised(ctx, http.MethodPost, path, url.Values{}, body, gate)
+}
+
+func encode(request any) ([]byte, error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false) // WeChat does not decode \u0026 in links
 	if err := encoder.Encode(request); err != nil {
-		return result{}, invalid("encoding the request: %v", err)
+		return nil, invalid("encoding the request: %v", err)
 	}
+	return body.Bytes(), nil
+}
+
+// authorised makes a request with a token, and once more with a new one if WeChat rejects the first.
+func (c *Client) authorised(ctx context.Context, method, path string, query url.Values, body []byte, gate Gate) (result, error) {
 	for retried := false; ; retried = true {
 		tok, err := c.tokens.get(ctx)
 		if err != nil {
 			return result{}, err
 		}
-		res, err := c.attempt(ctx, path+"?access_token="+url.QueryEscape(tok.value), body.Bytes(), gate)
+		query.Set("access_token", tok.value)
+		res, err := c.attempt(ctx, method, path+"?"+query.Encode(), body, gate)
 		if retried || !isTokenRejection(CodeOf(err)) {
 			return res, err
 		}
@@ -84,7 +100,7 @@ func (c *Client) call(ctx context.Context, path string, request any, gate Gate) 
 	}
 }
 
-func (c *Client) attempt(ctx context.Context, target string, body []byte, gate Gate) (result, error) {
+func (c *Client) attempt(ctx context.Context, method, target string, body []byte, gate Gate) (result, error) {
 	if gate != nil {
 		done, err := gate(ctx)
 		if err != nil {
@@ -94,7 +110,7 @@ func (c *Client) attempt(ctx context.Context, target string, body []byte, gate G
 			defer done()
 		}
 	}
-	answer, err := c.endpoint.post(ctx, target, body)
+	answer, err := jsonAnswer(c.endpoint.exchange(ctx, method, target, body))
 	if err != nil {
 		return result{}, err
 	}

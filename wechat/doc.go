@@ -1,5 +1,6 @@
 // Package wechat speaks the WeChat Official Account protocol: a Receiver
-// authenticates and decodes callbacks, and a Client sends messages and menus.
+// authenticates and decodes callbacks, a Client sends messages and menus and
+// looks up followers, and a Robot posts to a group chat.
 //
 // Cryptography, wire types and the token call come from silenceper/wechat. This
 // package adds what that SDK leaves to its user: an enforced encryption mode,

@@ -58,36 +58,49 @@ func newEndpoint(base string, timeout time.Duration) (*endpoint, error) {
 // post sends body to target, a path with its query, and returns the JSON object
 // that came back. Its errors are *Error.
 func (e *endpoint) post(ctx context.Context, target string, body []byte) ([]byte, error) {
+	return jsonAnswer(e.exchange(ctx, http.MethodPost, target, body))
+}
+
+// jsonAnswer passes on the result of an exchange only if it is a JSON object with status 200.
+func jsonAnswer(status int, answer []byte, err error) ([]byte, error) {
+	switch {
+	case err != nil:
+		return nil, err
+	case status != http.StatusOK:
+		return nil, &Error{Class: statusClass(status), Message: fmt.Sprintf("HTTP status %d", status)}
+	case !bytes.HasPrefix(bytes.TrimSpace(answer), []byte("{")):
+		return nil, unreadable()
+	}
+	return answer, nil
+}
+
+// exchange makes one request, and returns whatever answer came.
+func (e *endpoint) exchange(ctx context.Context, method, target string, body []byte) (status int, answer []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, e.timeout)
 	defer cancel()
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.base+target, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, method, e.base+target, bytes.NewReader(body))
 	if err != nil {
-		return nil, &Error{Class: Invalid, Message: "the request URL is invalid"}
+		return 0, nil, &Error{Class: Invalid, Message: "the request URL is invalid"}
 	}
 	req.Header.Set("Content-Type", "application/json; charset=utf-8")
 
 	resp, err := e.transport.RoundTrip(req)
 	if err != nil {
 		if !connected.Load() {
-			return nil, &Error{Class: Transient, Message: "cannot connect: " + err.Error(), cause: ctx.Err()}
+			return 0, nil, &Error{Class: Transient, Message: "cannot connect: " + err.Error(), cause: ctx.Err()}
 		}
-		return nil, interrupted(ctx)
+		return 0, nil, interrupted(ctx)
 	}
 	defer resp.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
-	switch {
-	case resp.StatusCode != http.StatusOK:
-		return nil, &Error{Class: statusClass(resp.StatusCode), Message: fmt.Sprintf("HTTP status %d", resp.StatusCode)}
-	case err != nil:
-		return nil, interrupted(ctx)
-	case !bytes.HasPrefix(bytes.TrimSpace(answer), []byte("{")):
-		return nil, unreadable()
+	answer, err = io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
+	if err != nil && resp.StatusCode == http.StatusOK {
+		return 0, nil, interrupted(ctx)
 	}
-	return answer, nil
+	return resp.StatusCode, answer, nil
 }
 
 // statusClass classifies an HTTP status other than 200. WeChat refuses with an

@@ -1,0 +1,122 @@
+package follower
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/model"
+	"wxadvisor/wechat"
+)
+
+// Lister pages through the account's followers. *wechat.Client implements it.
+type Lister interface {
+	ListFollowers(ctx context.Context, next string) (wechat.FollowerPage, error)
+}
+
+// SyncResult is what a Sync has found.
+type SyncResult struct {
+	Total  int // WeChat's own count: the lowest it gave, since people leave meanwhile
+	Listed int
+	Added  int // listed, and unknown before
+	Left   int // newly marked as not following
+}
+
+// Complete reports whether the list was as long as WeChat said it would be.
+func (r SyncResult) Complete() bool { return r.Listed >= r.Total }
+
+// Sync stores everyone on WeChat's list as following, and calls progress after
+// each page. Only if the list is complete does it then mark everyone else as not
+// following. Events that arrive meanwhile outrank both.
+func Sync(ctx context.Context, db *model.DB, lister Lister, wall clock.Clock, progress func(SyncResult)) (SyncResult, error) {
+	s := syncer{writer: bulkWriter{db: db}, listed: map[string]bool{}, began: wall.Now()}
+	for next := ""; ; {
+		asked := wall.Now()
+		page, err := lister.ListFollowers(ctx, next)
+		if err != nil {
+			return s.result, fmt.Errorf("list followers: %w", err)
+		}
+		if next == "" || len(page.OpenIDs) > 0 && page.Total < s.result.Total {
+			s.result.Total = page.Total
+		}
+		if len(page.OpenIDs) == 0 {
+			break
+		}
+		if err := s.store(ctx, page.OpenIDs, asked); err != nil {
+			return s.result, err
+		}
+		progress(s.result)
+		if next = page.Next; next == "" {
+			break
+		}
+	}
+	if !s.result.Complete() {
+		return s.result, nil
+	}
+	if err := s.markUnlisted(ctx); err != nil {
+		return s.result, fmt.Errorf("mark those who left: %w", err)
+	}
+	return s.result, nil
+}
+
+type syncer struct {
+	writer bulkWriter
+	began  time.Time
+	listed map[string]bool
+	result SyncResult
+}
+
+func (s *syncer) store(ctx context.Context, openids []string, asked time.Time) error {
+	var unseen []string
+	for _, openid := range openids {
+		if !wechat.ValidOpenID(openid) {
+			return errors.New("list followers: WeChat listed something that is not an openid")
+		}
+		if !s.listed[openid] {
+			s.listed[openid] = true
+			unseen = append(unseen, openid)
+		}
+	}
+	if len(unseen) == 0 {
+		return errors.New("list followers: WeChat's list repeats itself instead of ending")
+	}
+	slices.Sort(unseen)
+	for batch := range slices.Chunk(unseen, writeBatch) {
+		var added int
+		err := s.writer.write(ctx, func(tx *model.Tx) (err error) {
+			added, err = enrol(tx, batch, model.Following, asked)
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("store followers: %w", err)
+		}
+		s.result.Listed += len(batch)
+		s.result.Added += added
+	}
+	return nil
+}
+
+func (s *syncer) markUnlisted(ctx context.Context) error {
+	for after := ""; ; {
+		var openids []string
+		err := s.writer.db.Read(ctx).Model(&model.Follower{}).
+			Where("openid > ? AND status IN ? AND status_at <= ?",
+				after, []model.FollowStatus{model.Following, model.FollowUnknown}, s.began.Truncate(time.Second).UnixNano()).
+			Order("openid").Limit(writeBatch).Pluck("openid", &openids).Error
+		if err != nil || len(openids) == 0 {
+			return err
+		}
+		after = openids[len(openids)-1]
+		left := slices.DeleteFunc(openids, func(openid string) bool { return s.listed[openid] })
+		if len(left) == 0 {
+			continue
+		}
+		if err := s.writer.write(ctx, func(tx *model.Tx) error { return Learn(tx, left, model.NotFollowing, s.began) }); err != nil {
+			return err
+		}
+		s.result.Left += len(left)
+	}
+}
