@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"unicode/utf8"
 
@@ -13,9 +12,6 @@ import (
 
 // decode returns the file's text as UTF-8.
 func decode(data []byte) ([]byte, error) {
-	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
-		return nil, errors.New("this is a spreadsheet workbook: save it as CSV")
-	}
 	text, err := detectEncoding(data).NewDecoder().Bytes(data)
 	if err != nil {
 		return nil, fmt.Errorf("decoding the text: %w", err)

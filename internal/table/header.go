@@ -13,6 +13,9 @@ import (
 // maxTitleRows is how far down a header is looked for.
 const maxTitleRows = 50
 
+// ErrNoHeader is wrapped by FindHeader when no row names the required columns.
+var ErrNoHeader = errors.New("no header row has these columns")
+
 // Column describes a column by its headings. They match whatever their case,
 // width, spacing and punctuation, and a unit in brackets may follow.
 type Column struct {
@@ -53,7 +56,7 @@ func FindHeader(rows []Row, columns ...Column) (Header, []Row, error) {
 	for i, c := range fewestMissing {
 		wanted[i] = strings.Join(c.headings(), "/")
 	}
-	return Header{}, nil, fmt.Errorf("no header row has these columns: %s", strings.Join(wanted, ", "))
+	return Header{}, nil, fmt.Errorf("%w: %s", ErrNoHeader, strings.Join(wanted, ", "))
 }
 
 func matchHeader(row Row, columns []Column) (header Header, missing []Column, err error) {
@@ -76,7 +79,7 @@ func matchHeader(row Row, columns []Column) (header Header, missing []Column, er
 }
 
 func (h Header) data(rows []Row) ([]Row, error) {
-	var data []Row
+	data := make([]Row, 0, len(rows))
 	for _, row := range rows {
 		if slices.Equal(row.Cells, h.Cells) || strings.HasPrefix(row.Cells[0], "#") {
 			continue
@@ -84,6 +87,10 @@ func (h Header) data(rows []Row) ([]Row, error) {
 		// Most likely an unquoted 1,234, which has shifted the cells after it.
 		if len(row.Cells) > len(h.Cells) {
 			return nil, row.Errorf("%d cells under a header of %d: quote values that contain the separator", len(row.Cells), len(h.Cells))
+		}
+		row, err := row.alignedWith(h.Row)
+		if err != nil {
+			return nil, err
 		}
 		data = append(data, row)
 	}
@@ -103,6 +110,9 @@ func (h Header) Cell(row Row, column string) string {
 	return ""
 }
 
+// Heading returns the named column's heading as the file writes it, or "" if it has no such column.
+func (h Header) Heading(column string) string { return h.Cell(h.Row, column) }
+
 // Values returns every row's value in each of the named columns.
 func (h Header) Values(rows []Row, columns ...string) []string {
 	values := make([]string, 0, len(rows)*len(columns))
@@ -116,7 +126,7 @@ func (h Header) Values(rows []Row, columns ...string) []string {
 
 // Unit returns what follows the column's heading in brackets, in lower case.
 func (h Header) Unit(column string) string {
-	_, unit := splitHeading(h.Cell(h.Row, column))
+	_, unit := splitHeading(h.Heading(column))
 	return unit
 }
 

@@ -5,11 +5,9 @@ package table
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -29,8 +27,10 @@ type Limits struct {
 
 // Row is a row that is not blank.
 type Row struct {
-	Line  int      // where it starts in the file, from 1
+	Line  int      // where it starts in the file, or its row in a spreadsheet, from 1
 	Cells []string // trimmed, without empty ones at the end
+
+	spans []span // where the cells stand, if only padding separates them
 }
 
 // Errorf returns an error that names the row's line.
@@ -38,92 +38,114 @@ func (r Row) Errorf(format string, args ...any) error {
 	return fmt.Errorf("line %d: %w", r.Line, fmt.Errorf(format, args...))
 }
 
-// Read returns the rows of delimited text in UTF-8, UTF-16 or GBK, separated by
-// commas, tabs, semicolons or pipes. Title rows are kept; FindHeader skips them.
+// Sheet is one table of a file. Only a workbook has several, or names them.
+type Sheet struct {
+	Name string
+	Rows []Row
+}
+
+// Read returns the rows of the first sheet that ReadSheets would, if there is one.
 func Read(r io.Reader, limits Limits) ([]Row, error) {
-	maxBytes, maxRows := cmp.Or(limits.MaxBytes, defaultMaxBytes), cmp.Or(limits.MaxRows, defaultMaxRows)
-	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
-	if err != nil {
+	sheets, err := ReadSheets(r, limits)
+	if len(sheets) == 0 {
 		return nil, err
 	}
-	if int64(len(data)) > maxBytes {
-		return nil, fmt.Errorf("the file is larger than %d bytes", maxBytes)
+	return sheets[0].Rows, nil
+}
+
+// ReadSheets returns the visible sheets that hold data. It reads an xlsx
+// workbook, or text in UTF-8, UTF-16 or GBK: an HTML table, or cells separated
+// by commas, tabs, semicolons, pipes or padding. Title rows are kept;
+// FindHeader skips them.
+func ReadSheets(r io.Reader, limits Limits) ([]Sheet, error) {
+	limits = Limits{cmp.Or(limits.MaxBytes, defaultMaxBytes), cmp.Or(limits.MaxRows, defaultMaxRows)}
+	data, err := io.ReadAll(io.LimitReader(r, limits.MaxBytes+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case int64(len(data)) > limits.MaxBytes:
+		return nil, fmt.Errorf("the file is larger than %d bytes", limits.MaxBytes)
+	case bytes.HasPrefix(data, []byte(zipMagic)):
+		return readWorkbook(data, limits)
+	case bytes.HasPrefix(data, []byte(oleMagic)):
+		return nil, errors.New("this is an old .xls or a password-protected workbook: save it as xlsx or CSV, without a password")
 	}
+	rows, err := readText(data, limits)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	return []Sheet{{Rows: rows}}, nil
+}
+
+func readText(data []byte, limits Limits) ([]Row, error) {
 	text, err := decode(data)
 	if err != nil {
 		return nil, err
 	}
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-
-	rows, err := split(text, sniffDelimiter(text), maxRows+1)
-	if err != nil {
+	if bytes.ContainsRune(text, '\r') {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	if markupStart.Match(text[:min(len(text), 1024)]) {
+		return readHTML(text, limits)
+	}
+	var rows []Row
+	if delimiter, score := sniffDelimiter(text); paddingScore(text) > score {
+		rows = splitPadded(text, limits.MaxRows+1)
+	} else if rows, err = split(text, delimiter, limits.MaxRows+1); err != nil {
 		return nil, err
 	}
-	if len(rows) > maxRows {
-		return nil, fmt.Errorf("the file has more than %d rows", maxRows)
+	if len(rows) > limits.MaxRows {
+		return nil, tooManyRows(limits)
 	}
 	return rows, nil
 }
 
-// sniffDelimiter picks the delimiter that gives the most rows of one width. The
-// comma loses a tie, because it also occurs inside numbers.
-func sniffDelimiter(text []byte) rune {
-	best, bestScore := ',', 0
-	for _, delimiter := range "\t;|," {
-		rows, _ := split(text, delimiter, sniffRows) // the rows before an error still count
-		rowsOfWidth := map[int]int{}
-		for _, row := range rows {
-			if width := len(row.Cells); width > 1 {
-				rowsOfWidth[width]++
-				if rowsOfWidth[width] > bestScore {
-					best, bestScore = delimiter, rowsOfWidth[width]
-				}
-			}
-		}
-	}
-	return best
+func tooManyRows(limits Limits) error {
+	return fmt.Errorf("the file has more than %d rows", limits.MaxRows)
 }
 
-// split reads up to limit rows. It tolerates stray quotes, as in ="000001",
-// only when the text is not strictly valid.
-func split(text []byte, delimiter rune, limit int) ([]Row, error) {
-	rows, err := splitQuoted(text, delimiter, limit, false)
-	if err != nil {
-		return splitQuoted(text, delimiter, limit, true)
-	}
-	return rows, nil
+// budget bounds the formats in which a few bytes can stand for many cells.
+type budget struct {
+	limits Limits
+	rows   int
+	cells  int64
 }
 
-func splitQuoted(text []byte, delimiter rune, limit int, lazy bool) ([]Row, error) {
-	reader := csv.NewReader(bytes.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = delimiter, -1, lazy
-	reader.TrimLeadingSpace = delimiter != '\t' // it would swallow empty cells
+// spend counts a row that was width cells wide before trimming.
+func (b *budget) spend(row Row, width int) error {
+	if len(row.Cells) > 0 {
+		b.rows++
+	}
+	if b.rows > b.limits.MaxRows {
+		return tooManyRows(b.limits)
+	}
+	if b.cells += int64(width); b.cells > b.limits.MaxBytes/2 {
+		return fmt.Errorf("the file has more than %d cells", b.limits.MaxBytes/2)
+	}
+	return nil
+}
 
-	var rows []Row
-	for len(rows) < limit {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return rows, err
-		}
-		line, _ := reader.FieldPos(0)
-		// An unclosed quote would silently take the following rows into its cell.
-		if lazy && slices.ContainsFunc(cells, func(c string) bool { return strings.Contains(c, "\n") }) {
-			return rows, Row{Line: line}.Errorf("a quotation mark is not closed")
-		}
-		for i, cell := range cells {
-			cells[i] = clean(cell)
-		}
-		for len(cells) > 0 && cells[len(cells)-1] == "" {
-			cells = cells[:len(cells)-1]
-		}
-		if len(cells) > 0 {
-			rows = append(rows, Row{Line: line, Cells: cells})
+// newRow cleans cells in place. The row is blank if it is left with none.
+func newRow(line int, cells []string) Row {
+	for i, cell := range cells {
+		cells[i] = clean(cell)
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return Row{Line: line, Cells: cells}
+}
+
+// commonestWidth counts the most rows that share one width above a single cell.
+func commonestWidth(rows []Row) (count int) {
+	rowsOfWidth := map[int]int{}
+	for _, row := range rows {
+		if width := len(row.Cells); width > 1 {
+			rowsOfWidth[width]++
+			count = max(count, rowsOfWidth[width])
 		}
 	}
-	return rows, nil
+	return count
 }
 
 // clean removes padding, invisible characters, and the wrappers that keep a

@@ -1,0 +1,180 @@
+package follower
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/width"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/table"
+	"wxadvisor/wechat"
+)
+
+const (
+	// spreadsheetDigits is how many digits of a number a spreadsheet keeps; the rest become zeros.
+	spreadsheetDigits = 15
+	// firstConsentYear tells dates from placeholders such as 1900-01-01.
+	firstConsentYear = 2000
+)
+
+var (
+	reformattedNumber = regexp.MustCompile(`(?i)^(\d+[.,]\d+E[-+]?\d+|\d+E[-+]\d+|\d+[.,]0+|\d{1,3}(,\d{3})+(\.\d+)?)$`)
+	missingValue      = regexp.MustCompile(`(?i)^(#+|#N/A|#[A-Z/0]+[!?]|N/?A|NULL|NaN|None|\\N|[-—/]+|无)$`)
+)
+
+// rowReader reads single rows in the light of the whole file.
+type rowReader struct {
+	header  table.Header
+	titles  map[Topic]string
+	dates   table.DateStyle
+	days    map[string]int64 // parsed dates, of which a large file has few
+	rounded bool
+	now     time.Time
+}
+
+func newRowReader(header table.Header, rows []table.Row, titles map[Topic]string, now time.Time) *rowReader {
+	dates := header.Values(rows, colDate)
+	slices.Sort(dates)
+	return &rowReader{
+		header: header, titles: titles, now: now, days: map[string]int64{"": 0},
+		dates: table.DetectDates(slices.Compact(dates)), rounded: wereRounded(header.Values(rows, colCustomer)),
+	}
+}
+
+func (r *rowReader) read(row table.Row) (*person, error) {
+	cell := func(column string) string { return width.Fold.String(r.header.Cell(row, column)) }
+	p := &person{line: row.Line, openid: cell(colOpenID), customerID: cell(colCustomer)}
+	switch id := p.customerID; {
+	case p.openid == "":
+		return nil, errors.New("the openid is missing")
+	case !looksLikeOpenID(p.openid):
+		return nil, fmt.Errorf("%.70q is not an openid", p.openid)
+	case id == "":
+	case reformattedNumber.MatchString(id), r.rounded && isLongNumber(id):
+		return nil, fmt.Errorf("customer id %.70q was changed by a spreadsheet: export it again with the column formatted as text", id)
+	case missingValue.MatchString(id):
+		return nil, fmt.Errorf("%.70q is not a customer id: leave the cell empty if there is none", id)
+	case !ValidUserID(id):
+		return nil, fmt.Errorf("customer id %.70q must have at most %d bytes and no spaces", id, maxUserIDBytes)
+	}
+	topics, granted, err := r.choice(cell(colOptIn), cell(colTopics))
+	if err != nil || len(topics) == 0 {
+		return p, err
+	}
+	day, err := r.day(r.header.Cell(row, colDate))
+	p.choices = make([]listedChoice, len(topics))
+	for i, topic := range topics {
+		p.choices[i] = listedChoice{topic, granted, day}
+	}
+	return p, err
+}
+
+// looksLikeOpenID is true of a well-formed openid that is not a number or a word for "missing".
+func looksLikeOpenID(s string) bool {
+	return wechat.ValidOpenID(s) && !isNumber(s) && !missingValue.MatchString(s)
+}
+
+func isNumber(s string) bool { return strings.Trim(s, "0123456789") == "" }
+
+func isLongNumber(s string) bool { return len(s) > spreadsheetDigits && isNumber(s) }
+
+// wereRounded reports whether the long numbers among ids all end in zeros, and
+// in too many for chance.
+func wereRounded(ids []string) bool {
+	zeros := 0
+	for _, id := range ids {
+		if isLongNumber(id) {
+			if strings.Trim(id[spreadsheetDigits:], "0") != "" {
+				return false
+			}
+			zeros += len(id) - spreadsheetDigits
+		}
+	}
+	return zeros >= 3
+}
+
+// choice reads the opt-in and topics cells together. No topics means no choice.
+func (r *rowReader) choice(optIn, topicList string) (topics []Topic, granted bool, err error) {
+	topics, ok := r.topics(topicList)
+	if !ok {
+		return nil, false, fmt.Errorf("%.70q is not a list of the topics %s", topicList, r.topicNames())
+	}
+	if optIn == "" {
+		if len(topics) > 0 && r.header.Heading(colOptIn) != "" {
+			return nil, false, errors.New("topics are named but the opt-in is empty: write yes or no")
+		}
+		return topics, true, nil
+	}
+	if granted, ok := yesOrNo(optIn); ok {
+		if len(topics) == 0 {
+			topics = AllTopics()
+		}
+		return topics, granted, nil
+	}
+	named, _ := r.topics(optIn)
+	switch {
+	case len(named) == 0:
+		return nil, false, fmt.Errorf("the opt-in %.70q is not yes, no (是, 否) or any of %s", optIn, r.topicNames())
+	case len(topics) > 0 && !slices.Equal(topics, named):
+		return nil, false, errors.New("the opt-in and the topics name different topics")
+	}
+	return named, true, nil
+}
+
+func yesOrNo(cell string) (yes, ok bool) {
+	switch strings.ToLower(cell) {
+	case "yes", "y", "true", "t", "1", "1.0", "on", "subscribed", "opt-in", "opt_in", "opt in", "opted in", "√", "✓", "✔",
+		"是", "订阅", "已订阅", "同意", "已同意", "开启", "訂閱":
+		return true, true
+	case "no", "n", "false", "f", "0", "0.0", "off", "unsubscribed", "opt-out", "opt_out", "opt out", "opted out", "×", "✗",
+		"否", "退订", "已退订", "未订阅", "不订阅", "取消订阅", "不同意", "拒绝", "关闭", "退訂":
+		return false, true
+	}
+	return false, false
+}
+
+// topics reads a list of names or titles, and returns it sorted.
+func (r *rowReader) topics(cell string) (topics []Topic, ok bool) {
+	all := AllTopics()
+	for word := range strings.FieldsFuncSeq(strings.ToLower(cell), func(r rune) bool { return strings.ContainsRune(",;|/、+ \n", r) }) {
+		switch at := slices.IndexFunc(all, func(t Topic) bool { return word == string(t) || word == r.titles[t] }); {
+		case at >= 0:
+			topics = append(topics, all[at])
+		case word == "all" || word == "全部":
+			topics = append(topics, all...)
+		default:
+			return nil, false
+		}
+	}
+	slices.Sort(topics)
+	return slices.Compact(topics), cell == "" || len(topics) > 0
+}
+
+func (r *rowReader) topicNames() string {
+	var names []string
+	for _, topic := range AllTopics() {
+		names = append(names, fmt.Sprintf("%s (%s)", topic, r.titles[topic]))
+	}
+	return strings.Join(names, ", ")
+}
+
+func (r *rowReader) day(cell string) (int64, error) {
+	if day, ok := r.days[cell]; ok {
+		return day, nil
+	}
+	t, err := r.dates.Parse(cell, clock.Shanghai)
+	if err != nil {
+		return 0, err
+	}
+	start := time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, clock.Shanghai)
+	if start.After(r.now) || start.Year() < firstConsentYear {
+		return 0, fmt.Errorf("the consent date %.40q is in the future or before %d", cell, firstConsentYear)
+	}
+	r.days[cell] = start.UnixNano()
+	return start.UnixNano(), nil
+}

@@ -1,0 +1,88 @@
+package table
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+
+	"golang.org/x/text/width"
+)
+
+var (
+	// A cell may hold single spaces, as in the name "万 科Ａ".
+	paddedCell = regexp.MustCompile(`\S+( \S+)*`)
+	ruleLine   = regexp.MustCompile(`^[-=_─\s]*$`)
+	// Padding beside a delimiter only decorates it.
+	paddedDelimiter = regexp.MustCompile(`\t|[,;|]  |  [,;|]`)
+)
+
+// span is the screen columns that a cell occupies.
+type span struct{ start, end int }
+
+// paddingScore rates padding as the separator, as sniffDelimiter rates the others.
+func paddingScore(text []byte) int {
+	sample := text[:min(len(text), 16<<10)]
+	rows := splitPadded(sample, sniffRows)
+	if 2*len(paddedDelimiter.FindAllIndex(sample, len(rows))) >= len(rows) {
+		return 0
+	}
+	return commonestWidth(rows)
+}
+
+// splitPadded reads up to limit rows whose cells stand two or more spaces apart.
+func splitPadded(text []byte, limit int) (rows []Row) {
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; ruleLine.Match(line) {
+			continue
+		}
+		var cells []string
+		var spans []span
+		read, column := 0, 0
+		for _, at := range paddedCell.FindAllIndex(line, -1) {
+			cell := string(line[at[0]:at[1]])
+			start := column + at[0] - read
+			read, column = at[1], start+screenWidth(cell)
+			cells, spans = append(cells, cell), append(spans, span{start, column})
+		}
+		if row := newRow(number, cells); len(row.Cells) > 0 {
+			row.spans = spans[:len(row.Cells)]
+			if rows = append(rows, row); len(rows) == limit {
+				break
+			}
+		}
+	}
+	return rows
+}
+
+func screenWidth(text string) (columns int) {
+	for _, r := range text {
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			columns++
+		}
+		columns++
+	}
+	return columns
+}
+
+// alignedWith restores a padded row's blank cells, which padding cannot show,
+// from the headings that its other cells line up with.
+func (r Row) alignedWith(header Row) (Row, error) {
+	if len(r.spans) == 0 || len(r.Cells) >= len(header.Cells) {
+		return r, nil
+	}
+	var cells []string
+	for i, at := range r.spans {
+		column := slices.IndexFunc(header.spans, func(heading span) bool { return heading.start == at.start || heading.end == at.end })
+		switch {
+		case column >= len(cells):
+			cells = append(append(cells, make([]string, column-len(cells))...), r.Cells[i])
+		case len(r.Cells) == 1: // a note
+			return r, nil
+		default:
+			return r, r.Errorf("%d cells under a header of %d, and %.40q lines up with no heading: save the file as xlsx or CSV",
+				len(r.Cells), len(header.Cells), r.Cells[i])
+		}
+	}
+	return Row{Line: r.Line, Cells: cells}, nil
+}

@@ -1,0 +1,81 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	zipMagic = "PK\x03\x04"
+	// oleMagic starts both the binary .xls and an encrypted xlsx.
+	oleMagic = "\xd0\xcf\x11\xe0"
+	// unzipFactor is how many times Limits.MaxBytes a workbook may unpack to.
+	unzipFactor = 8
+)
+
+// readWorkbook reads cells as a spreadsheet displays them, so a code keeps the
+// leading zeros that its format gives it.
+func readWorkbook(data []byte, limits Limits) (sheets []Sheet, err error) {
+	unpacked := limits.MaxBytes * unzipFactor
+	unreadable := fmt.Errorf("the workbook is damaged, password-protected, not xlsx, or over %d bytes unpacked: save it as xlsx or CSV", unpacked)
+	defer func() {
+		if recover() != nil { // excelize indexes by what the file says
+			sheets, err = nil, unreadable
+		}
+	}()
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
+		UnzipSizeLimit: unpacked, UnzipXMLSizeLimit: unpacked, // equal, so that nothing goes to temporary files
+		ShortDatePattern: "yyyy-mm-dd", CultureInfo: excelize.CultureNameZhCN,
+	})
+	if err != nil {
+		return nil, unreadable
+	}
+	defer book.Close()
+	names := book.GetSheetList()
+	if len(names) == 0 {
+		return nil, unreadable
+	}
+	spent := budget{limits: limits}
+	for _, name := range names {
+		if visible, err := book.GetSheetVisible(name); err == nil && !visible {
+			continue
+		}
+		rows, err := readSheet(book, name, &spent)
+		if err != nil {
+			return nil, fmt.Errorf("sheet %.40q: %w", name, err)
+		}
+		if len(rows) > 0 {
+			sheets = append(sheets, Sheet{Name: name, Rows: rows})
+		}
+	}
+	return sheets, nil
+}
+
+func readSheet(book *excelize.File, name string, spent *budget) ([]Row, error) {
+	cursor, err := book.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	defer cursor.Close()
+	var rows []Row
+	for line := 1; cursor.Next(); line++ {
+		if line > excelize.TotalRows {
+			return nil, errors.New("a row's number is out of range")
+		}
+		cells, err := cursor.Columns()
+		if err != nil {
+			return nil, err
+		}
+		row := newRow(line, cells)
+		if err := spent.spend(row, len(cells)); err != nil {
+			return nil, err
+		}
+		if len(row.Cells) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows, cursor.Error()
+}
