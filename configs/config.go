@@ -17,22 +17,25 @@ import (
 
 // Config is the whole configuration.
 type Config struct {
-	Listen       string        `yaml:"listen"`
-	PublicURL    string        `yaml:"public_url"`
-	DataDir      string        `yaml:"data_dir"`
-	Database     string        `yaml:"database"`
-	Redis        string        `yaml:"redis"`
-	ReplayAt     string        `yaml:"replay_at"`
-	TemplatesDir string        `yaml:"templates_dir"`
-	LinkLifetime time.Duration `yaml:"link_lifetime"`
-	Log          Log           `yaml:"log"`
-	Firm         Firm          `yaml:"firm"`
-	APIKeys      []APIKey      `yaml:"api_keys"`
-	WeChat       WeChat        `yaml:"wechat"`
-	Robots       []Robot       `yaml:"robots"`
-	LLM          LLM           `yaml:"llm"`
-	Market       Market        `yaml:"market"`
-	Strategy     Strategy      `yaml:"strategy"`
+	Listen           string           `yaml:"listen"`
+	PublicURL        string           `yaml:"public_url"`
+	DataDir          string           `yaml:"data_dir"`
+	Database         string           `yaml:"database"`
+	Redis            string           `yaml:"redis"`
+	ReplayAt         string           `yaml:"replay_at"`
+	TemplatesDir     string           `yaml:"templates_dir"`
+	LinkLifetime     time.Duration    `yaml:"link_lifetime"`
+	Log              Log              `yaml:"log"`
+	Firm             Firm             `yaml:"firm"`
+	APIKeys          []APIKey         `yaml:"api_keys"`
+	WeChat           WeChat           `yaml:"wechat"`
+	Robots           []Robot          `yaml:"robots"`
+	Push             Push             `yaml:"push"`
+	Schedules        []Schedule       `yaml:"schedules"`
+	UnreachedSummary UnreachedSummary `yaml:"unreached_summary"`
+	LLM              LLM              `yaml:"llm"`
+	Market           Market           `yaml:"market"`
+	Strategy         Strategy         `yaml:"strategy"`
 }
 
 // Log says what is written to standard error.
@@ -167,9 +170,11 @@ func Default() Config {
 				}},
 			},
 		},
-		LLM:      LLM{Timeout: time.Minute, MaxTokens: 2048},
-		Market:   Market{Sources: []string{"tencent"}},
-		Strategy: Strategy{Watchlist: []string{"510300", "510500"}, PromptBudget: strategy.DefaultPromptBudget},
+		Push:             Push{QuietHours: "22:00-08:00", Lifetime: 30 * time.Minute, FollowCache: time.Hour, CatchUp: 30 * time.Minute, Contradictions: "flag"},
+		UnreachedSummary: UnreachedSummary{At: "09:00"},
+		LLM:              LLM{Timeout: time.Minute, MaxTokens: 2048},
+		Market:           Market{Sources: []string{"tencent"}},
+		Strategy:         Strategy{Watchlist: []string{"510300", "510500"}, PromptBudget: strategy.DefaultPromptBudget},
 	}
 }
 

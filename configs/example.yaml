@@ -57,11 +57,33 @@ wechat:                             # see docs/wechat.md
         - {name: 订阅推送, key: SUBSCRIBE}
         - {name: 退订推送, key: UNSUBSCRIBE}
 
-robots:                             # example
+robots:                             # example. The first also gets the alerts.
   - name: ops
     kind: wecom                     # wecom, dingtalk or feishu
     url: https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=KEY
     secret: ""                      # DingTalk's or Feishu's signing secret
+
+push:                               # see docs/pushes.md
+  quiet_hours: 22:00-08:00          # in Shanghai; a broadcast waits until they end. "" for none.
+  lifetime: 30m                     # how long intraday advice stays fit to send, and the least any push gets
+  follow_cache: 1h                  # how long a follow status is trusted without asking WeChat
+  catch_up: 30m                     # how late a schedule may still fire after an outage
+  contradictions: flag              # or refuse: a caller's direction that differs from the firm's view
+
+schedules:                          # on trading days, in Shanghai time
+#  - name: closing
+#    at: "15:40"
+#    request_type: closing          # closing, intraday or position_change
+#    audience: subscribers          # or leave it out and set msg_type: robot
+#    msg_type: template
+#    robot: ""
+#    include_position: true
+#    target_codes: []               # empty: the watchlist
+
+unreached_summary:                  # the past seven days' counts, to a robot
+  weekday: ""                       # such as monday; empty: never
+  at: "09:00"
+  robot: ""                         # empty: the first
 
 llm:                                # any OpenAI-compatible endpoint; see docs/strategy.md
   base_url: ""                      # such as http://127.0.0.1:11434/v1

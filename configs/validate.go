@@ -67,6 +67,7 @@ func (c *Config) Validate() error {
 	c.validateAPIKeys(&p)
 	c.validateWeChat(&p)
 	c.validateRobots(&p)
+	c.validatePush(&p)
 	c.validateMarket(&p)
 	c.validateStrategy(&p)
 	c.validateRehearsal(&p)
@@ -197,8 +198,12 @@ func (c Calendar) Build() (*market.Calendar, error) {
 
 // Symbols returns the watchlist's instruments.
 func (s Strategy) Symbols() ([]market.Symbol, error) {
-	symbols := make([]market.Symbol, len(s.Watchlist))
-	for i, code := range s.Watchlist {
+	return parseSymbols(s.Watchlist)
+}
+
+func parseSymbols(codes []string) ([]market.Symbol, error) {
+	symbols := make([]market.Symbol, len(codes))
+	for i, code := range codes {
 		var err error
 		if symbols[i], err = market.ParseSymbol(code); err != nil {
 			return nil, err

@@ -29,8 +29,8 @@ const (
 )
 
 const (
-	// insertBatch keeps the widest table under every driver's limit on parameters.
-	insertBatch = 500
+	// insertBatch is small because SQLite's driver binds parameters in quadratic time.
+	insertBatch = 100
 	// deadlockRetries is how often Write reruns a transaction chosen as a deadlock's victim.
 	deadlockRetries = 5
 )

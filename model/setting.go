@@ -2,7 +2,11 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 )
 
 // Setting is a named value that all replicas share.
@@ -25,4 +29,43 @@ func (db *DB) Setting(ctx context.Context, name, initial string) (string, error)
 		return "", fmt.Errorf("setting %s: %w", name, err)
 	}
 	return stored.Value, nil
+}
+
+// State is the name of a setting that holds a T, a struct, as JSON. One that was
+// never saved is the zero T.
+type State[T any] string
+
+// Read returns the state.
+func (s State[T]) Read(db *gorm.DB) (value T, err error) {
+	row := Setting{Value: "{}"}
+	if err = db.Where("name = ?", string(s)).Find(&row).Error; err == nil {
+		err = json.Unmarshal([]byte(row.Value), &value)
+	}
+	if err != nil {
+		return value, fmt.Errorf("setting %s: %w", s, err)
+	}
+	return value, nil
+}
+
+// Lock returns the state, which nobody else can lock or save until tx ends.
+func (s State[T]) Lock(tx *Tx) (value T, err error) {
+	// An update locks exclusively from the start. MySQL's ignored insert would take a
+	// shared lock, on which two rivals deadlock.
+	touched := tx.Exec("UPDATE settings SET name = name WHERE name = ?", string(s))
+	if err = touched.Error; err == nil && touched.RowsAffected == 0 {
+		_, err = tx.InsertMissing(&Setting{Name: string(s), Value: "{}"})
+	}
+	if err != nil {
+		return value, fmt.Errorf("setting %s: %w", s, err)
+	}
+	return s.Read(tx.ForUpdate())
+}
+
+// Save stores the state.
+func (s State[T]) Save(tx *Tx, value T) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&Setting{Name: string(s), Value: string(encoded)}).Error
 }

@@ -7,7 +7,10 @@ type StrategyView struct {
 	Slot   string
 	Symbol string
 	// Simulated keeps views of made-up prices apart from real ones of the same slot.
-	Simulated   bool
+	Simulated bool
+	// Variant is empty for the view that everyone gets. Any other, such as a
+	// caller's own suggestion, has its ID here.
+	Variant     string
 	TradingDate string
 	DataTime    Millis
 	Action      string

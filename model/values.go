@@ -43,3 +43,10 @@ func HashID(parts ...string) string {
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
+
+// IsID reports whether s could have come from NewID or HashID. Checking an id
+// from outside first spares the database bytes that PostgreSQL refuses.
+func IsID(s string) bool {
+	_, err := hex.DecodeString(s)
+	return len(s) == 32 && err == nil
+}

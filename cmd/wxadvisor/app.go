@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +12,6 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/jobs"
-	"wxadvisor/internal/link"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/strategy"
@@ -21,7 +19,6 @@ import (
 	"wxadvisor/mcp"
 	"wxadvisor/model"
 	"wxadvisor/templates"
-	"wxadvisor/wechat"
 )
 
 // app is the domain, wired from the configuration. Opening it starts no work.
@@ -87,42 +84,4 @@ func (a *app) businessClock(ctx context.Context) (clock.Clock, error) {
 	}
 	offset, err := time.ParseDuration(stored)
 	return clock.Shift(a.wall, offset), err
-}
-
-func (a *app) wireDelivery(ctx context.Context) error {
-	account := a.config.WeChat
-	key, err := a.db.Setting(ctx, "link_key", rand.Text())
-	if err != nil {
-		return err
-	}
-	composer, err := delivery.NewComposer(a.files, delivery.Template(account.Templates.Strategy),
-		delivery.Firm(a.config.Firm), a.config.PublicURL, a.business)
-	if err != nil {
-		return err
-	}
-	var client *wechat.Client // commands that only read or write rows work without an account
-	if a.config.RequireAccount() == nil {
-		if client, err = a.wechatClient(); err != nil {
-			return err
-		}
-	}
-	a.throttle = throttle.New(a.db, account.SendRate)
-	a.delivery = delivery.New(delivery.Options{
-		DB: a.db, Jobs: a.jobs, WeChat: client, Throttle: a.throttle, Composer: composer,
-		Links: link.Signer{PublicURL: a.config.PublicURL, Key: key, Lifetime: a.config.LinkLifetime, Wall: a.wall},
-		Quota: delivery.Quota{Daily: account.DailyQuota, Reserve: account.DailyQuota * account.QuotaReservePercent / 100},
-		Wall:  a.wall, Logger: a.log,
-	})
-	a.inbox = inbox.New(inbox.Options{
-		DB: a.db, Jobs: a.jobs, Delivery: a.delivery, Strategies: a.strategies, Holdings: a.holdings,
-		Menu: account.Menu, Wall: a.wall,
-	})
-	return nil
-}
-
-func (p *process) wechatClient() (*wechat.Client, error) {
-	account := p.config.WeChat
-	return wechat.NewClient(wechat.ClientOptions{
-		AppID: account.AppID, AppSecret: account.AppSecret, BaseURL: account.APIBase, Timeout: account.Timeout, Clock: p.wall,
-	})
 }

@@ -65,7 +65,8 @@ func (p *process) run(ctx context.Context, args []string) int {
 		},
 	}
 	root.PersistentFlags().StringVar(&configPath, "config", "", "the YAML configuration `FILE`")
-	root.AddCommand(p.demoCommand(), p.serveCommand(), p.simulateCommand(), p.menuCommand(), p.guardCommand())
+	root.AddCommand(p.demoCommand(), p.serveCommand(), p.simulateCommand(), p.menuCommand(), p.guardCommand(),
+		p.followersCommand(), p.pushCommand(), p.reportCommand())
 	root.SetArgs(args)
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)

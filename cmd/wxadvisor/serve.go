@@ -8,26 +8,20 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"wxadvisor/handler"
-	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/model"
 	"wxadvisor/tasks"
-	"wxadvisor/wechat"
 )
 
-const (
-	// drainTimeout is how long requests in progress get to finish at shutdown.
-	drainTimeout = 10 * time.Second
-	// keepDoneJobs is far longer than WeChat resends a callback or accepts its timestamp.
-	keepDoneJobs = 24 * time.Hour
-)
+// drainTimeout is how long requests in progress get to finish at shutdown.
+const drainTimeout = 10 * time.Second
 
 func (p *process) serveCommand() *cobra.Command {
 	return &cobra.Command{
@@ -82,9 +76,16 @@ func (a *app) serve(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	routines, err := a.routines()
+	if err != nil {
+		return err
+	}
+	if err := a.jobs.Beat(ctx); err != nil {
+		return err
+	}
 	workers := tasks.Workers{
 		Redis: redis, Store: a.jobs, Namespace: namespace, Logger: a.log,
-		Runner: jobs.NewRunner(a.jobs, a.inbox.Handlers(), a.redactor, a.log),
+		Runner: jobs.NewRunner(a.jobs, slices.Concat(a.inbox.Handlers(), a.delivery.Handlers()), a.redactor, a.log),
 	}
 
 	parts, ctx := errgroup.WithContext(ctx)
@@ -93,36 +94,12 @@ func (a *app) serve(ctx context.Context, listener net.Listener) error {
 	sending, stopSending := context.WithCancel(context.WithoutCancel(ctx))
 	parts.Go(func() error { a.throttle.Run(sending, a.log); return nil })
 	parts.Go(func() error { defer stopSending(); return workers.Run(ctx) })
-	for _, routine := range a.routines() {
+	for _, routine := range routines {
 		parts.Go(func() error { routine.Run(ctx, a.log); return nil })
 	}
 	a.log.Info("serving", "listen", listener.Addr().String(), "database", a.db.Dialect(), "engine", a.config.Engine(), "version", version)
 	defer a.log.Info("stopped")
 	return parts.Wait()
-}
-
-func (a *app) routes(redis *tasks.Redis) (http.Handler, error) {
-	account := a.config.WeChat
-	receiver, err := wechat.NewReceiver(wechat.ReceiverOptions{
-		AppID: account.AppID, Token: account.Token, AESKey: account.AESKey,
-		Mode: wechat.Mode(account.Mode), AccountID: account.AccountID, Clock: a.wall,
-	})
-	if err != nil {
-		return nil, err
-	}
-	return handler.New(handler.Deps{
-		Receiver: receiver, Inbox: a.inbox, Delivery: a.delivery, Firm: delivery.Firm(a.config.Firm), Files: a.files,
-		Checks: []handler.Check{{Name: "database", Ping: a.db.Ping}, {Name: "redis", Ping: redis.Ping}},
-		Logger: a.log,
-	})
-}
-
-func (a *app) routines() []tasks.Routine {
-	return []tasks.Routine{
-		{Name: "apply receipts", Every: 200 * time.Millisecond, Do: a.delivery.ApplyReceipts},
-		{Name: "give up on receipts", Every: time.Hour, Do: a.delivery.GiveUpOnReceipts},
-		{Name: "prune jobs", Every: time.Hour, Do: func(ctx context.Context) error { return a.jobs.Prune(ctx, keepDoneJobs) }},
-	}
 }
 
 // serveHTTP serves until ctx ends, and then lets requests in progress finish.

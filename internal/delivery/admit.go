@@ -77,12 +77,21 @@ func needsQuota(row *model.Delivery) bool {
 	return row.Channel == model.ChannelTemplate && row.SentAt == 0
 }
 
-// record writes the outcomes of calls, even during a shutdown.
-func (s *Service) record(ctx context.Context, lease *jobs.Lease, outcomes []ruling) error {
+// record writes rulings.
+func (s *Service) record(ctx context.Context, lease *jobs.Lease, rulings []ruling) error {
+	if len(rulings) == 0 {
+		return nil
+	}
+	return lease.Write(ctx, func(tx *model.Tx) error { return settle(tx, rulings, s.now()) })
+}
+
+// insist repeats the write of a call's outcome through a shutdown or a short
+// database outage, because the alternative is a row in doubt.
+func insist(ctx context.Context, write func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordPatience)
 	defer cancel()
 	for {
-		err := lease.Write(ctx, func(tx *model.Tx) error { return settle(tx, outcomes, s.now()) })
+		err := write(ctx)
 		if err == nil || errors.Is(err, jobs.ErrLeaseLost) || clock.Sleep(ctx, 250*time.Millisecond) != nil {
 			return err
 		}

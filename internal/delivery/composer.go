@@ -42,7 +42,7 @@ type fieldData struct {
 // Composer words messages within WeChat's limits.
 type Composer struct {
 	texts      *template.Template
-	textBudget int
+	linkBytes  int
 	templateID string
 	fields     map[string]*template.Template
 	firm       Firm
@@ -57,7 +57,7 @@ func NewComposer(files fs.FS, mapping Template, firm Firm, publicURL string, bus
 		return nil, err
 	}
 	c := &Composer{
-		texts: texts, textBudget: wechat.MaxTextBytes - linkBytes - len(publicURL),
+		texts: texts, linkBytes: linkBytes + len(publicURL),
 		templateID: mapping.ID, fields: make(map[string]*template.Template), firm: firm, business: business,
 	}
 	for key, text := range mapping.Fields {
@@ -69,7 +69,7 @@ func NewComposer(files fs.FS, mapping Template, firm Firm, publicURL string, bus
 		Type: strategy.Closing, Summary: "示例", Headline: "示例", RiskTips: []string{"示例"},
 		Suggestions: []strategy.Suggestion{{Code: "sh510300", Name: "沪深300ETF", Action: strategy.Hold, Price: 1}},
 	}
-	if _, err := c.strategyText(sample); err != nil {
+	if _, err := c.strategyText(sample, wechat.MaxTextBytes); err != nil {
 		return nil, err
 	}
 	if _, err := c.strategyTemplate(sample); err != nil && !errors.Is(err, errNoTemplate) {
@@ -123,8 +123,9 @@ func (c *Composer) fit(s strategy.Strategy, budget int) (string, error) {
 	}
 }
 
-func (c *Composer) strategyText(s strategy.Strategy) (*Message, error) {
-	text, err := c.fit(s, c.textBudget)
+// strategyText words a strategy so that it fits in limit bytes with its link.
+func (c *Composer) strategyText(s strategy.Strategy, limit int) (*Message, error) {
+	text, err := c.fit(s, limit-c.linkBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -53,12 +53,8 @@ func begin(tx *model.Tx, rows []*model.Delivery, message *Message, now model.Mil
 // lockOpen locks those of the rows that are still open in the database, where a
 // receipt or a cancellation may have closed one since it was read.
 func lockOpen(tx *model.Tx, rows []*model.Delivery) (map[int64]bool, error) {
-	ids := make([]int64, len(rows))
-	for i, row := range rows {
-		ids[i] = row.ID
-	}
 	var locked []int64
-	err := tx.ForUpdate().Model(&model.Delivery{}).Where(idIn(ids)).Where(openRows).Pluck("id", &locked).Error
+	err := tx.ForUpdate().Model(&model.Delivery{}).Where(idIn(idsOf(rows))).Where(openRows).Pluck("id", &locked).Error
 	open := make(map[int64]bool, len(locked))
 	for _, id := range locked {
 		open[id] = true
@@ -143,6 +139,22 @@ func learnFollowStatus(tx *model.Tx, v verdict, group []ruling) error {
 		}
 	}
 	return nil
+}
+
+func idsOf(rows []*model.Delivery) []int64 {
+	ids := make([]int64, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	return ids
+}
+
+func openIDs(rows []*model.Delivery) []string {
+	openids := make([]string, len(rows))
+	for i, row := range rows {
+		openids[i] = row.OpenID
+	}
+	return openids
 }
 
 // idIn spells the ids out: binding hundreds of parameters costs more than the update.

@@ -62,8 +62,17 @@ func (s *Service) call(ctx context.Context, row *model.Delivery, m *Message, gat
 		url = s.Links.URL(link.Strategy, strconv.FormatInt(row.ID, 10))
 	}
 	detached := context.WithoutCancel(ctx)
-	if row.Channel == model.ChannelText {
-		return 0, s.WeChat.SendText(detached, wechat.Text{To: row.OpenID, Content: withLink(m.record.Content, url), AIWritten: m.record.AIWritten})
+	switch text := m.record.Content; row.Channel {
+	case model.ChannelText:
+		if url != "" {
+			text += "\n\n<a href=\"" + url + "\">查看完整策略</a>"
+		}
+		return 0, s.WeChat.SendText(detached, wechat.Text{To: row.OpenID, Content: text, AIWritten: m.record.AIWritten})
+	case model.ChannelRobot:
+		if url != "" {
+			text += "\n\n完整策略：" + url
+		}
+		return 0, s.callRobot(detached, row.OpenID, text)
 	}
 	msgID, err = s.WeChat.SendTemplate(detached, wechat.Template{
 		To: row.OpenID, TemplateID: m.record.TemplateID, Fields: m.fields, URL: url,
@@ -73,13 +82,6 @@ func (s *Service) call(ctx context.Context, row *model.Delivery, m *Message, gat
 		s.Throttle.SlowDown()
 	}
 	return msgID, err
-}
-
-func withLink(text, url string) string {
-	if url == "" {
-		return text
-	}
-	return text + "\n\n<a href=\"" + url + "\">查看完整策略</a>"
 }
 
 // Sent returns the strategy behind a private link's token. The errors include

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -13,6 +14,24 @@ type Quota struct {
 	Daily int
 	// Reserve is the part of Daily that pushes leave to taps and corrections.
 	Reserve int
+}
+
+// QuotaUse is today's allowance of template messages.
+type QuotaUse struct {
+	Daily   int `json:"daily"`
+	Used    int `json:"used"`
+	Reserve int `json:"reserve"`
+	// Available is what pushes may still use.
+	Available int `json:"available"`
+}
+
+// QuotaToday returns how much of today's quota is used.
+func (s *Service) QuotaToday(ctx context.Context) (QuotaUse, error) {
+	var day model.QuotaDay
+	err := s.DB.Read(ctx).Where("day = ?", quotaDay(s.Wall.Now())).Find(&day).Error
+	return QuotaUse{
+		Daily: s.Quota.Daily, Used: day.Used, Reserve: s.Quota.Reserve, Available: max(0, s.Quota.Daily-s.Quota.Reserve-day.Used),
+	}, err
 }
 
 func quotaDay(t time.Time) string { return t.In(clock.Shanghai).Format(time.DateOnly) }

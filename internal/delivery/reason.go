@@ -19,6 +19,8 @@ const (
 	ContentRefused Reason = "content_refused"
 	Rejected       Reason = "rejected"
 	NoTemplate     Reason = "no_template"
+	NoRobot        Reason = "no_robot"
+	NoStrategy     Reason = "no_strategy"
 )
 
 // Reasons for which a row is skipped.
@@ -26,6 +28,15 @@ const (
 	WindowClosed Reason = "reply_window_closed"
 	OverQuota    Reason = "over_quota"
 	Expired      Reason = "expired"
+	OptedOut     Reason = "opted_out"
+	Cancelled    Reason = "cancelled"
+	MarketClosed Reason = "market_closed"
+)
+
+// Reasons that only a push has, besides those of its rows.
+const (
+	QuietHours Reason = "quiet_hours"
+	ByRequest  Reason = "by_request"
 )
 
 // Reasons for which a row is unknown.

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"wxadvisor/internal/follower"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/strategy"
-	"wxadvisor/internal/throttle"
 	"wxadvisor/model"
+	"wxadvisor/wechat"
 )
 
 // Reply addresses an answer to a follower. However often its job runs, one
@@ -30,7 +29,7 @@ func (s *Service) ReplyText(ctx context.Context, lease *jobs.Lease, reply Reply,
 // ReplyStrategy sends a strategy as a customer-service message or, when WeChat
 // allows none, as a template message. The error may be a jobs.Snooze.
 func (s *Service) ReplyStrategy(ctx context.Context, lease *jobs.Lease, reply Reply, advice strategy.Strategy) error {
-	message, err := s.Composer.strategyText(advice)
+	message, err := s.Composer.strategyText(advice, wechat.MaxTextBytes)
 	if err != nil {
 		return err
 	}
@@ -80,67 +79,4 @@ func (s *Service) reply(ctx context.Context, lease *jobs.Lease, reply Reply, cha
 		return nil, jobs.Snooze{Until: row.DueAt.Time()}
 	}
 	return row, nil
-}
-
-// attempt makes one call for an open row that stands alone, storing the row if
-// it is new, or closes it if no call may be made.
-func (s *Service) attempt(ctx context.Context, lease *jobs.Lease, row *model.Delivery, message *Message) error {
-	obstacle, err := s.obstacle(ctx, row, message)
-	if err != nil {
-		return err
-	}
-	permit := &throttle.Permit{}
-	if obstacle == nil && row.Channel == model.ChannelTemplate {
-		if row.State == model.Sending {
-			if message, err = s.loadMessage(ctx, row.MessageID); err != nil {
-				return err
-			}
-		}
-		if permit, err = s.Throttle.Acquire(ctx, throttle.Tap); err != nil {
-			return err
-		}
-		defer permit.Release()
-	}
-
-	isNew, began := row.ID == 0, false
-	err = lease.Write(ctx, func(tx *model.Tx) (err error) {
-		if isNew {
-			row.ID = 0 // a rolled-back try may have set it
-			if err := tx.Create(row).Error; err != nil {
-				return fmt.Errorf("add a ledger row: %w", err)
-			}
-		}
-		if obstacle != nil {
-			return settle(tx, []ruling{*obstacle}, s.now())
-		}
-		admitted, err := s.admit(tx, []departure{{row: row, message: message}}, s.Quota.Daily)
-		began = len(admitted) == 1
-		return err
-	})
-	if err != nil || !began {
-		return err
-	}
-	msgID, callErr := s.call(ctx, row, message, permit.Gate)
-	outcome := judge(row, msgID, callErr, false)
-	if callErr != nil {
-		s.Logger.WarnContext(ctx, "send did not succeed", "delivery", row.ID, "channel", row.Channel, "state", outcome.state, "error", callErr)
-	} else {
-		s.Logger.DebugContext(ctx, "sent", "delivery", row.ID, "channel", row.Channel, "msg_id", msgID)
-	}
-	return s.record(ctx, lease, []ruling{outcome})
-}
-
-// obstacle returns the ruling on a row that cannot be sent at all, or nil.
-func (s *Service) obstacle(ctx context.Context, row *model.Delivery, message *Message) (*ruling, error) {
-	if message == nil {
-		return new(end(row, model.Failed, NoTemplate)), nil
-	}
-	if row.Channel != model.ChannelText {
-		return nil, nil
-	}
-	until, err := follower.ReplyUntil(ctx, s.DB, row.OpenID)
-	if err != nil || s.Wall.Now().Before(until) {
-		return nil, err
-	}
-	return new(end(row, model.Skipped, WindowClosed)), nil
 }

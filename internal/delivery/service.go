@@ -12,6 +12,8 @@ import (
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/link"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/throttle"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
@@ -26,21 +28,34 @@ type Options struct {
 	Composer *Composer
 	Links    link.Signer
 	Quota    Quota
-	Wall     clock.Clock
-	Logger   *slog.Logger
+	Policy   Policy
+	// Robots are the group robots. The first gets the alerts.
+	Robots     []Robot
+	Strategies *strategy.Service
+	Market     *market.Service
+	Wall       clock.Clock
+	Logger     *slog.Logger
 }
 
 // Service sends messages. It is safe for concurrent use.
 type Service struct {
 	Options
 	receipts *model.Batcher[model.Receipt]
+	// calls bounds the calls that pushes have in flight.
+	calls  chan struct{}
+	outage *outage
 }
 
 // New returns a Service.
 func New(options Options) *Service {
-	s := &Service{Options: options}
+	s := &Service{Options: options, calls: make(chan struct{}, maxCalls), outage: newOutage()}
 	s.receipts = model.NewBatcher(receiptBatch, s.storeReceipts)
 	return s
+}
+
+// Handlers returns the handlers of the service's jobs.
+func (s *Service) Handlers() []jobs.Handler {
+	return []jobs.Handler{listJob.Handle(s.list), chunkJob.Handle(s.sendChunk), closeJob.Handle(s.close), postJob.Handle(s.post)}
 }
 
 func (s *Service) now() model.Millis { return model.MillisOf(s.Wall.Now()) }

@@ -48,6 +48,14 @@ func end(row *model.Delivery, state model.DeliveryState, reason Reason) ruling {
 	return ruling{verdict: v, row: row}
 }
 
+func endAll(rows []*model.Delivery, state model.DeliveryState, reason Reason) []ruling {
+	rulings := make([]ruling, len(rows))
+	for i, row := range rows {
+		rulings[i] = end(row, state, reason)
+	}
+	return rulings
+}
+
 // mayResend reports whether a row left in sending can be tried again without
 // risk of a second message.
 func mayResend(row *model.Delivery, now time.Time) bool {

@@ -22,6 +22,8 @@ const (
 	Engine Queue = "engine"
 	// Bulk is for the chunks of a push.
 	Bulk Queue = "bulk"
+	// Express is for small pushes, and for resends that cannot wait behind a large one.
+	Express Queue = "express"
 	// Background is for everything that nobody is watching second by second.
 	Background Queue = "background"
 )
@@ -52,6 +54,12 @@ func (k Kind[P]) id(key string) string { return k.Name + ":" + key }
 // At returns the job with t, in wall time, as its due time.
 func (j Job) At(t time.Time) Job {
 	j.dueAt = t
+	return j
+}
+
+// On returns the job with a queue other than its kind's.
+func (j Job) On(queue Queue) Job {
+	j.queue = queue
 	return j
 }
 

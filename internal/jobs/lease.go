@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,17 @@ func (l *Lease) Write(ctx context.Context, fn func(tx *model.Tx) error) error {
 		}
 		return fn(tx)
 	})
+}
+
+// Finish ends the job as part of a Write, when its end must be atomic with
+// something else. The handler's result no longer counts.
+func (l *Lease) Finish(tx *model.Tx) error {
+	return l.update(tx, model.Job{State: model.JobDone, DueAt: model.MillisOf(l.store.wall.Now())}, "state", "due_at", "payload", "lease_token")
+}
+
+// Postpone is to Snooze as Finish is to returning nil. It may also move the job to another queue.
+func (l *Lease) Postpone(tx *model.Tx, until time.Time, queue Queue) error {
+	return l.update(tx, model.Job{DueAt: model.MillisOf(until), Queue: cmp.Or(string(queue), l.job.Queue)}, "due_at", "queue", "failures", "lease_token")
 }
 
 func (l *Lease) update(tx *model.Tx, values model.Job, columns ...string) error {

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -20,7 +21,7 @@ type Store struct {
 // NewStore returns a Store on db.
 func NewStore(db *model.DB, wall clock.Clock) *Store {
 	added := make(map[Queue]chan struct{})
-	for _, queue := range []Queue{Taps, Engine, Bulk, Background} {
+	for _, queue := range []Queue{Taps, Engine, Bulk, Express, Background} {
 		added[queue] = make(chan struct{}, 1)
 	}
 	return &Store{db: db, wall: wall, added: added}
@@ -40,7 +41,7 @@ func (s *Store) Add(tx *model.Tx, jobs ...Job) error {
 		}
 		rows[i] = model.Job{
 			ID: job.id, Queue: string(job.queue), Kind: job.kind, Payload: string(payload),
-			State: model.JobOpen, DueAt: max(now, model.MillisOf(job.dueAt)), CreatedAt: now,
+			State: model.JobOpen, DueAt: cmp.Or(model.MillisOf(job.dueAt), now), CreatedAt: now,
 		}
 	}
 	if _, err := tx.InsertMissing(rows); err != nil {
@@ -88,6 +89,15 @@ func (k Kind[P]) IsOpen(tx *model.Tx, key string) (bool, error) {
 	var open int64
 	err := tx.Model(&model.Job{}).Where("id = ? AND state = ?", k.id(key), model.JobOpen).Count(&open).Error
 	return open > 0, err
+}
+
+// Hasten makes due now the waiting jobs of the kind whose keys start with
+// prefix, which holds no LIKE wildcard.
+func (k Kind[P]) Hasten(s *Store, tx *model.Tx, prefix string) error {
+	now := model.MillisOf(s.wall.Now())
+	return tx.Model(&model.Job{}).
+		Where("state = ? AND due_at > ? AND lease_token = '' AND id LIKE ?", model.JobOpen, now, k.id(prefix)+"%").
+		Update("due_at", now).Error
 }
 
 // Prune deletes jobs that were done more than keep ago, after which their keys

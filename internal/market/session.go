@@ -23,6 +23,12 @@ const (
 	feedLag = 15 * time.Minute
 )
 
+// MayTrade reports whether today is a trading day or, being a weekday past the
+// calendar's end on which the market has yet to open, may prove to be one.
+func (s Session) MayTrade() bool {
+	return s.TradingDay || s.Unconfirmed && s.Now.Before(s.Today.OpenTime())
+}
+
 // Session returns where the market stands at the business clock's now.
 //
 // Within the calendar it cannot fail. Past the end, a weekday is a trading day

@@ -44,6 +44,9 @@ func Save(tx *model.Tx, s Strategy, now time.Time) (id string, err error) {
 	if err == nil && inserted > 0 && len(links) > 0 {
 		_, err = tx.InsertMissing(links)
 	}
+	if err == nil && inserted > 0 && len(links) > 0 && s.ByCaller {
+		_, err = tx.InsertMissing(callersViews(s, now))
+	}
 	if err != nil {
 		return "", fmt.Errorf("save the strategy: %w", err)
 	}

@@ -92,18 +92,47 @@ func New(opts Options) *Service {
 // answer is omitted, and with none left the strategy is a plain notice. Errors
 // come only from an invalid request, the calendar, the database and ctx.
 func (s *Service) Build(ctx context.Context, req Request) (Strategy, error) {
-	scope, err := s.scopeOf(ctx, req)
+	built, err := s.BuildEach(ctx, req, []string{req.UserID})
 	if err != nil {
 		return Strategy{}, err
 	}
-	if err := s.addHoldings(ctx, &scope, req); err != nil {
-		return Strategy{}, err
-	}
-	known, err := s.obtain(ctx, scope.slot, scope.symbols)
+	return *built[0], nil
+}
+
+// BuildEach is Build for each of userIDs in place of req.UserID. The missing
+// views of them all are written together, and those with no holdings to take
+// into account share one Strategy.
+func (s *Service) BuildEach(ctx context.Context, req Request, userIDs []string) ([]*Strategy, error) {
+	common, err := s.scopeOf(ctx, req)
 	if err != nil {
-		return Strategy{}, fmt.Errorf("views of %s: %w", scope.slot, err)
+		return nil, err
 	}
-	return compose(scope, known), nil
+	scopes := make([]scope, len(userIDs))
+	if req.IncludePosition {
+		inParallel(len(userIDs), func(i int) {
+			scopes[i] = common
+			scopes[i].symbols = slices.Clip(common.symbols)
+			_ = s.addHoldings(ctx, &scopes[i], userIDs[i]) // fails only when ctx ends
+		})
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	all := scope{symbols: slices.Clip(common.symbols)}
+	for _, sc := range scopes {
+		all.add(sc.held)
+	}
+	known, err := s.obtain(ctx, common.slot, all.symbols)
+	if err != nil {
+		return nil, fmt.Errorf("views of %s: %w", common.slot, err)
+	}
+	built := slices.Repeat([]*Strategy{new(compose(common, known))}, len(userIDs))
+	for i, sc := range scopes {
+		if len(sc.held) > 0 || sc.holdingNote != "" {
+			built[i] = new(compose(sc, known))
+		}
+	}
+	return built, nil
 }
 
 // BuildIfReady returns what Build would, provided that every view is written or
@@ -116,7 +145,7 @@ func (s *Service) BuildIfReady(ctx context.Context, req Request) (Strategy, bool
 	}
 	brief, cancel := context.WithTimeout(ctx, warmHoldingsWait)
 	defer cancel()
-	if s.addHoldings(brief, &scope, req) != nil {
+	if req.IncludePosition && s.addHoldings(brief, &scope, req.UserID) != nil {
 		return Strategy{}, false, ctx.Err()
 	}
 	state, err := s.store.look(ctx, scope.slot, scope.symbols)
@@ -178,11 +207,11 @@ func (s *Service) scopeOf(ctx context.Context, req Request) (scope, error) {
 }
 
 // addHoldings widens sc by the follower's positions. It fails only when ctx ends.
-func (s *Service) addHoldings(ctx context.Context, sc *scope, req Request) error {
-	if !req.IncludePosition || req.UserID == "" {
+func (s *Service) addHoldings(ctx context.Context, sc *scope, userID string) error {
+	if userID == "" {
 		return nil
 	}
-	positions, err := getPositions(ctx, s.tools, req.UserID)
+	positions, err := getPositions(ctx, s.tools, userID)
 	if err != nil {
 		if ctx.Err() != nil {
 			return ctx.Err()

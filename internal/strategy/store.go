@@ -62,7 +62,7 @@ func (st viewStore) look(ctx context.Context, slot Slot, symbols []market.Symbol
 		return state, nil
 	}
 	var rows []model.StrategyView
-	err := st.rows(st.db.Read(ctx), slot, symbols...).
+	err := st.rows(st.db.Read(ctx), slot, symbols...).Where("variant = ''").
 		Select("id, symbol, simulated, action, reason, evidence, answer_id, answer_size, summary, risk_tips, ai_written").
 		Find(&rows).Error
 	if err != nil {

@@ -119,6 +119,8 @@ type Strategy struct {
 	Omitted     []Omission   `json:"omitted"`
 	// AIWritten reports that a model wrote some of the text.
 	AIWritten bool `json:"ai_written"`
+	// ByCaller reports that the words came with the request, not from an engine.
+	ByCaller bool `json:"by_caller,omitempty"`
 	// Simulated reports that some of the prices were made up.
 	Simulated bool `json:"simulated"`
 }

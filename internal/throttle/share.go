@@ -2,8 +2,6 @@ package throttle
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"log/slog"
 	"math"
 	"time"
@@ -21,8 +19,8 @@ const (
 	shareLife = 1500 * time.Millisecond
 	handOver  = period + 500*time.Millisecond
 
-	// slowdownSetting holds the slowdown. Its row is also the lock on the shares.
-	slowdownSetting = "send_slowdown"
+	// lastSlowdown is also the lock on the shares.
+	lastSlowdown model.State[slowdown] = "send_slowdown"
 	// doublingTime is how fast a slowed rate recovers.
 	doublingTime = 4 * time.Second
 	// settleTime lets one slowdown take effect before complaints cause another.
@@ -76,7 +74,7 @@ func (t *Throttle) renew(ctx context.Context, w want) error {
 	var share int
 	var until time.Time
 	err := t.db.Write(ctx, func(tx *model.Tx) error {
-		slowed, err := lockSlowdown(tx)
+		slowed, err := lastSlowdown.Lock(tx)
 		if err != nil {
 			return err
 		}
@@ -90,7 +88,7 @@ func (t *Throttle) renew(ctx context.Context, w want) error {
 		}
 		if w.slowDown && now.Sub(slowed.At) > settleTime {
 			slowed = slowed.halved(t.rate, w.SendShare, others, now)
-			if err := slowed.save(tx); err != nil {
+			if err := lastSlowdown.Save(tx, slowed); err != nil {
 				return err
 			}
 		}
@@ -163,27 +161,4 @@ func (s slowdown) halved(configured int, mine model.SendShare, others []model.Se
 		sending += other.Wanted
 	}
 	return slowdown{To: max(1, min(sending, s.limit(configured, now))/2), At: now}
-}
-
-func lockSlowdown(tx *model.Tx) (slowdown, error) {
-	row := model.Setting{Name: slowdownSetting, Value: "{}"}
-	if _, err := tx.InsertMissing(&row); err != nil {
-		return slowdown{}, err
-	}
-	if err := tx.ForUpdate().Take(&row).Error; err != nil {
-		return slowdown{}, err
-	}
-	var s slowdown
-	if err := json.Unmarshal([]byte(row.Value), &s); err != nil {
-		return slowdown{}, fmt.Errorf("setting %s: %w", slowdownSetting, err)
-	}
-	return s, nil
-}
-
-func (s slowdown) save(tx *model.Tx) error {
-	value, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	return tx.Model(&model.Setting{Name: slowdownSetting}).Update("value", string(value)).Error
 }

@@ -3,6 +3,7 @@ CREATE TABLE strategy_views (
     slot           VARCHAR(32) NOT NULL,
     symbol         VARCHAR(16) NOT NULL,
     simulated      BOOLEAN NOT NULL,
+    variant        VARCHAR(32) NOT NULL,
     trading_date   VARCHAR(10) NOT NULL,
     data_time      BIGINT NOT NULL,
     action         VARCHAR(16) NOT NULL,
@@ -20,7 +21,7 @@ CREATE TABLE strategy_views (
     created_at     BIGINT NOT NULL
 ) {{.Options}};
 
-CREATE UNIQUE INDEX strategy_views_slot ON strategy_views (slot, symbol, simulated);
+CREATE UNIQUE INDEX strategy_views_slot ON strategy_views (slot, symbol, simulated, variant);
 
 CREATE TABLE view_claims (
     slot        VARCHAR(32) NOT NULL,

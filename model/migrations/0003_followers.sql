@@ -1,5 +1,5 @@
 CREATE TABLE followers (
-    openid      VARCHAR(64) NOT NULL PRIMARY KEY,
+    openid      VARCHAR(64) {{.Bytewise}} NOT NULL PRIMARY KEY,
     customer_id VARCHAR(64),
     status      VARCHAR(16) NOT NULL,
     status_at   BIGINT NOT NULL,
@@ -12,7 +12,7 @@ CREATE TABLE followers (
 CREATE UNIQUE INDEX followers_customer ON followers (customer_id);
 
 CREATE TABLE consents (
-    openid    VARCHAR(64) NOT NULL,
+    openid    VARCHAR(64) {{.Bytewise}} NOT NULL,
     topic     VARCHAR(32) NOT NULL,
     granted   BOOLEAN NOT NULL,
     chosen_at BIGINT NOT NULL,
@@ -21,7 +21,7 @@ CREATE TABLE consents (
 
 CREATE TABLE consent_changes (
     id        {{.Serial}},
-    openid    VARCHAR(64) NOT NULL,
+    openid    VARCHAR(64) {{.Bytewise}} NOT NULL,
     topic     VARCHAR(32) NOT NULL,
     granted   BOOLEAN NOT NULL,
     source    VARCHAR(32) NOT NULL,
@@ -31,7 +31,7 @@ CREATE TABLE consent_changes (
 CREATE INDEX consent_changes_follower ON consent_changes (openid);
 
 CREATE TABLE taps (
-    openid    VARCHAR(64) NOT NULL,
+    openid    VARCHAR(64) {{.Bytewise}} NOT NULL,
     command   VARCHAR(32) NOT NULL,
     event_key VARCHAR(32) NOT NULL,
     tapped_at BIGINT NOT NULL,

@@ -12,19 +12,19 @@ CREATE INDEX messages_strategy ON messages (strategy_id);
 CREATE TABLE deliveries (
     id         {{.Serial}},
     origin     VARCHAR(64) NOT NULL,
-    openid     VARCHAR(64) NOT NULL,
+    openid     VARCHAR(64) {{.Bytewise}} NOT NULL,
     channel    VARCHAR(16) NOT NULL,
     state      VARCHAR(16) NOT NULL,
     reason     VARCHAR(32) NOT NULL,
-    detail     VARCHAR(128) NOT NULL,
-    message_id VARCHAR(32) NOT NULL,
-    msg_id     BIGINT NOT NULL,
-    attempts   INTEGER NOT NULL,
-    doubted    BOOLEAN NOT NULL,
-    due_at     BIGINT NOT NULL,
-    sent_at    BIGINT NOT NULL,
-    settled_at BIGINT NOT NULL,
-    missed_at  BIGINT NOT NULL,
+    detail     VARCHAR(128) NOT NULL DEFAULT '',
+    message_id VARCHAR(32) NOT NULL DEFAULT '',
+    msg_id     BIGINT NOT NULL DEFAULT 0,
+    attempts   INTEGER NOT NULL DEFAULT 0,
+    doubted    BOOLEAN NOT NULL DEFAULT FALSE,
+    due_at     BIGINT NOT NULL DEFAULT 0,
+    sent_at    BIGINT NOT NULL DEFAULT 0,
+    settled_at BIGINT NOT NULL DEFAULT 0,
+    missed_at  BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL
 ) {{.Options}};
 
@@ -37,7 +37,7 @@ CREATE INDEX deliveries_missed ON deliveries (missed_at);
 CREATE TABLE receipts (
     id          {{.Serial}},
     msg_id      BIGINT NOT NULL,
-    openid      VARCHAR(64) NOT NULL,
+    openid      VARCHAR(64) {{.Bytewise}} NOT NULL,
     status      VARCHAR(128) NOT NULL,
     received_at BIGINT NOT NULL,
     due_at      BIGINT NOT NULL
@@ -56,4 +56,31 @@ CREATE TABLE send_shares (
 CREATE TABLE quota_days (
     day  VARCHAR(10) NOT NULL PRIMARY KEY,
     used INTEGER NOT NULL
+) {{.Options}};
+
+CREATE TABLE pushes (
+    id             VARCHAR(32) NOT NULL PRIMARY KEY,
+    caller         VARCHAR(128) NOT NULL,
+    request        {{.Text}} NOT NULL,
+    status         VARCHAR(16) NOT NULL,
+    reason         VARCHAR(32) NOT NULL,
+    note           {{.Text}} NOT NULL,
+    slot           VARCHAR(32) NOT NULL,
+    strategy       {{.Text}} NOT NULL,
+    listed_through VARCHAR(64) NOT NULL,
+    listed         BOOLEAN NOT NULL,
+    chunks         INTEGER NOT NULL,
+    held_until     BIGINT NOT NULL,
+    expires_at     BIGINT NOT NULL,
+    created_at     BIGINT NOT NULL,
+    finished_at    BIGINT NOT NULL
+) {{.Options}};
+
+CREATE INDEX pushes_created ON pushes (created_at);
+
+CREATE TABLE push_keys (
+    id          VARCHAR(32) NOT NULL PRIMARY KEY,
+    push_id     VARCHAR(32) NOT NULL,
+    fingerprint VARCHAR(32) NOT NULL,
+    expires_at  BIGINT NOT NULL
 ) {{.Options}};

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/inbox"
+	"wxadvisor/internal/link"
+	"wxadvisor/internal/throttle"
+	"wxadvisor/wechat"
+)
+
+func (a *app) wireDelivery(ctx context.Context) error {
+	account := a.config.WeChat
+	key, err := a.db.Setting(ctx, "link_key", rand.Text())
+	if err != nil {
+		return err
+	}
+	composer, err := delivery.NewComposer(a.files, delivery.Template(account.Templates.Strategy),
+		delivery.Firm(a.config.Firm), a.config.PublicURL, a.business)
+	if err != nil {
+		return err
+	}
+	var client *wechat.Client // commands that only read or write rows work without an account
+	if a.config.RequireAccount() == nil {
+		if client, err = a.wechatClient(); err != nil {
+			return err
+		}
+	}
+	robots, err := a.robots()
+	if err != nil {
+		return err
+	}
+	push := a.config.Push
+	policy := delivery.Policy{
+		Lifetime: push.Lifetime, FollowCache: push.FollowCache, RefuseContradictions: push.Contradictions == "refuse", SendRate: account.SendRate,
+	}
+	if policy.QuietFrom, policy.QuietUntil, err = push.Quiet(); err != nil {
+		return err
+	}
+	a.throttle = throttle.New(a.db, account.SendRate)
+	a.delivery = delivery.New(delivery.Options{
+		DB: a.db, Jobs: a.jobs, WeChat: client, Throttle: a.throttle, Composer: composer,
+		Links:  link.Signer{PublicURL: a.config.PublicURL, Key: key, Lifetime: a.config.LinkLifetime, Wall: a.wall},
+		Quota:  delivery.Quota{Daily: account.DailyQuota, Reserve: account.DailyQuota * account.QuotaReservePercent / 100},
+		Policy: policy, Robots: robots, Strategies: a.strategies, Market: a.market, Wall: a.wall, Logger: a.log,
+	})
+	a.inbox = inbox.New(inbox.Options{
+		DB: a.db, Jobs: a.jobs, Delivery: a.delivery, Strategies: a.strategies, Holdings: a.holdings,
+		Menu: account.Menu, Wall: a.wall,
+	})
+	return nil
+}
+
+func (p *process) wechatClient() (*wechat.Client, error) {
+	account := p.config.WeChat
+	return wechat.NewClient(wechat.ClientOptions{
+		AppID: account.AppID, AppSecret: account.AppSecret, BaseURL: account.APIBase, Timeout: account.Timeout, Clock: p.wall,
+	})
+}
+
+func (a *app) robots() (robots []delivery.Robot, err error) {
+	for _, r := range a.config.Robots {
+		robot, err := wechat.NewRobot(wechat.RobotOptions{Kind: r.Kind, URL: r.URL, Secret: r.Secret, Timeout: a.config.WeChat.Timeout, Clock: a.wall})
+		if err != nil {
+			return nil, fmt.Errorf("robot %s: %w", r.Name, err)
+		}
+		robots = append(robots, delivery.Robot{Name: r.Name, Robot: robot})
+	}
+	return robots, nil
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"wxadvisor/configs"
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/strategy"
+	"wxadvisor/internal/unreached"
+	"wxadvisor/model"
+	"wxadvisor/tasks"
+)
+
+// keepDoneJobs is far longer than WeChat resends a callback, and longer than any daily key is used.
+const keepDoneJobs = 48 * time.Hour
+
+func (a *app) routines() ([]tasks.Routine, error) {
+	routines := []tasks.Routine{
+		{Name: "heartbeat", Every: jobs.BeatEvery, Do: a.jobs.Beat},
+		{Name: "apply receipts", Every: 200 * time.Millisecond, Do: a.delivery.ApplyReceipts},
+		{Name: "give up on receipts", Every: time.Hour, Do: a.delivery.GiveUpOnReceipts},
+		{Name: "prune jobs", Every: time.Hour, Do: func(ctx context.Context) error { return a.jobs.Prune(ctx, keepDoneJobs) }},
+	}
+	for _, schedule := range a.config.Schedules {
+		daily, err := a.scheduledPush(schedule)
+		if err != nil {
+			return nil, err
+		}
+		routines = append(routines, daily.Routine())
+	}
+	if summary := a.config.UnreachedSummary; summary.Weekday != "" {
+		daily, err := a.unreachedSummary(summary)
+		if err != nil {
+			return nil, err
+		}
+		routines = append(routines, daily.Routine())
+	}
+	return routines, nil
+}
+
+// workerRunning reports whether a `serve` is there to act on what a command writes.
+func (a *app) workerRunning(ctx context.Context) (bool, error) { return a.jobs.HasWorkers(ctx) }
+
+func (a *app) scheduledPush(s configs.Schedule) (tasks.Daily, error) {
+	codes, err := s.Symbols()
+	if err != nil {
+		return tasks.Daily{}, err
+	}
+	schedule := delivery.Schedule{Name: s.Name, Request: delivery.PushRequest{
+		Audience: s.Audience, RequestType: strategy.RequestType(s.RequestType), IncludePosition: s.IncludePosition,
+		TargetCodes: codes, MsgType: model.Channel(s.MsgType), Robot: s.Robot,
+	}}
+	at, err := configs.TimeOfDay(s.At)
+	return tasks.Daily{
+		Name: "schedule " + s.Name, At: at, CatchUp: a.config.Push.CatchUp, Business: a.business,
+		Fire:   func(ctx context.Context, day market.Date) error { return a.delivery.Fire(ctx, schedule, day) },
+		Missed: func(ctx context.Context, day market.Date) error { return a.delivery.ReportMissed(ctx, schedule, day) },
+	}, err
+}
+
+func (a *app) unreachedSummary(s configs.UnreachedSummary) (tasks.Daily, error) {
+	weekday, err := s.Day()
+	if err != nil {
+		return tasks.Daily{}, err
+	}
+	at, err := configs.TimeOfDay(s.At)
+	return tasks.Daily{
+		Name: "unreached summary", At: at, CatchUp: 24 * time.Hour, Business: a.business,
+		Fire: func(ctx context.Context, day market.Date) error {
+			if day.At(0, 0).Weekday() != weekday {
+				return nil
+			}
+			summary, err := unreached.Summarise(ctx, a.db, unreached.Filter{From: market.DateOf(a.wall.Now()).AddDays(-7)})
+			if err != nil {
+				return err
+			}
+			return a.db.Write(ctx, func(tx *model.Tx) error {
+				return a.delivery.Post(tx, s.Robot, "unreached:"+string(day), summary.Text())
+			})
+		},
+	}, err
+}

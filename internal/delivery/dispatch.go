@@ -1,0 +1,191 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/throttle"
+	"wxadvisor/model"
+	"wxadvisor/wechat"
+)
+
+const (
+	// maxCalls is how many calls pushes have in flight in one process.
+	maxCalls = 256
+	// maxRejections is how many refusals in a row show that the fault is ours, not the recipients'.
+	maxRejections = 20
+	// doubtPatience is how long a pass goes on once a row is waiting to be resent.
+	doubtPatience = 30 * time.Second
+)
+
+var errPassOver = errors.New("the pass has ended early")
+
+// pass sends a chunk's departures concurrently. Their ledger writes share
+// transactions: each records the calls that have ended and begins those that are next.
+type pass struct {
+	*Service
+	lease  *jobs.Lease
+	push   *storedPush
+	ledger *model.Batcher[*entry]
+	// stop keeps further rows from starting.
+	stop       context.CancelCauseFunc
+	rejections atomic.Int32
+	firstDoubt sync.Once
+}
+
+// entry is a write that a row is waiting for: its outcome if it has one, or else its admission.
+type entry struct {
+	departure
+	outcome  *ruling
+	admitted bool
+}
+
+func (s *Service) dispatch(ctx context.Context, lease *jobs.Lease, push *storedPush, departures []departure) error {
+	starting, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	p := &pass{Service: s, lease: lease, push: push, stop: stop}
+	p.ledger = model.NewBatcher(2*maxCalls, p.write)
+
+	var rows sync.WaitGroup
+	for _, d := range departures {
+		permit, err := p.takeTurn(starting)
+		if err != nil {
+			break
+		}
+		rows.Go(func() {
+			if err := p.send(ctx, d, permit); err != nil {
+				stop(err)
+			}
+		})
+	}
+	rows.Wait()
+	if err := context.Cause(starting); !errors.Is(err, errPassOver) {
+		return err
+	}
+	return nil
+}
+
+// takeTurn waits for a place among the calls in flight, and for the send rate.
+func (p *pass) takeTurn(ctx context.Context) (*throttle.Permit, error) {
+	if err := p.outage.wait(ctx); err != nil {
+		return nil, err
+	}
+	select {
+	case p.calls <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	permit, err := p.Throttle.Acquire(ctx, throttle.Bulk)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		permit.Release()
+		<-p.calls
+	}
+	return permit, err
+}
+
+func (p *pass) send(ctx context.Context, d departure, permit *throttle.Permit) error {
+	giveUpTurn := sync.OnceFunc(func() {
+		permit.Release()
+		<-p.calls
+	})
+	defer giveUpTurn()
+	e := &entry{departure: d}
+	if err := p.ledger.Submit(context.WithoutCancel(ctx), e); err != nil || !e.admitted {
+		return err
+	}
+	msgID, callErr := p.call(ctx, d.row, d.message, permit.Gate)
+	class := wechat.ClassOf(callErr)
+	haltReason := p.haltReason(class)
+	if haltReason != "" {
+		p.stop(errPassOver)
+	}
+	giveUpTurn()
+
+	if p.outage.note(class, d.row.Attempts) && class == wechat.Transient {
+		d.row.Attempts = 1 // an outage must not use up everyone's tries
+	}
+	e.outcome = new(judge(d.row, msgID, callErr, true))
+	p.logCall(ctx, *e.outcome, callErr)
+	if e.outcome.state == model.Sending {
+		p.firstDoubt.Do(func() { time.AfterFunc(doubtPatience, func() { p.stop(errPassOver) }) })
+	}
+	return insist(ctx, func(ctx context.Context) error {
+		if haltReason != "" {
+			if err := p.halt(ctx, p.lease, p.push.ID, haltReason, callErr); err != nil {
+				return err
+			}
+		}
+		return p.ledger.Submit(context.WithoutCancel(ctx), e)
+	})
+}
+
+// haltReason says why an answer of this class must pause the push, if it must.
+func (p *pass) haltReason(class wechat.Class) Reason {
+	switch class {
+	case wechat.Invalid, wechat.Unrecognised, wechat.BadUser:
+		if p.rejections.Add(1) == maxRejections {
+			return Rejected
+		}
+	case "":
+		p.rejections.Store(0)
+	}
+	return haltReasons[class]
+}
+
+func (p *pass) write(ctx context.Context, entries []*entry) error {
+	var outcomes []ruling
+	var waiting []*model.Delivery
+	for _, e := range entries {
+		if e.outcome != nil {
+			outcomes = append(outcomes, *e.outcome)
+		} else {
+			waiting = append(waiting, e.row)
+		}
+	}
+	return p.lease.Write(ctx, func(tx *model.Tx) error {
+		if err := settle(tx, outcomes, p.now()); err != nil || len(waiting) == 0 {
+			return err
+		}
+		// These checks share a transaction with the mark, so a pause or an opt-out
+		// that has been acknowledged stops every send that has not begun.
+		current, err := loadPush(tx.Select("id", "request", "status", "reason", "expires_at"), p.push.ID)
+		if err != nil {
+			return err
+		}
+		if !p.advance(current) {
+			p.stop(errPassOver)
+			return nil
+		}
+		willing, skipped, err := withoutOptedOut(tx.DB, p.push.request.topic(), waiting)
+		if err != nil {
+			return err
+		}
+		if err := settle(tx, skipped, p.now()); err != nil {
+			return err
+		}
+		return p.admitEntries(tx, entries, willing)
+	})
+}
+
+func (p *pass) admitEntries(tx *model.Tx, entries []*entry, rows []*model.Delivery) error {
+	byRow := make(map[*model.Delivery]*entry, len(entries))
+	for _, e := range entries {
+		byRow[e.row] = e
+	}
+	departures := make([]departure, len(rows))
+	for i, row := range rows {
+		departures[i] = byRow[row].departure
+	}
+	admitted, err := p.admit(tx, departures, p.Quota.Daily-p.Quota.Reserve)
+	tx.AfterCommit(func() {
+		for _, d := range admitted {
+			byRow[d.row].admitted = true
+		}
+	})
+	return err
+}

@@ -1,0 +1,131 @@
+package delivery
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sort"
+	"time"
+
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/jobs"
+	"wxadvisor/model"
+)
+
+// chunkSize is how many recipients one job sends to, and one transaction lists.
+const chunkSize = 500
+
+// listing is the job of giving each recipient a ledger row.
+type listing struct {
+	PushID  string   `json:"push_id"`
+	UserIDs []string `json:"user_ids,omitempty"`
+}
+
+var listJob = jobs.Kind[listing]{Name: "list", Queue: jobs.Express}
+
+// listedRow is a new ledger row without the columns that start at their defaults.
+type listedRow struct {
+	Origin    string
+	OpenID    string `gorm:"column:openid"`
+	Channel   model.Channel
+	State     model.DeliveryState
+	Reason    Reason
+	CreatedAt model.Millis
+}
+
+func (listedRow) TableName() string { return "deliveries" }
+
+// list commits the recipients a chunk at a time, in order, with a cursor. So
+// sending starts at once, callbacks never wait long, and a rerun carries on.
+func (s *Service) list(ctx context.Context, lease *jobs.Lease, l listing) error {
+	push, err := loadPush(s.DB.Read(ctx), l.PushID)
+	if err != nil {
+		return err
+	}
+	nextChunk, err := s.recipients(ctx, push.request, l.UserIDs)
+	if err != nil {
+		return err
+	}
+	for !push.Listed {
+		openids, err := nextChunk(push.ListedThrough)
+		if err != nil {
+			return fmt.Errorf("list recipients: %w", err)
+		}
+		err = s.changePush(ctx, lease.Write, push.ID, func(tx *model.Tx, current *storedPush) error {
+			tx.AfterCommit(func() { push = current })
+			return s.addChunk(tx, current, openids)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recipients returns a function that gives the chunk of openids after a given one.
+func (s *Service) recipients(ctx context.Context, r PushRequest, userIDs []string) (func(after string) ([]string, error), error) {
+	if r.Audience != "" {
+		return func(after string) ([]string, error) {
+			return follower.Subscribers(ctx, s.DB, r.topic(), after, chunkSize)
+		}, nil
+	}
+	openids := []string{r.Robot}
+	if r.MsgType != model.ChannelRobot {
+		var err error
+		if openids, err = s.openIDsOf(ctx, userIDs); err != nil {
+			return nil, err
+		}
+	}
+	return func(after string) ([]string, error) {
+		rest := openids[sort.Search(len(openids), func(i int) bool { return openids[i] > after }):]
+		return rest[:min(len(rest), chunkSize)], nil
+	}, nil
+}
+
+// openIDsOf returns the users' openids in order. Someone named in two ways is there once.
+func (s *Service) openIDsOf(ctx context.Context, userIDs []string) ([]string, error) {
+	identities, err := follower.Resolve(ctx, s.DB, userIDs)
+	openids := make([]string, len(identities))
+	for i, identity := range identities {
+		openids[i] = identity.OpenID
+	}
+	slices.Sort(openids)
+	return slices.Compact(openids), err
+}
+
+func (s *Service) addChunk(tx *model.Tx, push *storedPush, openids []string) error {
+	after := push.ListedThrough
+	push.Listed = len(openids) < chunkSize
+	if len(openids) > 0 {
+		push.ListedThrough = openids[len(openids)-1]
+		state, reason := model.Queued, push.skipReason(s.now())
+		if reason != "" {
+			state = model.Skipped
+		}
+		rows := make([]listedRow, len(openids))
+		for i, openid := range openids {
+			rows[i] = listedRow{Origin: push.ID, OpenID: openid, Channel: push.request.MsgType, State: state, Reason: reason, CreatedAt: s.now()}
+		}
+		if _, err := tx.InsertMissing(rows); err != nil {
+			return fmt.Errorf("add ledger rows: %w", err)
+		}
+		if state == model.Queued {
+			push.Chunks++
+			if err := s.Jobs.Add(tx, s.newChunkJob(chunk{PushID: push.ID, After: after, Through: push.ListedThrough}, push.Listed)); err != nil {
+				return err
+			}
+		}
+	}
+	return s.finishIfComplete(tx, push)
+}
+
+func (s *Service) newChunkJob(c chunk, last bool) jobs.Job {
+	job := chunkJob.New(c.PushID+":"+model.HashID(c.After), c)
+	if c.After == "" && last {
+		return job.On(jobs.Express)
+	}
+	// Chunks run in order of due time. Shuffling it keeps the same people from
+	// always being last, and first to lose out to the quota or the expiry.
+	return job.At(s.Wall.Now().Add(-rand.N(time.Minute)))
+}

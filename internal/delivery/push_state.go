@@ -1,0 +1,122 @@
+package delivery
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"wxadvisor/internal/fault"
+	"wxadvisor/model"
+)
+
+// storedPush is a push's row with its request decoded.
+type storedPush struct {
+	model.Push
+	request PushRequest
+}
+
+func loadPush(db *gorm.DB, id string) (*storedPush, error) {
+	push := &storedPush{}
+	if model.IsID(id) {
+		if err := db.Where("id = ?", id).Find(&push.Push).Error; err != nil {
+			return nil, fmt.Errorf("read push %s: %w", id, err)
+		}
+	}
+	if push.ID == "" {
+		return nil, fault.NotFound.New("id", "there is no such push")
+	}
+	return push, json.Unmarshal([]byte(push.Request), &push.request)
+}
+
+// writer is DB.Write or Lease.Write.
+type writer func(ctx context.Context, fn func(tx *model.Tx) error) error
+
+// changePush runs change on the locked push, and stores what it changed.
+func (s *Service) changePush(ctx context.Context, write writer, id string, change func(tx *model.Tx, push *storedPush) error) error {
+	return write(ctx, func(tx *model.Tx) error {
+		push, err := loadPush(tx.ForUpdate(), id)
+		if err != nil {
+			return err
+		}
+		before := push.Push
+		if err := change(tx, push); err != nil || push.Push == before {
+			return err
+		}
+		if push.Status != before.Status {
+			tx.AfterCommit(func() { s.Logger.InfoContext(ctx, "push is "+string(push.Status), "push", id, "reason", push.Reason) })
+		}
+		return tx.Model(&push.Push).
+			Select("status", "reason", "note", "listed_through", "listed", "chunks", "held_until", "finished_at").Updates(&push.Push).Error
+	})
+}
+
+// skipReason says why nothing more will be sent, or is empty if something may be.
+func (p *storedPush) skipReason(now model.Millis) Reason {
+	switch {
+	case p.Status == model.PushCancelled:
+		return Cancelled
+	case Reason(p.Reason) == MarketClosed:
+		return MarketClosed
+	case now >= p.ExpiresAt:
+		return Expired
+	}
+	return ""
+}
+
+// advance moves a push between queued, held and running, as the time requires.
+// It reports whether sends may begin now.
+func (s *Service) advance(p *storedPush) (maySend bool) {
+	if p.Status == model.PushPaused || p.Status.IsFinal() || p.skipReason(s.now()) != "" {
+		return false
+	}
+	if quiet := s.Policy.quietFor(s.Market.Now()); quiet > 0 && p.request.isBroadcast() {
+		hold(&p.Push, s.Wall.Now().Add(quiet))
+		return false
+	}
+	p.Status, p.Reason, p.Note, p.HeldUntil = model.PushRunning, "", "", 0
+	return true
+}
+
+// finishIfComplete ends a push whose every chunk has ended.
+func (s *Service) finishIfComplete(tx *model.Tx, p *storedPush) error {
+	if !p.Listed || p.Chunks > 0 {
+		return nil
+	}
+	return s.finish(tx, p)
+}
+
+func (s *Service) finish(tx *model.Tx, p *storedPush) error {
+	if p.Status.IsFinal() {
+		return nil
+	}
+	reason := p.skipReason(s.now())
+	p.Status, p.HeldUntil, p.FinishedAt = model.PushDone, 0, s.now()
+	if reason == MarketClosed {
+		return nil
+	}
+	var rows struct{ Sent, NoStrategy, OverQuota int }
+	err := tx.Raw(`SELECT COUNT(CASE WHEN state IN ('accepted', 'delivered', 'unknown') THEN 1 END) AS sent,
+		COUNT(CASE WHEN reason = ? THEN 1 END) AS no_strategy, COUNT(CASE WHEN reason = ? THEN 1 END) AS over_quota
+		FROM deliveries WHERE origin = ?`, NoStrategy, OverQuota, p.ID).Scan(&rows).Error
+	if err != nil {
+		return err
+	}
+	switch {
+	case rows.NoStrategy > 0 && rows.Sent == 0:
+		p.Status, p.Reason, p.Note = model.PushFailed, string(NoStrategy), "there was not enough data, or no usable answer from the engine"
+	case reason == Expired:
+		p.Reason, p.Note = string(Expired), "its advice went stale before everyone had their turn"
+	case rows.OverQuota > 0:
+		p.Reason, p.Note = string(OverQuota), fmt.Sprintf("the day's quota had no room for %d recipients", rows.OverQuota)
+	default:
+		p.Reason, p.Note = "", ""
+		return nil
+	}
+	key := "short:" + p.ID
+	if !p.request.isBroadcast() { // these can come by the thousand
+		key = fmt.Sprint("short:", p.Reason, ":", s.Wall.Now().Unix()/600)
+	}
+	return s.Alert(tx, key, "push_short", p.Push)
+}

@@ -1,0 +1,168 @@
+package strategy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/strategy/answer"
+	"wxadvisor/model"
+)
+
+// Limits on a caller's message. The lengths are in characters.
+const (
+	maxCallersSummary = 2000
+	maxCallersText    = 500
+	maxCallersTips    = 10
+
+	callerEngine = "caller"
+	messageField = "message"
+)
+
+// Contradiction is a caller's direction that differs from the slot's view.
+type Contradiction struct {
+	Code      market.Symbol `json:"code"`
+	Suggested Action        `json:"suggested"`
+	View      Action        `json:"view"`
+}
+
+// Adopt makes a Strategy of a caller's own message: an answer as a model would
+// give it, or plain prose. It calls no engine. A message that cannot be read is
+// a fault.Invalid, and one that may not go out a fault.Refused.
+func (s *Service) Adopt(ctx context.Context, t RequestType, slot Slot, message string) (Strategy, []Contradiction, error) {
+	parsed, err := readMessage(message)
+	if err != nil {
+		return Strategy{}, nil, err
+	}
+	if err := checkMessage(parsed); err != nil {
+		return Strategy{}, nil, err
+	}
+	adopted := Strategy{
+		Type: t, Slot: slot, DataTime: slot.start(), Summary: parsed.Summary, RiskTips: parsed.RiskTips,
+		AIWritten: true, ByCaller: true, Simulated: s.simulated,
+	}
+	var symbols []market.Symbol
+	for i, given := range parsed.Suggestions {
+		suggestion, err := s.suggestionOf(given, slot)
+		if err == nil && suggestion.Code != "" && slices.Contains(symbols, suggestion.Code) {
+			err = fmt.Errorf("%s has two suggestions", suggestion.Code)
+		}
+		if err != nil {
+			return Strategy{}, nil, fault.Invalid.New(messageField, "suggestions[%d]: %v", i, err)
+		}
+		if adopted.Suggestions = append(adopted.Suggestions, suggestion); suggestion.Code != "" {
+			symbols = append(symbols, suggestion.Code)
+		}
+	}
+	adopted.Headline = oneLine(adopted.Summary, maxCallersSummary)
+	if adopted.Headline == "" {
+		adopted.Headline = fmt.Sprintf("共%d条观点", len(adopted.Suggestions))
+	} else if runes := []rune(adopted.Headline); len(runes) > maxHeadlineLength {
+		adopted.Headline = string(runes[:maxHeadlineLength-1]) + "…"
+	}
+	contradictions, err := s.compare(ctx, &adopted, symbols)
+	return adopted, contradictions, err
+}
+
+func readMessage(message string) (answer.Answer, error) {
+	parsed, err := answer.Parse(message)
+	if errors.Is(err, answer.ErrNoAnswer) && !strings.Contains(message, "{") {
+		if _, afterReasoning, found := strings.Cut(message, "</think>"); found {
+			message = afterReasoning
+		}
+		parsed, err = answer.Answer{Summary: strings.TrimSpace(strings.ReplaceAll(message, "\r\n", "\n"))}, nil
+	}
+	switch {
+	case err != nil:
+		return parsed, fault.Invalid.New(messageField, "%v", err)
+	case parsed.Summary == "" && len(parsed.Suggestions) == 0:
+		return parsed, fault.Invalid.New(messageField, "has neither a summary nor suggestions")
+	case len(parsed.Suggestions) > MaxCodes || len(parsed.RiskTips) > maxCallersTips:
+		return parsed, fault.Invalid.New(messageField, "may have at most %d suggestions and %d risk tips", MaxCodes, maxCallersTips)
+	}
+	return parsed, nil
+}
+
+func checkMessage(parsed answer.Answer) error {
+	var problems []string
+	check := func(where, text string, limit int) {
+		for _, flaw := range answer.CheckText(text, limit) {
+			problems = append(problems, fmt.Sprintf("%s (%s): %s", where, flaw.Check, flaw.Advice))
+		}
+	}
+	check("summary", parsed.Summary, maxCallersSummary)
+	for i, suggestion := range parsed.Suggestions {
+		check(fmt.Sprintf("suggestions[%d]", i), suggestion.Reason, maxCallersText)
+	}
+	for i, tip := range parsed.RiskTips {
+		check(fmt.Sprintf("risk_tips[%d]", i), tip, maxCallersText)
+	}
+	if len(problems) > 0 {
+		return fault.Refused.New(messageField, "refused: %s", strings.Join(problems, "; "))
+	}
+	return nil
+}
+
+func (s *Service) suggestionOf(given answer.Suggestion, slot Slot) (Suggestion, error) {
+	if given.Code == "" && given.Action == "" {
+		return Suggestion{Reason: given.Reason}, nil
+	}
+	symbol, err := market.ParseSymbol(given.Code)
+	if err != nil {
+		return Suggestion{}, err
+	}
+	if given.Action == "" {
+		return Suggestion{}, errors.New("action must be add, reduce or hold")
+	}
+	// The same advice given twice is one view, so that it is scored once.
+	id := model.HashID(callerEngine, string(slot), string(symbol), given.Action, given.Reason, fmt.Sprint(s.simulated))
+	return Suggestion{Code: symbol, Action: Action(given.Action), Reason: given.Reason, ViewID: id}, nil
+}
+
+// compare names the instruments, and returns where the strategy differs from
+// those of the slot's views that exist.
+func (s *Service) compare(ctx context.Context, adopted *Strategy, symbols []market.Symbol) ([]Contradiction, error) {
+	if len(symbols) == 0 {
+		return nil, nil
+	}
+	state, err := s.store.look(ctx, adopted.Slot, symbols)
+	if err != nil {
+		return nil, fmt.Errorf("views of %s: %w", adopted.Slot, err)
+	}
+	brief, cancel := context.WithTimeout(ctx, extrasWait)
+	defer cancel()
+	quotes, _ := getQuotes(brief, s.tools, symbols) // without names, codes will do
+
+	var contradictions []Contradiction
+	for i, suggestion := range adopted.Suggestions {
+		if suggestion.Code == "" {
+			continue
+		}
+		adopted.Suggestions[i].Name = cmp.Or(oneLine(quotes[suggestion.Code].Name, maxNameLength), suggestion.Code.Code())
+		if v := state.known[suggestion.Code].view; v != nil && v.action != suggestion.Action {
+			contradictions = append(contradictions, Contradiction{Code: suggestion.Code, Suggested: suggestion.Action, View: v.action})
+		}
+	}
+	return contradictions, nil
+}
+
+// callersViews records a caller's directions beside the engines', so that they too are scored.
+func callersViews(s Strategy, now time.Time) (views []model.StrategyView) {
+	for _, suggestion := range s.Suggestions {
+		if suggestion.ViewID != "" {
+			views = append(views, model.StrategyView{
+				ID: suggestion.ViewID, Variant: suggestion.ViewID, Slot: string(s.Slot), Symbol: string(suggestion.Code),
+				Simulated: s.Simulated, TradingDate: string(s.Slot.Date()), DataTime: model.MillisOf(s.DataTime),
+				Action: string(suggestion.Action), Reason: suggestion.Reason, Evidence: "{}", RiskTips: []string{},
+				AIWritten: s.AIWritten, Engine: callerEngine, CreatedAt: model.MillisOf(now),
+			})
+		}
+	}
+	return views
+}
