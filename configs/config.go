@@ -36,6 +36,8 @@ type Config struct {
 	LLM              LLM              `yaml:"llm"`
 	Market           Market           `yaml:"market"`
 	Strategy         Strategy         `yaml:"strategy"`
+	Alerts           Alerts           `yaml:"alerts"`
+	Backcheck        Backcheck        `yaml:"backcheck"`
 }
 
 // Log says what is written to standard error.
@@ -106,32 +108,12 @@ type LLM struct {
 	ExtraBody JSONObject    `yaml:"extra_body"`
 }
 
-// Market says where prices come from.
-type Market struct {
-	Sources     []string    `yaml:"sources"`
-	CSVDir      string      `yaml:"csv_dir"`
-	NewsSources []string    `yaml:"news_sources"`
-	Hosts       MarketHosts `yaml:"hosts"`
-	Calendar    Calendar    `yaml:"calendar"`
-}
-
-// MarketHosts replaces the feeds' usual base URLs.
-type MarketHosts struct {
-	TencentQuotes string `yaml:"tencent_quotes"`
-	TencentBars   string `yaml:"tencent_bars"`
-}
-
-// Calendar extends the built-in exchange calendar.
-type Calendar struct {
-	Closed  []string `yaml:"closed"`
-	Through string   `yaml:"through"`
-}
-
 // Strategy says how views are made.
 type Strategy struct {
-	Engine       string   `yaml:"engine"`
-	Watchlist    []string `yaml:"watchlist"`
-	PromptBudget int      `yaml:"prompt_budget"`
+	Engine          string   `yaml:"engine"`
+	Watchlist       []string `yaml:"watchlist"`
+	PromptBudget    int      `yaml:"prompt_budget"`
+	PersonalSummary bool     `yaml:"personal_summary"`
 }
 
 // JSONObject is a mapping that is passed on, as JSON, without being understood.
@@ -173,6 +155,8 @@ func Default() Config {
 		Push:             Push{QuietHours: "22:00-08:00", Lifetime: 30 * time.Minute, FollowCache: time.Hour, CatchUp: 30 * time.Minute, Contradictions: "flag"},
 		UnreachedSummary: UnreachedSummary{At: "09:00"},
 		LLM:              LLM{Timeout: time.Minute, MaxTokens: 2048},
+		Alerts:           Alerts{MovePercent: 3, Cooldown: 30 * time.Minute, DailyCap: 3},
+		Backcheck:        Backcheck{AddPercent: 1, ReducePercent: 1, HoldPercent: 2},
 		Market:           Market{Sources: []string{"tencent"}},
 		Strategy:         Strategy{Watchlist: []string{"510300", "510500"}, PromptBudget: strategy.DefaultPromptBudget},
 	}

@@ -108,3 +108,15 @@ strategy:
   engine: ""                        # llm or rules; empty: llm if a model is set, else rules
   watchlist: ["510300", "510500"]   # what every strategy covers; 50 at most
   prompt_budget: 3000               # characters in one prompt
+  personal_summary: false           # the model writes a follower's summary from their anonymous weights
+
+alerts:                             # intraday moves in what opted-in followers hold or watch
+  enabled: false
+  move_percent: 3                   # from the previous close; each further multiple alerts again
+  cooldown: 30m                     # between two alerts to one person
+  daily_cap: 3                      # alerts a day to one person
+
+backcheck:                          # see docs/backcheck.md
+  add_percent: 1                    # `add` is wrong after a fall of more than this
+  reduce_percent: 1                 # `reduce` is wrong after a rise of more than this
+  hold_percent: 2                   # `hold` is wrong after a larger move either way

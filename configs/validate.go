@@ -70,6 +70,7 @@ func (c *Config) Validate() error {
 	c.validatePush(&p)
 	c.validateMarket(&p)
 	c.validateStrategy(&p)
+	c.validateAdvice(&p)
 	c.validateRehearsal(&p)
 	return errors.Join(p...)
 }
@@ -129,20 +130,6 @@ func (c *Config) validateRobots(p *problems) {
 	}
 }
 
-func (c *Config) validateMarket(p *problems) {
-	m := c.Market
-	p.check(len(m.Sources) > 0, "market.sources", "must name at least one source")
-	for _, source := range m.Sources {
-		p.oneOf("market.sources", source, "csv", "tencent", "simulated")
-	}
-	p.check(m.CSVDir != "" || !slices.Contains(m.Sources, "csv"), "market.csv_dir", "is required for the csv source")
-	p.check(len(m.NewsSources) == 0, "market.news_sources", "must be empty: there is no news source yet")
-	p.webURL("market.hosts.tencent_quotes", m.Hosts.TencentQuotes)
-	p.webURL("market.hosts.tencent_bars", m.Hosts.TencentBars)
-	_, err := m.Calendar.Build()
-	p.add("market.calendar", err)
-}
-
 func (c *Config) validateStrategy(p *problems) {
 	p.oneOf("strategy.engine", c.Engine(), "llm", "rules")
 	if c.Engine() == "llm" {
@@ -182,18 +169,6 @@ func IsLoopback(address string) bool {
 	}
 	ip, err := netip.ParseAddr(u.Hostname())
 	return err == nil && ip.IsLoopback() || u.Hostname() == "localhost"
-}
-
-// IsSimulated reports whether prices are made up.
-func (m Market) IsSimulated() bool { return slices.Contains(m.Sources, "simulated") }
-
-// Build returns the built-in calendar with these additions.
-func (c Calendar) Build() (*market.Calendar, error) {
-	closed := make([]market.Date, len(c.Closed))
-	for i, day := range c.Closed {
-		closed[i] = market.Date(day)
-	}
-	return market.NewCalendar(closed, market.Date(c.Through))
 }
 
 // Symbols returns the watchlist's instruments.

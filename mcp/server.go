@@ -10,8 +10,10 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"wxadvisor/internal/backcheck"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/risk"
 )
 
 const implementationName = "wxadvisor"
@@ -25,6 +27,8 @@ type PositionSource interface {
 type Deps struct {
 	Market    *market.Service
 	Positions PositionSource
+	Analyst   *risk.Analyst
+	Scorer    *backcheck.Scorer
 	Version   string
 	Logger    *slog.Logger
 }
@@ -44,5 +48,6 @@ func NewServer(deps Deps) *Server {
 		newsTool(deps.Market).build(log),
 		positionsTool(deps.Positions).build(log),
 	)
+	core.AddTools(accuracyTools(deps, log)...)
 	return &Server{core: core}
 }

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"wxadvisor/internal/backcheck"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/throttle"
 	"wxadvisor/mcp"
@@ -32,6 +34,8 @@ type app struct {
 	jobs       *jobs.Store
 	market     *market.Service
 	holdings   *portfolio.Store
+	analyst    *risk.Analyst
+	scorer     *backcheck.Scorer
 	tools      *mcp.Server
 	strategies *strategy.Service
 	throttle   *throttle.Throttle
@@ -47,7 +51,7 @@ func (p *process) withApp(ctx context.Context, use func(a *app) error) (err erro
 			err = errors.Join(err, closer())
 		}
 	}()
-	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireMarket, a.wireStrategy, a.wireDelivery} {
+	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireMarket, a.wirePortfolio, a.wireStrategy, a.wireDelivery} {
 		if err := wire(ctx); err != nil {
 			return err
 		}

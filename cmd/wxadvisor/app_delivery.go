@@ -49,7 +49,7 @@ func (a *app) wireDelivery(ctx context.Context) error {
 	})
 	a.inbox = inbox.New(inbox.Options{
 		DB: a.db, Jobs: a.jobs, Delivery: a.delivery, Strategies: a.strategies, Holdings: a.holdings,
-		Menu: account.Menu, Wall: a.wall,
+		Analyst: a.analyst, Market: a.market, Links: a.delivery.Links, Menu: account.Menu, Wall: a.wall,
 	})
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"wxadvisor/internal/market/csvdir"
 	"wxadvisor/internal/market/simulated"
 	"wxadvisor/internal/market/tencent"
-	"wxadvisor/internal/portfolio"
 )
 
 func (a *app) wireMarket(context.Context) error {
@@ -25,7 +24,6 @@ func (a *app) wireMarket(context.Context) error {
 		options.Sources = append(options.Sources, source)
 	}
 	a.market = market.NewService(options)
-	a.holdings = portfolio.NewStore(a.db)
 	return nil
 }
 

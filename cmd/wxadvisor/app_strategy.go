@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) wireStrategy(ctx context.Context) error {
-	a.tools = mcp.NewServer(mcp.Deps{Market: a.market, Positions: a.holdings, Version: version, Logger: a.log})
+	a.tools = mcp.NewServer(mcp.Deps{Market: a.market, Positions: a.holdings, Analyst: a.analyst, Scorer: a.scorer, Version: version, Logger: a.log})
 	tools, err := mcp.NewInProcessClient(ctx, a.tools)
 	if err != nil {
 		return err

@@ -22,6 +22,7 @@ func (a *app) routines() ([]tasks.Routine, error) {
 		{Name: "heartbeat", Every: jobs.BeatEvery, Do: a.jobs.Beat},
 		{Name: "apply receipts", Every: 200 * time.Millisecond, Do: a.delivery.ApplyReceipts},
 		{Name: "give up on receipts", Every: time.Hour, Do: a.delivery.GiveUpOnReceipts},
+		{Name: "score advice", Every: 10 * time.Minute, Do: a.scorer.ScoreDue},
 		{Name: "prune jobs", Every: time.Hour, Do: func(ctx context.Context) error { return a.jobs.Prune(ctx, keepDoneJobs) }},
 	}
 	for _, schedule := range a.config.Schedules {

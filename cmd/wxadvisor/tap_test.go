@@ -83,6 +83,17 @@ func TestResentClickRunsOnceWhileTheModelIsSlow(t *testing.T) {
 	})
 }
 
+func TestAnswerDoesNotOvertakeItsNotice(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{withModel: true}).serve()
+	release := d.model.Hold()
+	d.wx.Inject(simulator.Fault{Path: simulator.PathCustomSend, Times: 1, Delay: time.Second})
+	d.deliver(d.click(d.follower("oA"), closing))
+	d.eventually("the notice is on its way", func() bool { return d.wx.Stats().Calls[simulator.PathCustomSend] == 1 })
+	release()
+	assert.Contains(t, d.messages("oA", 2)[0].Text, "请稍候")
+}
+
 func TestSlowModelDoesNotHoldUpOtherFollowers(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, setup{withModel: true}).serve()

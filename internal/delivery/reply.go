@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
+	"wxadvisor/internal/clock"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
@@ -50,6 +52,23 @@ func (s *Service) HasBegun(ctx context.Context, reply Reply) (bool, error) {
 	var rows int64
 	err := s.DB.Read(ctx).Model(&model.Delivery{}).Where("origin = ? AND openid = ?", reply.Origin, reply.OpenID).Count(&rows).Error
 	return rows > 0, err
+}
+
+// AwaitCall waits, for a few seconds at most, while the reply's call is in
+// flight, so that what is sent next does not overtake it.
+func (s *Service) AwaitCall(ctx context.Context, reply Reply) error {
+	for range 100 {
+		var inFlight int64
+		err := s.DB.Read(ctx).Model(&model.Delivery{}).
+			Where("origin = ? AND openid = ? AND state = ?", reply.Origin, reply.OpenID, model.Sending).Count(&inFlight).Error
+		if err != nil || inFlight == 0 {
+			return err
+		}
+		if err := clock.Sleep(ctx, 40*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Abandon closes the reply's row if an earlier run left it open, because there

@@ -11,7 +11,10 @@ import (
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/link"
+	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
@@ -34,6 +37,9 @@ type Options struct {
 	Delivery   *delivery.Service
 	Strategies *strategy.Service
 	Holdings   *portfolio.Store
+	Analyst    *risk.Analyst
+	Market     *market.Service
+	Links      link.Signer
 	// Menu is the account's menu. Typing a button's name is the same as tapping it.
 	Menu []wechat.Button
 	Wall clock.Clock

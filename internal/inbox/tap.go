@@ -84,12 +84,19 @@ func (i *Inbox) answer(ctx context.Context, lease *jobs.Lease, r request) error 
 	if err != nil {
 		return err
 	}
+	if err := i.Delivery.AwaitCall(ctx, noticeOf(r.Reply)); err != nil {
+		return err
+	}
 	return i.Delivery.ReplyStrategy(ctx, lease, r.Reply, advice)
+}
+
+func noticeOf(answer delivery.Reply) delivery.Reply {
+	return delivery.Reply{Origin: answer.Origin + "/notice", OpenID: answer.OpenID}
 }
 
 // notice tells a follower who is still waiting that the answer is on its way.
 func (i *Inbox) notice(ctx context.Context, lease *jobs.Lease, answer delivery.Reply) error {
-	notice := delivery.Reply{Origin: answer.Origin + "/notice", OpenID: answer.OpenID}
+	notice := noticeOf(answer)
 	answered, err := i.Delivery.HasBegun(ctx, answer)
 	if err != nil {
 		return err

@@ -3,41 +3,171 @@ package portfolio
 import (
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/shopspring/decimal"
+	"gorm.io/gorm"
 
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/model"
 )
 
-// Store reads and writes holdings.
-type Store struct{ db *model.DB }
+// Limits of one person's Book.
+const (
+	MaxPositions = 500
+	MaxWatched   = 50
+)
+
+// Book is what one person holds and watches, each in the order of its symbols.
+type Book struct {
+	Positions []Position
+	Watchlist []market.Symbol
+	// UpdatedAt is zero for an empty book.
+	UpdatedAt time.Time
+}
+
+// Change names the people whose positions have changed.
+type Change struct {
+	// Key tells one change from another.
+	Key     string   `json:"key"`
+	UserIDs []string `json:"user_ids"`
+}
+
+// Changed is the job added with every change of positions. A package that can send handles it.
+var Changed = jobs.Kind[Change]{Name: "holdings", Queue: jobs.Background}
+
+// settleTime lets someone finish editing before they are sent a strategy about it.
+const settleTime = 5 * time.Second
+
+// Store reads and writes books. A user is named by customer id or openid.
+type Store struct {
+	db   *model.DB
+	jobs *jobs.Store
+	wall clock.Clock
+}
 
 // NewStore returns a Store on db.
-func NewStore(db *model.DB) *Store { return &Store{db: db} }
+func NewStore(db *model.DB, jobs *jobs.Store, wall clock.Clock) *Store {
+	return &Store{db: db, jobs: jobs, wall: wall}
+}
 
-// Positions lists what a user, named by customer id or openid, holds.
-func (s *Store) Positions(ctx context.Context, userID string) ([]Position, error) {
-	var rows []model.Holding
-	if err := s.db.Read(ctx).Where("owner = ?", userID).Order("symbol").Find(&rows).Error; err != nil {
-		return nil, fmt.Errorf("read holdings: %w", err)
+// owners lists the ids under which a person's book may be stored. It is written
+// under the first, and stays under their openid until they edit it as a customer.
+func owners(identity follower.Identity) []string {
+	if identity.CustomerID == "" {
+		return []string{identity.OpenID}
 	}
-	positions := make([]Position, len(rows))
-	for i, row := range rows {
+	return []string{identity.CustomerID, identity.OpenID}
+}
+
+func (s *Store) ownersOf(ctx context.Context, userID string) ([]string, error) {
+	if !follower.ValidUserID(userID) {
+		return nil, fault.Invalid.New("user_id", "must be a customer id or an openid: 1 to 64 bytes without spaces")
+	}
+	identities, err := follower.Resolve(ctx, s.db, []string{userID})
+	if err != nil {
+		return nil, err
+	}
+	return owners(identities[0]), nil
+}
+
+// Book returns a user's book, which is empty for someone unknown.
+func (s *Store) Book(ctx context.Context, userID string) (Book, error) {
+	owners, err := s.ownersOf(ctx, userID)
+	if err != nil {
+		return Book{}, err
+	}
+	return readBook(s.db.Read(ctx), owners)
+}
+
+// Positions returns the positions of a user's book.
+func (s *Store) Positions(ctx context.Context, userID string) ([]Position, error) {
+	book, err := s.Book(ctx, userID)
+	return book.Positions, err
+}
+
+func readBook(db *gorm.DB, owners []string) (Book, error) {
+	var rows []model.Holding
+	if err := db.Where("owner IN ?", owners).Order("symbol").Find(&rows).Error; err != nil {
+		return Book{}, fmt.Errorf("read holdings: %w", err)
+	}
+	return bookOf(rows, owners[0])
+}
+
+// bookOf takes each list from the rows of the preferred owner, if that has any.
+func bookOf(rows []model.Holding, preferred string) (book Book, err error) {
+	for _, row := range rows {
+		superseded := row.Owner != preferred &&
+			slices.ContainsFunc(rows, func(other model.Holding) bool { return other.Owner == preferred && other.Watched == row.Watched })
+		if superseded {
+			continue
+		}
+		if at := row.UpdatedAt.Time(); at.After(book.UpdatedAt) {
+			book.UpdatedAt = at
+		}
+		if row.Watched {
+			book.Watchlist = append(book.Watchlist, market.Symbol(row.Symbol))
+			continue
+		}
 		position := Position{Symbol: market.Symbol(row.Symbol), Name: row.Name}
-		var err error
 		if position.Quantity, err = decimal.NewFromString(row.Quantity); err == nil && row.Cost != "" {
 			err = position.Cost.Scan(row.Cost)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("stored holding of %s: %w", row.Symbol, err)
+			return Book{}, fmt.Errorf("stored holding of %s: %w", row.Symbol, err)
 		}
-		positions[i] = position
+		book.Positions = append(book.Positions, position)
 	}
-	return positions, nil
+	return book, nil
 }
 
-// Erase deletes what is held under an owner's id.
-func Erase(tx *model.Tx, owner string) error {
-	return tx.Delete(&model.Holding{}, "owner = ?", owner).Error
+// Edit changes a user's book, whole or not at all, and returns the result. A
+// position whose quantity is left at zero is removed. edit may run twice.
+func (s *Store) Edit(ctx context.Context, userID string, edit func(*Book) error) (book Book, err error) {
+	owners, err := s.ownersOf(ctx, userID)
+	if err != nil {
+		return Book{}, err
+	}
+	err = s.db.Write(ctx, func(tx *model.Tx) error {
+		if _, err := editLock.Lock(tx); err != nil {
+			return err
+		}
+		if book, err = readBook(tx.DB, owners); err != nil {
+			return err
+		}
+		before := slices.Clone(book.Positions)
+		if err := edit(&book); err != nil {
+			return err
+		}
+		if err := book.tidy(); err != nil {
+			return err
+		}
+		book.UpdatedAt = s.wall.Now()
+		if err := tx.Delete(&model.Holding{}, "owner IN ?", owners).Error; err != nil {
+			return err
+		}
+		if _, err := tx.InsertMissing(book.rows(owners[0])); err != nil || sameQuantities(before, book.Positions) {
+			return err
+		}
+		return s.announce(tx, owners[:1])
+	})
+	return book, err
+}
+
+// editLock makes writers of books take turns. An empty book has no row to lock.
+const editLock model.State[struct{}] = "holdings_lock"
+
+func (s *Store) announce(tx *model.Tx, userIDs []string) error {
+	key := model.NewID()
+	return s.jobs.Add(tx, Changed.New(key, Change{Key: key, UserIDs: userIDs}).At(s.wall.Now().Add(settleTime)))
+}
+
+// Erase deletes the book that a person keeps under their openid.
+func Erase(tx *model.Tx, openid string) error {
+	return tx.Delete(&model.Holding{}, "owner = ?", openid).Error
 }

@@ -30,7 +30,7 @@ CREATE TABLE deliveries (
 
 -- No index holds a column that a successful send changes, which keeps a push cheap.
 CREATE UNIQUE INDEX deliveries_origin ON deliveries (origin, openid, channel);
-CREATE INDEX deliveries_recipient ON deliveries (openid, created_at);
+CREATE INDEX deliveries_recipient ON deliveries (openid, created_at, missed_at);
 CREATE INDEX deliveries_created ON deliveries (created_at);
 CREATE INDEX deliveries_missed ON deliveries (missed_at);
 

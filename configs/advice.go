@@ -1,0 +1,31 @@
+package configs
+
+import "time"
+
+// Alerts says when an intraday move is worth a message.
+type Alerts struct {
+	Enabled     bool          `yaml:"enabled"`
+	MovePercent float64       `yaml:"move_percent"`
+	Cooldown    time.Duration `yaml:"cooldown"`
+	DailyCap    int           `yaml:"daily_cap"`
+}
+
+// Backcheck holds the moves, in percent, beyond which a direction was wrong.
+type Backcheck struct {
+	AddPercent    float64 `yaml:"add_percent"`
+	ReducePercent float64 `yaml:"reduce_percent"`
+	HoldPercent   float64 `yaml:"hold_percent"`
+}
+
+func (c *Config) validateAdvice(p *problems) {
+	p.check(c.Alerts.MovePercent >= 0.1 && c.Alerts.MovePercent <= 30, "alerts.move_percent", "must be from 0.1 to 30")
+	p.check(c.Alerts.Cooldown >= 0, "alerts.cooldown", "must not be negative")
+	p.check(c.Alerts.DailyCap >= 1, "alerts.daily_cap", "must be at least 1")
+	p.check(!c.Alerts.Enabled || c.WeChat.Templates.Strategy.ID != "", "alerts.enabled", "needs wechat.templates.strategy")
+	for key, percent := range map[string]float64{
+		"add_percent": c.Backcheck.AddPercent, "reduce_percent": c.Backcheck.ReducePercent, "hold_percent": c.Backcheck.HoldPercent,
+	} {
+		p.check(percent >= 0 && percent <= 100, "backcheck."+key, "must be from 0 to 100")
+	}
+	p.check(!c.Strategy.PersonalSummary || c.Engine() == "llm", "strategy.personal_summary", "needs the llm engine")
+}

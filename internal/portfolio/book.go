@@ -1,0 +1,54 @@
+package portfolio
+
+import (
+	"cmp"
+	"slices"
+
+	"wxadvisor/internal/fault"
+	"wxadvisor/model"
+)
+
+// Set puts position in the book, in place of any of the same instrument.
+func (b *Book) Set(position Position) {
+	b.Positions = append(slices.DeleteFunc(b.Positions, func(p Position) bool { return p.Symbol == position.Symbol }), position)
+}
+
+// tidy puts the book in order, and checks what any way of editing it must respect.
+func (b *Book) tidy() error {
+	b.Positions = slices.DeleteFunc(b.Positions, func(p Position) bool { return p.Quantity.IsZero() })
+	slices.SortFunc(b.Positions, func(x, y Position) int { return cmp.Compare(x.Symbol, y.Symbol) })
+	slices.Sort(b.Watchlist)
+	b.Watchlist = slices.Compact(b.Watchlist)
+	switch {
+	case len(b.Positions) > MaxPositions:
+		return fault.Invalid.New("positions", "at most %d for one person", MaxPositions)
+	case len(b.Watchlist) > MaxWatched:
+		return fault.Invalid.New("watchlist", "at most %d instruments", MaxWatched)
+	}
+	for _, position := range b.Positions {
+		if err := position.Check(); err != nil {
+			return fault.Invalid.New("positions", "%s: %v", position.Symbol, err)
+		}
+	}
+	return nil
+}
+
+func (b *Book) rows(owner string) (rows []model.Holding) {
+	at := model.MillisOf(b.UpdatedAt)
+	for _, p := range b.Positions {
+		row := model.Holding{Owner: owner, Symbol: string(p.Symbol), Name: p.Name, Quantity: p.Quantity.String(), UpdatedAt: at}
+		if p.Cost.Valid {
+			row.Cost = p.Cost.Decimal.String()
+		}
+		rows = append(rows, row)
+	}
+	for _, symbol := range b.Watchlist {
+		rows = append(rows, model.Holding{Owner: owner, Watched: true, Symbol: string(symbol), UpdatedAt: at})
+	}
+	return rows
+}
+
+// sameQuantities compares positions in order. A new name or cost is no reason for new advice.
+func sameQuantities(a, b []Position) bool {
+	return slices.EqualFunc(a, b, func(x, y Position) bool { return x.Symbol == y.Symbol && x.Quantity.Equal(y.Quantity) })
+}
