@@ -85,8 +85,10 @@ func Import(ctx context.Context, db *model.DB, file io.Reader, opts ImportOption
 	if err != nil {
 		return ImportResult{}, err
 	}
-	// In key order each transaction touches few pages.
-	slices.SortFunc(list.people, func(a, b *person) int { return strings.Compare(a.openid, b.openid) })
+	// Those of one date share their statements, and in key order a transaction touches few pages.
+	slices.SortFunc(list.people, func(a, b *person) int {
+		return cmp.Or(cmp.Compare(a.day(), b.day()), strings.Compare(a.openid, b.openid))
+	})
 
 	planned, written := list.result, list.result
 	var pending [][]*person

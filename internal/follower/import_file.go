@@ -46,6 +46,14 @@ type person struct {
 	choices            []listedChoice
 }
 
+// day is that of their first choice, or 0.
+func (p *person) day() int64 {
+	if len(p.choices) == 0 {
+		return 0
+	}
+	return p.choices[0].day
+}
+
 type listedChoice struct {
 	topic   Topic
 	granted bool

@@ -1,32 +1,22 @@
 package follower
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"wxadvisor/model"
 )
 
-const (
-	importSource = "import"
-	// statementRows is how many rows one statement writes.
-	statementRows = 200
-)
-
 // plan is what must be written for a batch of people.
 type plan struct {
-	batch    []*person
-	stored   map[string]Identity
-	added    []model.Follower
-	mapped   []model.Follower // known already, and gaining a customer id
-	consents []model.Consent
-	changes  []model.ConsentChange
+	batch  []*person
+	stored map[string]Identity
+	added  []model.Follower
+	mapped []model.Follower // known already, and gaining a customer id
+	// These hold openids, by the choice to write for them.
+	replaced, consents, changes map[listedChoice][]string
 
 	newIDs            []*person // those gaining a customer id, known or not
 	optedIn, optedOut int
@@ -68,10 +58,12 @@ func planWith(db *gorm.DB, batch []*person, stored map[string]Identity, now time
 	for i, row := range rows {
 		standing[consentKey{row.OpenID, row.Topic}] = &rows[i]
 	}
-	p := &plan{batch: batch, stored: stored}
+	p := &plan{batch: batch, stored: stored,
+		replaced: map[listedChoice][]string{}, consents: map[listedChoice][]string{}, changes: map[listedChoice][]string{},
+	}
 	for _, who := range batch {
 		p.planIdentity(who, now)
-		p.planChoices(who, standing, now)
+		p.planChoices(who, standing)
 	}
 	return p, nil
 }
@@ -93,24 +85,25 @@ func (p *plan) planIdentity(who *person, now time.Time) {
 // planChoices stamps a consent with the start of its day, or with 0 if it has
 // no date. So whatever a follower chooses afterwards outranks it, even if their
 // callback was already on its way.
-func (p *plan) planChoices(who *person, standing map[consentKey]*model.Consent, now time.Time) {
+func (p *plan) planChoices(who *person, standing map[consentKey]*model.Consent) {
 	var optedIn, optedOut, keptOut, keptIn bool
 	for _, choice := range who.choices {
-		consent := model.Consent{OpenID: who.openid, Topic: string(choice.topic), Granted: choice.granted, ChosenAt: choice.day}
-		switch before := standing[consentKey{consent.OpenID, consent.Topic}]; {
+		before := standing[consentKey{who.openid, string(choice.topic)}]
+		switch {
 		case before != nil && before.Granted == choice.granted:
-			if choice.day > before.ChosenAt {
-				p.consents = append(p.consents, consent)
+			if choice.day <= before.ChosenAt {
+				continue
 			}
 		case before != nil && !choice.outranks(before.ChosenAt):
 			keptOut, keptIn = keptOut || choice.granted, keptIn || !choice.granted
+			continue
 		default:
 			optedIn, optedOut = optedIn || choice.granted, optedOut || !choice.granted
-			p.consents = append(p.consents, consent)
-			p.changes = append(p.changes, model.ConsentChange{
-				OpenID: who.openid, Topic: consent.Topic, Granted: choice.granted, Source: importSource,
-				ChosenAt: model.MillisOf(time.Unix(0, cmp.Or(choice.day, now.UnixNano()))),
-			})
+			p.changes[choice] = append(p.changes[choice], who.openid)
+		}
+		p.consents[choice] = append(p.consents[choice], who.openid)
+		if before != nil {
+			p.replaced[choice] = append(p.replaced[choice], who.openid)
 		}
 	}
 	if optedIn {
@@ -183,63 +176,6 @@ func (p *plan) findClashes(db *gorm.DB, found *problems) error {
 			found.add(who.line, "customer id %s already belongs to %s", who.customerID, owner.OpenID)
 		} else if _, taken := namesakes[who.customerID]; taken && who.customerID != who.openid {
 			found.add(who.line, "customer id %s is another follower's openid", who.customerID)
-		}
-	}
-	return nil
-}
-
-// apply plans a batch afresh while it holds the followers' rows, as Record
-// does, so that an opt-out made since the check is respected. Then it writes.
-func apply(tx *model.Tx, batch []*person, now time.Time) (*plan, error) {
-	stored, err := identitiesBy(tx.ForUpdate(), "openid", openidsOf(batch))
-	if err != nil {
-		return nil, err
-	}
-	p, err := planWith(tx.DB, batch, stored, now)
-	if err != nil {
-		return nil, err
-	}
-	var clashes problems
-	if p.findRemapped(&clashes); clashes.count > 0 {
-		return nil, errors.New("another import has changed the same customer ids")
-	}
-	// Someone whose first callback came just now fails this insert, before their choice can be overwritten.
-	if err := insert(tx.DB, p.added); err != nil {
-		return nil, fmt.Errorf("add followers: %w", err)
-	}
-	if err := setCustomerIDs(tx, p.mapped); err != nil {
-		return nil, fmt.Errorf("set customer ids: %w", err)
-	}
-	replace := clause.OnConflict{
-		Columns: []clause.Column{{Name: "topic"}, {Name: "openid"}}, DoUpdates: clause.AssignmentColumns([]string{"granted", "chosen_at"}),
-	}
-	if err := insert(tx.Clauses(replace), p.consents); err != nil {
-		return nil, fmt.Errorf("record consents: %w", err)
-	}
-	if err := insert(tx.DB, p.changes); err != nil {
-		return nil, fmt.Errorf("record consents: %w", err)
-	}
-	return p, nil
-}
-
-func insert[T any](db *gorm.DB, rows []T) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return db.CreateInBatches(rows, statementRows).Error
-}
-
-// setCustomerIDs is not an upsert, which MySQL would also apply to whoever else holds the id.
-func setCustomerIDs(tx *model.Tx, rows []model.Follower) error {
-	for chunk := range slices.Chunk(rows, statementRows) {
-		value, openids := clause.Expr{SQL: "CASE openid"}, make([]string, len(chunk))
-		for i, row := range chunk {
-			value.SQL += " WHEN ? THEN ?"
-			value.Vars, openids[i] = append(value.Vars, row.OpenID, *row.CustomerID), row.OpenID
-		}
-		value.SQL += " END"
-		if err := tx.Model(&model.Follower{}).Where("openid IN ?", openids).Update("customer_id", value).Error; err != nil {
-			return err
 		}
 	}
 	return nil

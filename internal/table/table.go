@@ -89,7 +89,7 @@ func readText(data []byte, limits Limits) ([]Row, error) {
 		return readHTML(text, limits)
 	}
 	var rows []Row
-	if delimiter, score := sniffDelimiter(text); paddingScore(text) > score {
+	if delimiter, score := sniffDelimiter(text); paddingScore(text) >= max(score, 1) {
 		rows = splitPadded(text, limits.MaxRows+1)
 	} else if rows, err = split(text, delimiter, limits.MaxRows+1); err != nil {
 		return nil, err
