@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// MaxImportBytes and MaxImportRows bound an imported file.
+	// MaxImportBytes is the size of the largest file to import.
 	MaxImportBytes = 128 << 20
-	MaxImportRows  = 1_000_000
+	// MaxImportRows is how many rows it may have, beside its titles.
+	MaxImportRows = 1_000_000
 	// maxNamed is how many lines an error or a result names.
 	maxNamed = 20
 )

@@ -67,7 +67,7 @@ func TestPaddedColumns(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"万 科Ａ", "1,000", "", "2,000"}, got)
 
-	_, err = read(top + "510300     2\n")
+	_, err = read(top + "510300   2\n")
 	require.ErrorContains(t, err, "line 5: 2 cells under a header of 3")
 
 	got, err = read("名称,  数量\n甲,    1\n乙,    2\n")
