@@ -49,7 +49,8 @@ type ConsentChange struct {
 	ChosenAt Millis
 }
 
-// Tap is the last request of its kind for which a follower was promised an answer.
+// Tap is the last request of its kind, or edit of their holdings, for which a
+// follower was promised an answer.
 type Tap struct {
 	OpenID   string `gorm:"column:openid;primaryKey"`
 	Command  string `gorm:"primaryKey"`

@@ -18,6 +18,7 @@ import (
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/throttle"
+	"wxadvisor/internal/watch"
 	"wxadvisor/mcp"
 	"wxadvisor/model"
 	"wxadvisor/templates"
@@ -41,6 +42,7 @@ type app struct {
 	throttle   *throttle.Throttle
 	delivery   *delivery.Service
 	inbox      *inbox.Inbox
+	watcher    *watch.Watcher
 }
 
 // withApp opens the app for the length of use.

@@ -9,6 +9,7 @@ import (
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/link"
 	"wxadvisor/internal/throttle"
+	"wxadvisor/internal/watch"
 	"wxadvisor/wechat"
 )
 
@@ -50,6 +51,11 @@ func (a *app) wireDelivery(ctx context.Context) error {
 	a.inbox = inbox.New(inbox.Options{
 		DB: a.db, Jobs: a.jobs, Delivery: a.delivery, Strategies: a.strategies, Holdings: a.holdings,
 		Analyst: a.analyst, Market: a.market, Links: a.delivery.Links, Menu: account.Menu, Wall: a.wall,
+	})
+	alerts := a.config.Alerts
+	a.watcher = watch.New(watch.Options{
+		DB: a.db, Jobs: a.jobs, Market: a.market, Strategies: a.strategies, Delivery: a.delivery, Wall: a.wall, Logger: a.log,
+		Rules: watch.Rules{MovePercent: alerts.MovePercent, Cooldown: alerts.Cooldown, DailyCap: alerts.DailyCap},
 	})
 	return nil
 }

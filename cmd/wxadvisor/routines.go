@@ -10,6 +10,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/unreached"
+	"wxadvisor/internal/watch"
 	"wxadvisor/model"
 	"wxadvisor/tasks"
 )
@@ -24,6 +25,9 @@ func (a *app) routines() ([]tasks.Routine, error) {
 		{Name: "give up on receipts", Every: time.Hour, Do: a.delivery.GiveUpOnReceipts},
 		{Name: "score advice", Every: 10 * time.Minute, Do: a.scorer.ScoreDue},
 		{Name: "prune jobs", Every: time.Hour, Do: func(ctx context.Context) error { return a.jobs.Prune(ctx, keepDoneJobs) }},
+	}
+	if a.config.Alerts.Enabled {
+		routines = append(routines, tasks.Routine{Name: "watch prices", Every: watch.PollEvery, Do: a.watcher.Poll})
 	}
 	for _, schedule := range a.config.Schedules {
 		daily, err := a.scheduledPush(schedule)

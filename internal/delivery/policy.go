@@ -56,10 +56,9 @@ func (s *Service) plan(ctx context.Context, r PushRequest) (p plan, err error) {
 		CreatedAt: model.MillisOf(now), ExpiresAt: model.MillisOf(now.Add(s.lifetime(slot, session))),
 	}
 	switch quiet := s.Policy.quietFor(session.Now); {
-	case !r.isBroadcast():
-	case !session.MayTrade():
+	case r.isBroadcast() && !session.MayTrade():
 		p.row.Reason, p.row.Note = string(MarketClosed), "the market is closed today, so nobody is sent anything"
-	case quiet > 0:
+	case r.keepsQuietHours() && quiet > 0:
 		hold(&p.row, now.Add(quiet))
 	}
 	if r.Message == "" {
@@ -92,5 +91,5 @@ func (s *Service) lifetime(slot strategy.Slot, session market.Session) time.Dura
 
 func hold(row *model.Push, until time.Time) {
 	row.Status, row.HeldUntil = model.PushHeld, model.MillisOf(until)
-	row.Reason, row.Note = string(QuietHours), "a broadcast waits for the quiet hours to end"
+	row.Reason, row.Note = string(QuietHours), "it waits for the quiet hours to end"
 }

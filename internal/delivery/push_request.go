@@ -40,6 +40,8 @@ type PushRequest struct {
 	Message string `json:"message,omitempty"`
 	// HumanWritten leaves the AI label off Message.
 	HumanWritten bool `json:"human_written,omitempty"`
+	// Unprompted marks a push that the service starts by itself. It keeps the quiet hours.
+	Unprompted bool `json:"unprompted,omitempty"`
 
 	IdempotencyKey string `json:"-"`
 	// Caller names who asks, for the record. Idempotency keys are per caller.
@@ -106,6 +108,8 @@ func (r PushRequest) fingerprint() string {
 
 func (r PushRequest) topic() follower.Topic { return follower.Topic(r.RequestType) }
 
-// isBroadcast reports whether the calendar and quiet hours apply. Someone who
+// isBroadcast reports whether the calendar applies. Someone who
 // names the recipients has chosen the moment too.
 func (r PushRequest) isBroadcast() bool { return r.Audience != "" }
+
+func (r PushRequest) keepsQuietHours() bool { return r.isBroadcast() || r.Unprompted }

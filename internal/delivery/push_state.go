@@ -71,7 +71,7 @@ func (s *Service) advance(p *storedPush) (maySend bool) {
 	if p.Status == model.PushPaused || p.Status.IsFinal() || p.skipReason(s.now()) != "" {
 		return false
 	}
-	if quiet := s.Policy.quietFor(s.Market.Now()); quiet > 0 && p.request.isBroadcast() {
+	if quiet := s.Policy.quietFor(s.Market.Now()); quiet > 0 && p.request.keepsQuietHours() {
 		hold(&p.Push, s.Wall.Now().Add(quiet))
 		return false
 	}

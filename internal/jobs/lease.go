@@ -26,6 +26,9 @@ type Lease struct {
 	job   model.Job
 }
 
+// CreatedAt is when the job was added.
+func (l *Lease) CreatedAt() model.Millis { return l.job.CreatedAt }
+
 // IsRerun reports whether the job has been started before.
 func (l *Lease) IsRerun() bool { return l.job.Claims > 1 }
 

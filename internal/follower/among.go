@@ -13,3 +13,11 @@ func CountGone(db *gorm.DB, openids []string) (int, error) {
 		Where("openid IN ? AND status IN ?", openids, []model.FollowStatus{model.NotFollowing, model.BadOpenID}).Count(&gone).Error
 	return int(gone), err
 }
+
+// OptedIn returns those of openids who have agreed to the topic.
+func OptedIn(db *gorm.DB, topic Topic, openids []string) ([]string, error) {
+	var agreed []string
+	err := db.Model(&model.Consent{}).
+		Where("topic = ? AND openid IN ? AND granted = ?", topic, openids, true).Pluck("openid", &agreed).Error
+	return agreed, err
+}
