@@ -32,6 +32,11 @@ func newPages(deps Deps) (*pages, error) {
 	return &pages{templates: parsed, files: deps.Files, firm: deps.Firm, delivery: deps.Delivery, log: deps.Logger}, nil
 }
 
+func (p *pages) mount(router *gin.Engine) {
+	router.GET(string(link.Strategy)+":token", p.strategy)
+	router.GET("/static/:name", p.static)
+}
+
 func (p *pages) strategy(c *gin.Context) {
 	sent, err := p.delivery.Sent(c.Request.Context(), c.Param("token"))
 	if err != nil {

@@ -12,9 +12,13 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"wxadvisor/handler/api"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/link"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/wechat"
 )
 
@@ -26,6 +30,11 @@ type Deps struct {
 	Inbox    *inbox.Inbox
 	Delivery *delivery.Service
 	Firm     delivery.Firm
+	API      api.Deps
+	Holdings *portfolio.Store
+	Analyst  *risk.Analyst
+	Market   *market.Service
+	Links    link.Signer
 	// Files holds pages/ and static/.
 	Files fs.FS
 	// Checks must all pass for the replica to be ready.
@@ -53,11 +62,10 @@ func New(deps Deps) (http.Handler, error) {
 	callback := newCallback(deps)
 	router.GET("/wechat", callback.verify)
 	router.POST("/wechat", callback.receive)
-	router.GET(string(link.Strategy)+":token", pages.strategy)
-	router.GET("/static/:name", pages.static)
+	pages.mount(router)
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok") })
 	router.GET("/readyz", ready(deps))
-	return router, nil
+	return router, api.Mount(router, deps.API)
 }
 
 // recoverPanics replaces gin's own, which logs the request with its query and headers.

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"net/http"
+
+	"wxadvisor/handler"
+	"wxadvisor/handler/api"
+	"wxadvisor/internal/apikey"
+	"wxadvisor/internal/delivery"
+	"wxadvisor/tasks"
+	"wxadvisor/wechat"
+)
+
+func (a *app) routes(redis *tasks.Redis) (http.Handler, error) {
+	account := a.config.WeChat
+	receiver, err := wechat.NewReceiver(wechat.ReceiverOptions{
+		AppID: account.AppID, Token: account.Token, AESKey: account.AESKey,
+		Mode: wechat.Mode(account.Mode), AccountID: account.AccountID, Clock: a.wall,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return handler.New(handler.Deps{
+		Receiver: receiver, Inbox: a.inbox, Delivery: a.delivery, Firm: delivery.Firm(a.config.Firm), Files: a.files,
+		Holdings: a.holdings, Analyst: a.analyst, Market: a.market, Links: a.delivery.Links,
+		API: api.Deps{
+			Keys: a.apiKeys(), DB: a.db, Wall: a.wall, Delivery: a.delivery, Holdings: a.holdings, Scorer: a.scorer,
+			PublicURL: a.config.PublicURL, Version: version, Logger: a.log,
+		},
+		Checks: []handler.Check{{Name: "database", Ping: a.db.Ping}, {Name: "redis", Ping: redis.Ping}},
+		Logger: a.log,
+	})
+}
+
+func (p *process) apiKeys() *apikey.Ring {
+	var ring apikey.Ring
+	for _, key := range p.config.APIKeys {
+		caller := apikey.Caller{Name: key.Name}
+		for _, scope := range key.Scopes {
+			caller.Scopes = append(caller.Scopes, apikey.Scope(scope))
+		}
+		ring.Add(key.Key, caller)
+	}
+	return &ring
+}

@@ -1,0 +1,65 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"wxadvisor/internal/fault"
+)
+
+// problem is the body of every error.
+type problem struct {
+	OK      bool   `json:"ok" doc:"Always false."`
+	Message string `json:"error" doc:"What is wrong."`
+	Field   string `json:"field,omitempty" doc:"The field at fault, if one is."`
+	status  int
+}
+
+func (p *problem) Error() string { return p.Message }
+
+// fail answers with err if it is the caller's mistake. Any other is only logged.
+func (s *server) fail(c *gin.Context, err error) {
+	p := problemOf(err)
+	if p.status >= http.StatusInternalServerError && c.Request.Context().Err() == nil {
+		s.Logger.Error("API request failed", "route", c.FullPath(), "error", err)
+	}
+	if c.Writer.Written() {
+		// Break the connection, so that half a download cannot pass for a whole one.
+		_ = http.NewResponseController(c.Writer).SetWriteDeadline(time.Unix(1, 0))
+		return
+	}
+	c.Header("Content-Type", "")
+	c.Header("Content-Disposition", "")
+	_ = writeJSON(c, p.status, p) // strings always encode
+}
+
+// problemOf never gives a caller's mistake a 429 or a 5xx, whose bodies Dify hides.
+func problemOf(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	if mistake := fault.Of(err); mistake != nil {
+		return &problem{status: statusOf(mistake.Kind), Message: mistake.Error(), Field: mistake.Field}
+	}
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+		return &problem{status: http.StatusServiceUnavailable, Message: "the service could not answer in time; try again"}
+	}
+	return &problem{status: http.StatusInternalServerError, Message: "the service failed; its log has the cause"}
+}
+
+func statusOf(kind fault.Kind) int {
+	switch kind {
+	case fault.Refused:
+		return http.StatusUnprocessableEntity
+	case fault.NotFound:
+		return http.StatusNotFound
+	case fault.Conflict:
+		return http.StatusConflict
+	default:
+		return http.StatusBadRequest
+	}
+}
