@@ -11,7 +11,7 @@ import (
 )
 
 // Symbol identifies an instrument by exchange and code, as in "sh510300". Six
-// digits alone are not an identity: 000001 is both an index and a bank.
+// digits alone are not an identity: 000001 is an index, a bank and a fund.
 type Symbol string
 
 // Exchange is the prefix of a Symbol.
@@ -24,6 +24,9 @@ const (
 	Beijing  Exchange = "bj"
 )
 
+// OffExchange is the prefix of open-end funds, which are dealt at their NAV.
+const OffExchange Exchange = "of"
+
 // Kind is the class of an instrument, as its code range tells it.
 type Kind string
 
@@ -34,6 +37,7 @@ const (
 	KindLOF         Kind = "lof"
 	KindIndex       Kind = "index"
 	KindConvertible Kind = "convertible"
+	KindFund        Kind = "fund" // open-end
 	KindOther       Kind = "other"
 )
 
@@ -77,9 +81,10 @@ var spelling = regexp.MustCompile(`^(?:([a-z]+)[.:_ ]?|([01])\.)?(\d+)(?:[. ]?([
 
 // ParseSymbol reads a code as people and vendors write it: sh510300, SH510300,
 // sh.510300, 510300.SH, 510300.SS, 510300.XSHG, 1.510300 or bare 510300, in
-// half or full width. It never guesses: a bare code that names two instruments,
-// or has lost its leading zeros, is an error that lists the choices. Its errors
-// are safe to show to whoever typed the code.
+// half or full width. An open-end fund must be marked as one: of110022,
+// 110022.OF, jj110022 or f_110022. It never guesses: a bare code that names two
+// listed instruments, or has lost its leading zeros, is an error that lists the
+// choices. Its errors are safe to show to whoever typed the code.
 func ParseSymbol(typed string) (Symbol, error) {
 	if len(typed) > maxTypedBytes {
 		return "", fmt.Errorf("an instrument code is at most %d bytes long", maxTypedBytes)
@@ -117,7 +122,7 @@ func ParseSymbol(typed string) (Symbol, error) {
 			choices = []Symbol{bj}
 		}
 	case "of", "jj", "f":
-		return "", fmt.Errorf("%q is an open-end fund; only exchange-traded instruments are supported", typed)
+		choices = []Symbol{OffExchange.symbol(padded)}
 	}
 
 	switch {
@@ -126,7 +131,7 @@ func ParseSymbol(typed string) (Symbol, error) {
 	case padded != code:
 		return "", fmt.Errorf("%q has fewer than six digits: if it lost its leading zeros, write %s", typed, either(choices))
 	case len(choices) > 1:
-		return "", fmt.Errorf("%q is ambiguous: write %s", typed, either(choices))
+		return "", fmt.Errorf("%q is ambiguous: write %s", typed, either(append(choices, OffExchange.symbol(code))))
 	}
 	return choices[0], nil
 }
@@ -168,6 +173,9 @@ func (s Symbol) Code() string { return string(s[min(2, len(s)):]) }
 
 // Kind classifies the instrument by its code range.
 func (s Symbol) Kind() Kind {
+	if s.Exchange() == OffExchange {
+		return KindFund
+	}
 	for _, r := range codeRanges {
 		if r.exchange == s.Exchange() && hasAnyPrefix(s.Code(), r.prefixes) {
 			return r.kind

@@ -22,6 +22,7 @@ func TestParseSymbol(t *testing.T) {
 		"sz399006": {"399006"},
 		"bj920002": {"920002", "920002.BJ", "0.920002"},
 		"sh900901": {"900901"},
+		"of110022": {"110022.OF", "of110022", "jj110022", "f_110022"},
 	} {
 		for _, typed := range spellings {
 			got, err := market.ParseSymbol(typed)
@@ -38,7 +39,7 @@ func TestParseSymbolNeverGuesses(t *testing.T) {
 		"000688":                "ambiguous",
 		"973":                   "leading zeros, write sz000973",
 		"1":                     "sh000001 (index) or sz000001 (stock)",
-		"110022.OF":             "open-end fund",
+		"1.OF":                  "leading zeros, write of000001",
 		"SHRQ88":                "not an instrument code",
 		"sh510300.SZ":           "not an instrument code",
 		"5103000":               "not an instrument code",
@@ -54,7 +55,8 @@ func TestParseSymbolNeverGuesses(t *testing.T) {
 func TestSymbolKind(t *testing.T) {
 	for symbol, want := range map[market.Symbol]market.Kind{
 		"sh000001": market.KindIndex, "sz000001": market.KindStock, "sh588000": market.KindETF,
-		"sz161725": market.KindLOF, "sh113050": market.KindConvertible, "sz510300": market.KindOther, "": market.KindOther,
+		"sz161725": market.KindLOF, "sh113050": market.KindConvertible, "of000001": market.KindFund,
+		"sz510300": market.KindOther, "": market.KindOther,
 	} {
 		assert.Equal(t, want, symbol.Kind(), symbol)
 	}
@@ -64,7 +66,7 @@ func FuzzParseSymbol(f *testing.F) {
 	f.Add("510300.SH")
 	f.Fuzz(func(t *testing.T, typed string) {
 		if symbol, err := market.ParseSymbol(typed); err == nil {
-			assert.Regexp(t, `^(sh|sz|bj)\d{6}$`, symbol)
+			assert.Regexp(t, `^(sh|sz|bj|of)\d{6}$`, symbol)
 		}
 	})
 }
