@@ -1,0 +1,99 @@
+package risk
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/portfolio"
+)
+
+const (
+	defaultBenchmark market.Symbol = "sh000300"
+	// maxRiskFree catches a percentage given for a fraction.
+	maxRiskFree = 0.2
+	// weightSlack lets three thirds be written 0.333 each.
+	weightSlack = 0.0011
+)
+
+// Request names a portfolio, by Positions or by Weights, and a window.
+type Request struct {
+	Positions []portfolio.Position
+	// Weights are fractions that add up to 1, or percentages that add up to 100.
+	Weights map[market.Symbol]float64
+	// From is the base date: returns count from the last close on or before it.
+	// It defaults to a year before To, and To to the last close.
+	From, To market.Date
+	// RiskFree is an annual rate: 0.02 means 2%.
+	RiskFree float64
+	// Benchmark defaults to the CSI 300.
+	Benchmark market.Symbol
+}
+
+// settled checks r and fills in its defaults.
+func (r Request) settled(lastClose market.Date) (Request, error) {
+	if err := cmp.Or(r.checkPortfolio(), checkDate("from", r.From), checkDate("to", r.To)); err != nil {
+		return r, err
+	}
+	if !(math.Abs(r.RiskFree) <= maxRiskFree) {
+		return r, fault.Invalid.New("risk_free", "must be an annual fraction from -%v to %[1]v: write 2%% as 0.02", maxRiskFree)
+	}
+	var err error
+	if r.Benchmark, err = market.ParseSymbol(string(cmp.Or(r.Benchmark, defaultBenchmark))); err != nil {
+		return r, fault.Invalid.New("benchmark", "%v", err)
+	}
+	r.To = min(cmp.Or(r.To, lastClose), lastClose)
+	r.From = cmp.Or(r.From, market.DateOf(r.To.At(0, 0).AddDate(-1, 0, 0)))
+	if r.From >= r.To {
+		return r, fault.Invalid.New("from", "must be before %s, the last day of the window", r.To)
+	}
+	return r, nil
+}
+
+func checkDate(field string, date market.Date) error {
+	if _, err := market.ParseDate(string(date)); err != nil && date != "" {
+		return fault.Invalid.New(field, "%v", err)
+	}
+	return nil
+}
+
+func (r Request) checkPortfolio() error {
+	switch {
+	case len(r.Positions) > 0 && len(r.Weights) > 0:
+		return fault.Invalid.New("weights", "cannot be given together with positions")
+	case len(r.Positions) > portfolio.MaxPositions:
+		return fault.Invalid.New("positions", "at most %d", portfolio.MaxPositions)
+	case len(r.Weights) > portfolio.MaxPositions:
+		return fault.Invalid.New("weights", "at most %d", portfolio.MaxPositions)
+	case len(r.Weights) > 0:
+		return checkWeights(r.Weights)
+	}
+	seen := map[market.Symbol]bool{}
+	for _, position := range r.Positions {
+		if err := position.Check(); err != nil {
+			return fault.Invalid.New("positions", "%s: %v", position.Symbol, err)
+		}
+		if seen[position.Symbol] {
+			return fault.Invalid.New("positions", "%s is given twice", position.Symbol)
+		}
+		seen[position.Symbol] = true
+	}
+	return nil
+}
+
+func checkWeights(weights map[market.Symbol]float64) error {
+	var total float64
+	for _, symbol := range slices.Sorted(maps.Keys(weights)) {
+		if !(weights[symbol] >= 0) {
+			return fault.Invalid.New("weights", "the weight of %s must be a number from 0 up", symbol)
+		}
+		total += weights[symbol]
+	}
+	if math.Abs(total-1) > weightSlack && math.Abs(total/100-1) > weightSlack {
+		return fault.Invalid.New("weights", "must add up to 1 or to 100, not %.6g", total)
+	}
+	return nil
+}
