@@ -81,7 +81,7 @@ func (b binder) body(body []byte, contentType string) error {
 	case mediaType == "application/x-www-form-urlencoded":
 		return b.form(string(trimmed))
 	case mediaType == "multipart/form-data":
-		return b.parts(multipart.NewReader(bytes.NewReader(body), parameters["boundary"]))
+		return b.parts(body, parameters["boundary"])
 	}
 	return b.object(trimmed)
 }
@@ -129,10 +129,12 @@ func (b binder) form(encoded string) error {
 	return nil
 }
 
-func (b binder) parts(reader *multipart.Reader) error {
+func (b binder) parts(body []byte, boundary string) error {
+	reader := multipart.NewReader(bytes.NewReader(body), boundary)
+	closed := bytes.Contains(body, []byte("--"+boundary+"--")) // a form cut short can end in EOF too
 	for {
 		part, err := reader.NextPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
+		if errors.Is(err, io.EOF) && closed {
 			return nil
 		}
 		var value []byte

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,9 +21,23 @@ func newDocument(deps Deps) *huma.OpenAPI {
 			Title: "wxadvisor", Version: deps.Version,
 			Description: "Send investment strategies to the followers of a WeChat Official Account, and learn who was not reached.",
 		},
-		Servers:    []*huma.Server{{URL: strings.TrimRight(deps.PublicURL, "/")}},
-		Components: &huma.Components{SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {Type: "http", Scheme: "bearer"}}},
+		Servers: []*huma.Server{{URL: strings.TrimRight(deps.PublicURL, "/")}},
+		Components: &huma.Components{
+			Schemas:         huma.NewMapRegistry("#/components/schemas/", schemaName),
+			SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {Type: "http", Scheme: "bearer"}},
+		},
 	}
+}
+
+// schemaName includes the package, as several have a Preview and huma panics on a repeated name.
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.PkgPath() == "" {
+		return huma.DefaultSchemaNamer(t, hint)
+	}
+	return path.Base(t.PkgPath()) + "." + huma.DefaultSchemaNamer(t, hint)
 }
 
 func (s *server) schemas() huma.Registry { return s.huma.OpenAPI().Components.Schemas }
