@@ -122,7 +122,7 @@ func TestADownloadThatFailsDoesNotLookWhole(t *testing.T) {
 		return errors.New("the database went away")
 	}))
 	defer service.Close()
-	request, err := http.NewRequestWithContext(t.Context(), "GET", service.URL, nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, service.URL, nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer all")
 	response, err := service.Client().Do(request)
