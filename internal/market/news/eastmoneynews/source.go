@@ -1,0 +1,105 @@
+// Package eastmoneynews is the news source "eastmoney": the unofficial feeds
+// behind Eastmoney's news search and its company and fund announcements.
+package eastmoneynews
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/news"
+)
+
+// The public hosts.
+const (
+	DefaultSearchHost        = "https://search-api-web.eastmoney.com"
+	DefaultAnnouncementsHost = "https://np-anotice-stock.eastmoney.com"
+	DefaultFundHost          = "https://api.fund.eastmoney.com"
+)
+
+// searchParam asks for many more articles than are shown, as most only list the instrument.
+const searchParam = `{"uid":"","keyword":%s,"type":["cmsArticleWebOld"],"client":"web","clientType":"web","clientVersion":"curr",` +
+	`"param":{"cmsArticleWebOld":{"searchScope":"default","sort":"default","pageIndex":1,"pageSize":50,"preTag":"<em>","postTag":"</em>"}}}`
+
+// Options configures a Source. A host is a base URL and may include a path.
+type Options struct {
+	SearchHost        string // default: DefaultSearchHost
+	AnnouncementsHost string // default: DefaultAnnouncementsHost
+	FundHost          string // default: DefaultFundHost
+}
+
+// Source reads Eastmoney's feeds. Its callers set the timeouts.
+type Source struct {
+	search, companies, funds feed
+}
+
+type feed struct {
+	name, host, referer string
+	client              *news.Client
+}
+
+// New returns a Source without contacting the hosts.
+func New(opts Options) (*Source, error) {
+	s := &Source{
+		search:    feed{name: "news search", host: cmp.Or(opts.SearchHost, DefaultSearchHost), referer: "https://so.eastmoney.com/"},
+		companies: feed{name: "announcements", host: cmp.Or(opts.AnnouncementsHost, DefaultAnnouncementsHost)},
+		funds:     feed{name: "fund announcements", host: cmp.Or(opts.FundHost, DefaultFundHost), referer: "https://fundf10.eastmoney.com/"},
+	}
+	for _, f := range []*feed{&s.search, &s.companies, &s.funds} {
+		if !news.IsWebAddress(f.host) {
+			return nil, fmt.Errorf("the host of Eastmoney's %s must be an http:// or https:// URL", f.name)
+		}
+		f.host, f.client = strings.TrimRight(f.host, "/"), news.NewClient(clock.Wall{})
+	}
+	return s, nil
+}
+
+// Name implements market.NewsSource.
+func (*Source) Name() string { return "eastmoney" }
+
+// News implements market.NewsSource.
+func (s *Source) News(ctx context.Context, symbol market.Symbol, name string) ([]market.Headline, error) {
+	var (
+		announced   []market.Headline
+		announceErr error
+		announcing  sync.WaitGroup
+	)
+	announcing.Go(func() { announced, announceErr = s.announcements(ctx, symbol) })
+	keyword, _ := json.Marshal(cmp.Or(news.PlainName(name), symbol.Code())) // a string always encodes
+	found, err := s.search.read(ctx, "/search/jsonp?cb=cb&param="+url.QueryEscape(fmt.Sprintf(searchParam, keyword)), parseSearch)
+	announcing.Wait()
+	return append(announced, news.About(found, symbol, name)...), errors.Join(err, announceErr)
+}
+
+// announcements are filed under the instrument, so their titles need not name it.
+func (s *Source) announcements(ctx context.Context, symbol market.Symbol) ([]market.Headline, error) {
+	code := url.QueryEscape(symbol.Code())
+	switch symbol.Kind() {
+	case market.KindStock:
+		return s.companies.read(ctx, "/api/security/ann?sr=-1&page_size=20&page_index=1&ann_type=A&client_source=web&stock_list="+code,
+			func(body []byte) ([]market.Headline, error) { return parseAnnouncements(body, code) })
+	case market.KindIndex, market.KindConvertible, market.KindOther:
+		return nil, nil // the same digits would fetch a company's or a fund's
+	default:
+		return s.funds.read(ctx, "/f10/JJGG?pageIndex=1&pageSize=20&type=0&fundcode="+code,
+			func(body []byte) ([]market.Headline, error) { return parseFundAnnouncements(body, code) })
+	}
+}
+
+func (f feed) read(ctx context.Context, path string, parse func([]byte) ([]market.Headline, error)) (headlines []market.Headline, err error) {
+	body, err := f.client.Get(ctx, f.host+path, f.referer)
+	if err == nil {
+		headlines, err = parse(body)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.name, err)
+	}
+	return headlines, nil
+}
