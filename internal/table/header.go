@@ -22,6 +22,8 @@ type Column struct {
 	Name     string
 	Aliases  []string
 	Optional bool
+	// Ranked lets a file have several of the headings. The one listed first is read.
+	Ranked bool
 }
 
 // Header locates columns in the rows below it.
@@ -62,16 +64,13 @@ func FindHeader(rows []Row, columns ...Column) (Header, []Row, error) {
 func matchHeader(row Row, columns []Column) (header Header, missing []Column, err error) {
 	header = Header{Row: row, index: map[string]int{}}
 	for _, column := range columns {
-		for i, cell := range row.Cells {
-			if !column.matches(cell) {
-				continue
-			}
-			if first, taken := header.index[column.Name]; taken {
-				err = row.Errorf("columns %d and %d could both be %s: remove one", first+1, i+1, column.Name)
-			}
-			header.index[column.Name] = i
-		}
-		if _, found := header.index[column.Name]; !found && !column.Optional {
+		found := column.find(row)
+		switch {
+		case len(found) > 1:
+			err = row.Errorf("columns %d and %d could both be %s: remove one", found[0]+1, found[1]+1, column.Name)
+		case len(found) == 1:
+			header.index[column.Name] = found[0]
+		case !column.Optional:
 			missing = append(missing, column)
 		}
 	}
@@ -132,10 +131,28 @@ func (h Header) Unit(column string) string {
 
 func (c Column) headings() []string { return append([]string{c.Name}, c.Aliases...) }
 
-func (c Column) matches(cell string) bool {
-	name, _ := splitHeading(cell)
-	return slices.ContainsFunc(c.headings(), func(heading string) bool { return fold(heading) == name })
+// find returns the indexes of the cells that head the column.
+func (c Column) find(row Row) (found []int) {
+	headings := c.headings()
+	for i, heading := range headings {
+		headings[i] = fold(heading)
+	}
+	best := len(headings)
+	for i, cell := range row.Cells {
+		name, _ := splitHeading(cell)
+		switch rank := slices.Index(headings, name); {
+		case rank < 0:
+		case !c.Ranked || rank == best:
+			found = append(found, i)
+		case rank < best:
+			found, best = []int{i}, rank
+		}
+	}
+	return found
 }
+
+// Heads reports whether a cell of row is one of the column's headings.
+func (c Column) Heads(row Row) bool { return len(c.find(row)) > 0 }
 
 func splitHeading(cell string) (name, unit string) {
 	cell = width.Fold.String(cell)

@@ -80,8 +80,8 @@ func (r Row) alignedWith(header Row) (Row, error) {
 		case len(r.Cells) == 1: // a note
 			return r, nil
 		default:
-			return r, r.Errorf("%d cells under a header of %d, and %.40q lines up with no heading: save the file as xlsx or CSV",
-				len(r.Cells), len(header.Cells), r.Cells[i])
+			return r, r.Errorf("%d cells under a header of %d, and cell %d lines up with no heading: save the file as xlsx or CSV",
+				len(r.Cells), len(header.Cells), i+1)
 		}
 	}
 	return Row{Line: r.Line, Cells: cells}, nil

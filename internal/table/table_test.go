@@ -117,3 +117,12 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestRankedColumnTakesItsFirstHeading(t *testing.T) {
+	held := table.Column{Name: "held", Aliases: []string{"balance"}, Ranked: true}
+	header, _, err := table.FindHeader([]table.Row{{Cells: []string{"balance", "Held", "balance"}}}, held)
+	require.NoError(t, err)
+	require.Equal(t, "Held", header.Heading("held"))
+	_, _, err = table.FindHeader([]table.Row{{Cells: []string{"held", "balance", "held"}}}, held)
+	require.ErrorContains(t, err, "columns 1 and 3 could both be held")
+}
