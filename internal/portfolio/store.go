@@ -65,11 +65,16 @@ func owners(identity follower.Identity) []string {
 	return []string{identity.CustomerID, identity.OpenID}
 }
 
-func (s *Store) ownersOf(ctx context.Context, userID string) ([]string, error) {
-	if !follower.ValidUserID(userID) {
+// Identify returns who each user id names, in order.
+func (s *Store) Identify(ctx context.Context, userIDs ...string) ([]follower.Identity, error) {
+	if slices.ContainsFunc(userIDs, func(id string) bool { return !follower.ValidUserID(id) }) {
 		return nil, fault.Invalid.New("user_id", "must be a customer id or an openid: 1 to 64 bytes without spaces")
 	}
-	identities, err := follower.Resolve(ctx, s.db, []string{userID})
+	return follower.Resolve(ctx, s.db, userIDs)
+}
+
+func (s *Store) ownersOf(ctx context.Context, userID string) ([]string, error) {
+	identities, err := s.Identify(ctx, userID)
 	if err != nil {
 		return nil, err
 	}
@@ -162,9 +167,16 @@ func (s *Store) Edit(ctx context.Context, userID string, edit func(*Book) error)
 // editLock makes writers of books take turns. An empty book has no row to lock.
 const editLock model.State[struct{}] = "holdings_lock"
 
+// announceBatch is how many people one Change names at most.
+const announceBatch = 500
+
 func (s *Store) announce(tx *model.Tx, userIDs []string) error {
-	key := model.NewID()
-	return s.jobs.Add(tx, Changed.New(key, Change{Key: key, UserIDs: userIDs}).At(s.wall.Now().Add(settleTime)))
+	var changes []jobs.Job
+	for batch := range slices.Chunk(userIDs, announceBatch) {
+		key := model.NewID()
+		changes = append(changes, Changed.New(key, Change{Key: key, UserIDs: batch}).At(s.wall.Now().Add(settleTime)))
+	}
+	return s.jobs.Add(tx, changes...)
 }
 
 // Erase deletes the book that a person keeps under their openid.

@@ -1,0 +1,141 @@
+package holdingsfile
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/table"
+)
+
+const (
+	// readPlaces keeps every real decimal, and drops a spreadsheet's floating-point noise.
+	readPlaces = 8
+	// averagePlaces is the precision of a cost that had to be worked out.
+	averagePlaces = 6
+)
+
+var (
+	quantityUnit = regexp.MustCompile(`^(百|千|万|亿)?(?:(手|lots?)|[股份张]*|shares?|units?)$`)
+	costUnit     = regexp.MustCompile(`^(万)?(?:人民币|cny|rmb|yuan)?元?(?:每?[股份张])?$`)
+	powers       = map[string]int32{"百": 2, "千": 3, "万": 4, "亿": 8}
+
+	// Either of these is about one or about a thousand, depending on the country.
+	commaGroup = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
+	pointGroup = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
+	// strayGroup is what an unquoted 1,000 leaves in the next column.
+	strayGroup = regexp.MustCompile(`^0\d\d(\.\d+)?$`)
+
+	errNoQuantity = errors.New("the quantity is missing: fill it in, and separate the cells as in the header")
+)
+
+// amounts reads one file's quantities and costs.
+type amounts struct {
+	style table.NumberStyle
+	// doubtful is set when no number shows which mark is the decimal point.
+	doubtful     bool
+	quantityUnit string
+	costColumn   string // empty if there is none
+	costPower    int32
+}
+
+func newAmounts(header table.Header, rows []table.Row) (amounts, error) {
+	var evidence []string
+	for _, row := range rows {
+		for _, cell := range row.Cells {
+			if number, _ := cutUnit(cell); strings.ContainsAny(number, ".,．，") && !pointGroup.MatchString(number) {
+				evidence = append(evidence, number)
+			}
+		}
+	}
+	a := amounts{style: table.DetectNumbers(evidence), quantityUnit: header.Unit(colQuantity)}
+	_, err := a.style.Parse("1,000")
+	a.doubtful = err != nil
+	if !quantityUnit.MatchString(a.quantityUnit) {
+		return a, errors.New("the unit in the quantity's heading is not known: use 股, 份, 张, 手, 万股 or 万份")
+	}
+	switch {
+	case header.Heading(colCost) != "":
+		a.costColumn = colCost
+	case header.Heading(colTotalCost) != "":
+		a.costColumn = colTotalCost
+	}
+	unit := costUnit.FindStringSubmatch(header.Unit(a.costColumn))
+	if unit == nil || unit[1] != "" && a.costColumn == colCost {
+		return a, errors.New("the unit in the cost's heading is not yuan for one share: convert it, or name a total 总成本 (total_cost)")
+	}
+	a.costPower = powers[unit[1]]
+	return a, nil
+}
+
+func cutUnit(cell string) (number, unit string) {
+	number = strings.TrimRight(cell, "百千万亿手股份张")
+	return strings.TrimSpace(number), cell[len(number):]
+}
+
+func (a amounts) isZero(cell string) bool {
+	number, _ := cutUnit(cell)
+	n, err := a.style.Parse(number)
+	return err == nil && n.IsZero()
+}
+
+// quantity returns shares or fund units.
+func (a amounts) quantity(cell string, symbol market.Symbol) (decimal.Decimal, error) {
+	number, written := cutUnit(cell)
+	unit := quantityUnit.FindStringSubmatch(cmp.Or(written, a.quantityUnit))
+	heading := quantityUnit.FindStringSubmatch(a.quantityUnit)
+	switch {
+	case cell == "":
+		return decimal.Zero, errNoQuantity
+	case unit == nil, unit[0] != heading[0] && heading[1]+heading[2] != "":
+		return decimal.Zero, errors.New("the quantity's unit is unknown, or is not the one in its heading")
+	case a.doubtful && pointGroup.MatchString(number):
+		return decimal.Zero, errors.New("the point in the quantity could mark thousands or decimals: write it like 1000 or 1234.5")
+	case a.doubtful && commaGroup.MatchString(number): // nobody counts shares in thousandths
+		number = strings.ReplaceAll(number, ",", "")
+	}
+	n, err := a.style.Parse(number)
+	switch {
+	case err != nil:
+		return n, errors.New("the quantity is not a number: write it like 1000 or 1234.5")
+	case n.IsNegative():
+		return n, errors.New("the quantity is negative: short positions are not supported")
+	}
+	if unit[2] != "" {
+		switch symbol.Kind() {
+		case market.KindStock, market.KindETF, market.KindLOF:
+			n = n.Shift(2)
+		case market.KindConvertible:
+			n = n.Shift(1)
+		default:
+			return n, errors.New("this instrument is not counted in lots (手): give its units")
+		}
+	}
+	if n = n.Shift(powers[unit[1]]).Round(readPlaces); n.IsZero() {
+		return n, errors.New("the quantity is too small to be real")
+	}
+	return n, nil
+}
+
+// cost returns yuan for one unit.
+func (a amounts) cost(cell string, quantity decimal.Decimal) (unknown decimal.NullDecimal, err error) {
+	if isBlank(cell) {
+		return unknown, nil
+	}
+	n, err := a.style.Parse(cell)
+	switch {
+	case strayGroup.MatchString(cell):
+		return unknown, errors.New("the cost looks like the end of a number that a comma has split: remove thousands separators, or quote the number")
+	case err != nil && commaGroup.MatchString(cell):
+		return unknown, errors.New("the comma in the cost could mark thousands or decimals: write it like 1234.5")
+	case err != nil:
+		return unknown, errors.New("the cost is not a number in yuan: write it like 4.653, or leave it blank")
+	case a.costColumn == colTotalCost:
+		n = n.Shift(a.costPower).DivRound(quantity, averagePlaces)
+	}
+	return decimal.NewNullDecimal(n.Round(readPlaces)), nil
+}

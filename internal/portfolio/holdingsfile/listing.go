@@ -1,0 +1,192 @@
+package holdingsfile
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"wxadvisor/internal/market"
+)
+
+// Venues beside the mainland exchanges.
+const (
+	offExchange = string(market.OffExchange)
+	abroad      = "abroad"
+)
+
+// venues is in order, so that 沪港通 is not taken for Shanghai.
+var venues = []struct {
+	venue   string
+	written *regexp.Regexp
+}{
+	{abroad, regexp.MustCompile(`(?i)港|美|hk|hong|nasdaq|nyse|^us$`)},
+	{offExchange, regexp.MustCompile(`(?i)场外|开放式|^(of|otc)$`)},
+	{string(market.Shanghai), regexp.MustCompile(`(?i)沪|上海|上交|上证|^上a|shanghai|^(sh|ss|sse|xshg)$`)},
+	{string(market.Shenzhen), regexp.MustCompile(`(?i)深|shenzhen|^(sz|szse|xshe)$`)},
+	{string(market.Beijing), regexp.MustCompile(`(?i)北|京|beijing|^(bj|bse)$`)},
+}
+
+var (
+	// bareCode allows for the .0 of a code that was kept as a number.
+	bareCode      = regexp.MustCompile(`^(\d{1,6})(?:[.,]0{1,2})?$`)
+	qualifiedCode = regexp.MustCompile(`(?i)^(?:[a-z]+[.:_ ]?\d{1,6}|[01]\.\d{6}|\d{1,6}[. ]?[a-z]+)$`)
+	hongKongCode  = regexp.MustCompile(`(?i)^(?:0\d{4}|hk[.:]?\d+|\d+\.?hk)$`)
+	yuan          = regexp.MustCompile(`(?i)人民币|^(?:cny|rmb|元|¥|\d+)$`)
+	fundHeading   = regexp.MustCompile(`(?i)基金|fund`)
+
+	// Repos, standard bonds, and the codes for registration and voting.
+	pseudoCode = regexp.MustCompile(`(?i)^(?:s[hz]\.?)?(?:(?:799|204)\d{3}|131[89]\d\d|88888\d|rq88)(?:\.s[hz])?$`)
+	pseudoName = regexp.MustCompile(`(?i)标准券|指定登记|逆回购|配号$|额度$|^(?:GC|R-)\d{3}$`)
+	cashName   = regexp.MustCompile(`(?i)^(?:现金|人民币|(?:可用)?资金(?:余额)?|cash|cny)$`)
+
+	fundName     = regexp.MustCompile(`混合|联接|债券|货币|股票|基金|指数[A-Z(增]|QDII|FOF|LOF`)
+	indexName    = regexp.MustCompile(`指数$|^(?:上证|中证|沪深|科创)A?\d+$`)
+	bondName     = regexp.MustCompile(`(?i)转|债|EB|CB|bond`)
+	hongKongName = regexp.MustCompile(`-(?:S?W|S|B|R)$`)
+	// listedFund is the ranges that only exchange-traded funds have.
+	listedFund = regexp.MustCompile(`^(?:159|51[0-8]|588)`)
+)
+
+// hongKongShares are widely held through Stock Connect. Without their leading
+// zeros, only the name tells their codes from Shenzhen's.
+var hongKongShares = map[string]string{
+	"5": "汇丰", "175": "吉利", "386": "中国石", "388": "香港交易所", "700": "腾讯", "728": "中国电信", "762": "中国联通",
+	"857": "中国石油", "883": "中国海", "939": "建设银行", "941": "中国移动", "981": "中芯国际", "992": "联想",
+	"1024": "快手", "1088": "中国神华", "1211": "比亚迪", "1288": "农业银行", "1299": "友邦", "1398": "工商银行",
+	"1810": "小米", "2015": "理想", "2020": "安踏", "2318": "中国平安", "2628": "中国人寿", "2899": "紫金", "3690": "美团",
+	"3968": "招商银行", "3988": "中国银行", "9618": "京东", "9988": "阿里", "9992": "泡泡玛特", "9999": "网易",
+}
+
+// lastShenzhenMainBoard ends the range of Shenzhen stocks whose codes start with zeros.
+const lastShenzhenMainBoard = "003999"
+
+var errIndex = errors.New("this is an index, which cannot be held: give the code of the fund, as in 510300 or 110003.OF")
+
+func errMaybeFund(symbol market.Symbol, doubt string) error {
+	return fmt.Errorf("%[1]s may be an open-end fund, as %[2]s: write %[1]s.OF or %[3]s", symbol.Code(), doubt, symbol)
+}
+
+// listing is what a row says of its instrument, in half width.
+type listing struct {
+	code, name, market, currency string
+	// fundColumn is set when the code's heading speaks of funds.
+	fundColumn bool
+}
+
+func (l listing) hasCode() bool {
+	return bareCode.MatchString(l.code) || qualifiedCode.MatchString(l.code)
+}
+
+func (l listing) isPseudo() bool {
+	return pseudoCode.MatchString(l.code) || pseudoName.MatchString(l.name) || pseudoName.MatchString(l.code) ||
+		!l.hasCode() && (cashName.MatchString(l.name) || cashName.MatchString(l.code))
+}
+
+// digits returns the code if it is written without an exchange.
+func (l listing) digits() string {
+	if match := bareCode.FindStringSubmatch(l.code); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func (l listing) lostZeros() bool { return l.digits() != "" && len(l.digits()) < 6 }
+
+// venue returns where the row says the instrument is held, or "". Markets given
+// as numbers are ignored, as vendors number them differently.
+func (l listing) venue() string {
+	for _, v := range venues {
+		if v.written.MatchString(l.market) {
+			return v.venue
+		}
+	}
+	if l.fundColumn {
+		return offExchange
+	}
+	return ""
+}
+
+func (l listing) isForeign() bool {
+	if venue := l.venue(); venue != "" {
+		return venue == abroad
+	}
+	known, listed := hongKongShares[strings.TrimLeft(l.digits(), "0")]
+	return hongKongCode.MatchString(l.code) ||
+		l.lostZeros() && (hongKongName.MatchString(l.name) || listed && strings.HasPrefix(l.name, known))
+}
+
+// symbol identifies the instrument, or returns a skip.
+func (l listing) symbol() (symbol market.Symbol, err error) {
+	switch {
+	case l.isForeign():
+		return "", skipForeign
+	case !isBlank(l.currency) && !yuan.MatchString(l.currency):
+		return "", skipOtherMoney
+	case isBlank(l.code):
+		return "", errors.New("the code is missing")
+	case l.digits() != "":
+		symbol, err = l.complete(strings.Repeat("0", 6-len(l.digits())) + l.digits())
+	default:
+		if symbol, err = market.ParseSymbol(l.code); err != nil {
+			err = errors.New("the code is not that of a mainland instrument: write it like 510300, sz000001 or 110022.OF")
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	if symbol.Kind() == market.KindIndex {
+		return "", errIndex
+	}
+	// The code of a share or fund on another exchange is a slip. Bonds overlap.
+	if usual := holdable(symbol.Code()); symbol.Kind() == market.KindOther && usual != "" && usual.Kind() != market.KindConvertible {
+		return "", fmt.Errorf("the market does not fit the code, which is that of %s", usual)
+	}
+	return symbol, nil
+}
+
+// complete finds the venue of a six-digit code.
+func (l listing) complete(code string) (market.Symbol, error) {
+	listed, venue := holdable(code), l.venue()
+	kind := listed.Kind()
+	traded := kind == market.KindETF && (listedFund.MatchString(code) || strings.Contains(l.name, "ETF") && !strings.Contains(l.name, "联接"))
+	switch {
+	case traded && (venue == "" || venue == offExchange):
+		return listed, nil
+	case venue != "":
+		return market.ParseSymbol(code + "." + venue)
+	case kind != market.KindLOF && fundName.MatchString(l.name):
+		return market.ParseSymbol(code + "." + offExchange)
+	case indexName.MatchString(l.name) && kind == market.KindStock:
+		return "", errIndex
+	case l.lostZeros() && (listed == "" || code > lastShenzhenMainBoard):
+		return "", errors.New("the code has fewer than six digits and is no Shenzhen stock: remove a Hong Kong share, and write a fund like 005827.OF")
+	case listed == "":
+		return "", fmt.Errorf("%[1]s is no known stock, listed fund or convertible bond: write %[1]s.OF, %[1]s.SH or %[1]s.SZ", code)
+	case kind == market.KindConvertible && l.name != "" && !bondName.MatchString(l.name):
+		return "", errMaybeFund(listed, "the name is not a convertible bond's")
+	}
+	if only, err := market.ParseSymbol(code); err == nil && only.Kind() == market.KindIndex {
+		return "", errIndex
+	}
+	return listed, nil
+}
+
+// holdable returns the listed instrument with that code, or "". Indices are left
+// out, so 000001 is the bank.
+func holdable(code string) market.Symbol {
+	for _, exchange := range []market.Exchange{market.Shenzhen, market.Shanghai, market.Beijing} {
+		symbol := market.Symbol(string(exchange) + code)
+		if kind := symbol.Kind(); kind != market.KindOther && kind != market.KindIndex {
+			return symbol
+		}
+	}
+	return ""
+}
+
+// couldBeFund reports whether symbol was chosen by its digits alone, in a range
+// that open-end funds share with shares or bonds.
+func (l listing) couldBeFund(symbol market.Symbol) bool {
+	return l.digits() != "" && l.venue() == "" &&
+		(symbol.Kind() == market.KindConvertible || symbol.Kind() == market.KindStock && symbol.Exchange() == market.Shenzhen)
+}

@@ -1,0 +1,71 @@
+package portfolio
+
+import "wxadvisor/internal/market"
+
+// Preview is what an import did, or would do. Its first four counts are of positions.
+type Preview struct {
+	DryRun    bool `json:"dry_run" doc:"True if nothing was written."`
+	Added     int  `json:"added"`
+	Changed   int  `json:"changed" doc:"Positions with another quantity or cost."`
+	Removed   int  `json:"removed"`
+	Unchanged int  `json:"unchanged"`
+	People    int  `json:"people" doc:"How many people were named."`
+	// Announced is how many people's quantities changed.
+	Announced   int          `json:"announced" doc:"People whose quantities changed. Those who opted in are sent a position_change strategy."`
+	Differences []Difference `json:"differences" doc:"Each position added, changed or removed."`
+}
+
+// Difference is one position that an import adds, changes or removes.
+type Difference struct {
+	UserID string `json:"user_id"`
+	Name   string `json:"name,omitempty"`
+	Before *Entry `json:"before,omitempty" doc:"Absent if the position is added."`
+	After  *Entry `json:"after,omitempty" doc:"Absent if the position is removed."`
+}
+
+func previewOf(revisions []*revision, dryRun bool) Preview {
+	preview := Preview{DryRun: dryRun, People: len(revisions), Differences: []Difference{}}
+	for _, r := range revisions {
+		preview.count(r)
+	}
+	return preview
+}
+
+func (p *Preview) count(r *revision) {
+	if r.traded() {
+		p.Announced++
+	}
+	remaining := bySymbol(r.before.Positions)
+	for _, now := range r.after.Positions {
+		was, held := remaining[now.Symbol]
+		delete(remaining, now.Symbol)
+		switch {
+		case !held:
+			p.Added++
+			p.Differences = append(p.Differences, Difference{UserID: r.owner(), Name: now.Name, After: new(now.entry())})
+		case sameAmounts(was, now):
+			p.Unchanged++
+		default:
+			p.Changed++
+			p.Differences = append(p.Differences, Difference{UserID: r.owner(), Name: now.Name, Before: new(was.entry()), After: new(now.entry())})
+		}
+	}
+	for _, was := range r.before.Positions {
+		if _, gone := remaining[was.Symbol]; gone {
+			p.Removed++
+			p.Differences = append(p.Differences, Difference{UserID: r.owner(), Name: was.Name, Before: new(was.entry())})
+		}
+	}
+}
+
+func bySymbol(positions []Position) map[market.Symbol]Position {
+	found := make(map[market.Symbol]Position, len(positions))
+	for _, position := range positions {
+		found[position.Symbol] = position
+	}
+	return found
+}
+
+func sameAmounts(a, b Position) bool {
+	return a.Quantity.Equal(b.Quantity) && a.Cost.Valid == b.Cost.Valid && a.Cost.Decimal.Equal(b.Cost.Decimal)
+}
