@@ -194,6 +194,7 @@ func TestAccountTroublePausesThePushAndAlertsOnce(t *testing.T) {
 			paused := d.waitPush(id, model.PushPaused)
 			assert.Equal(t, 100-fault.After, paused.Counts.Queued)
 			assert.Contains(t, d.robotSays(1)[0], fmt.Sprint(fault.ErrCode))
+			assert.Contains(t, d.run("push", "list", "--status", "paused").stdout, id)
 
 			d.wx.ClearFaults()
 			d.wall.Advance(3 * time.Second) // a failed token fetch is remembered briefly
@@ -211,6 +212,53 @@ func TestRejectionOfEveryMessagePausesThePush(t *testing.T) {
 	counts := d.waitPush(d.startPush(broadcast), model.PushPaused).Counts
 	assert.Equal(t, counts.Failed, d.sendCalls(), "our own bug is not retried")
 	assert.Greater(t, counts.Queued, 300)
+}
+
+func TestSmallPushOutlastsAnOutage(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{}).subscribers(2).serve()
+	d.wx.Inject(simulator.Fault{Path: simulator.PathBatchGet, ErrCode: 49999})
+	d.wx.Inject(simulator.Fault{Path: simulator.PathTemplateSend, OpenID: nth(1), HTTPStatus: 502})
+	d.wx.Inject(simulator.Fault{Path: simulator.PathTemplateSend, OpenID: nth(2), ErrCode: -1})
+	id := d.startPush(broadcast)
+	d.eventually("both wait for a retry", func() bool { return d.count(&model.Delivery{}, "due_at > 0") == 2 })
+	d.wx.ClearFaults()
+	for _, openid := range []string{nth(1), nth(2)} {
+		d.wx.Inject(simulator.Fault{Path: simulator.PathTemplateSend, OpenID: openid, ErrCode: -1, Times: 8})
+	}
+	d.eventually("the outage is over", func() bool {
+		if d.count(&model.Job{}, "lease_token <> '' OR state = 'open' AND due_at <= ?", model.MillisOf(d.wall.Now())) == 0 {
+			d.wall.Advance(3 * time.Second)
+		}
+		return d.pushState(id).Status.IsFinal()
+	})
+	assert.Equal(t, delivery.Counts{Delivered: 2}, d.finished(id))
+}
+
+func TestUrgentPushOvertakesALongOne(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{settings: []string{"WECHAT__SEND_RATE=30", "REPLAY_AT=2026-06-30T10:00:00+08:00"}}).subscribers(10_000).serve()
+	long := d.startPush(broadcast)
+	d.waitDelivered(1)
+	var named []string
+	for n := 1; n <= 20; n++ {
+		named = append(named, nth(n))
+	}
+	urgent := d.startPush(`{"request_type": "intraday", "user_ids": "` + strings.Join(named, ",") + `"}`)
+	assert.Equal(t, delivery.Counts{Delivered: 20}, d.finished(urgent))
+	assert.Equal(t, model.PushRunning, d.pushState(long).Status)
+}
+
+func TestProseMayHaveLinesAndMarkdown(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{}).serve()
+	body, err := json.Marshal(struct {
+		MsgType string `json:"msg_type"`
+		Message string `json:"message"`
+	}{"robot", "<think>想想{a}</think>\n```markdown\n## 今日复盘\r\n\n\n- **量能**温和\n- 宜观望\n```"})
+	require.NoError(t, err)
+	d.startPush(string(body))
+	assert.Contains(t, d.robotSays(1)[0], "今日复盘\n\n· 量能温和\n· 宜观望")
 }
 
 func TestPauseResumeOptOutAndCancel(t *testing.T) {
@@ -255,6 +303,9 @@ func TestQuotaKeepsAReserveForTaps(t *testing.T) {
 
 		assert.Equal(t, delivery.Counts{Delivered: 45, Skipped: 15}, d.finished(d.startPush(broadcast)))
 		assert.Contains(t, d.robotSays(1)[0], "额度不足")
+		assert.EqualValues(t, 15, d.count(&model.Delivery{}, "missed_at > 0"))
+		assert.Contains(t, d.run("report", "unreached", "--side", "ours").stdout, "over_quota")
+		assert.Equal(t, delivery.Counts{Delivered: 1}, d.finished(d.startPush(`{"user_id": "`+nth(1)+`", "correction": true}`)))
 		late := d.click(d.follower("oLate"), closing)
 		late.CreateTime -= 61
 		d.deliver(late)

@@ -56,6 +56,7 @@ func (p *process) pushCommand() *cobra.Command {
 	flags.StringVar(&f.request.Message, "message", "", "your own strategy, as prose or JSON `TEXT` (default a generated one)")
 	flags.StringVar(&f.messageFile, "message-file", "", "a `FILE` that holds the message")
 	flags.BoolVar(&f.request.HumanWritten, "human-written", false, "no model wrote the message: leave off the AI label")
+	flags.BoolVar(&f.request.Correction, "correction", false, "it puts an earlier push right: go first, and use the quota's reserve")
 	flags.StringVar(&f.request.IdempotencyKey, "idempotency-key", "", "a `KEY` that makes a repeat find the same push")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would be sent, and send nothing")
 	flags.BoolVar(&f.noWait, "no-wait", false, "return once the push is queued")
@@ -77,6 +78,7 @@ func (p *process) pushCommand() *cobra.Command {
 		}}
 	}
 	command.AddCommand(
+		p.pushListCommand(&f.asJSON),
 		onPush("status", "Show how far a push has come", (*delivery.Service).Push),
 		onPush("pause", "Stop a push from sending until it is resumed", (*delivery.Service).PausePush),
 		onPush("resume", "Let a paused push go on", (*delivery.Service).ResumePush),

@@ -25,6 +25,10 @@ func (s *server) addPushes() {
 			"A sent message cannot be recalled: use dry_run to see first what would be sent. A repeat gives the same push.",
 	}, s.startPush)
 	add(s, route{
+		id: "list_pushes", method: http.MethodGet, path: "/api/v1/pushes", scope: apikey.Push,
+		summary: "List recent pushes", description: "Returns the newest 100 pushes, with their counts.",
+	}, s.listPushes)
+	add(s, route{
 		id: "get_push", method: http.MethodGet, path: "/api/v1/pushes/{id}", scope: apikey.Push,
 		summary:     "Show how far a push has come",
 		description: "Returns a push's status and how many recipients are in each state. done, cancelled and failed are final.",
@@ -41,6 +45,19 @@ func (s *server) addPushes() {
 		id: "cancel_push", method: http.MethodPost, path: "/api/v1/pushes/{id}/cancel", scope: apikey.Push,
 		summary: "Cancel a push", description: "Ends a push for good. Those still queued are skipped; what was sent stays sent.",
 	}, onPush(s.Delivery.CancelPush))
+}
+
+type pushFilter struct {
+	Status text `json:"status,omitempty" enum:"queued,held,running,paused,done,cancelled,failed" doc:"Only pushes with this status."`
+}
+
+type pushList struct {
+	Pushes []delivery.Push `json:"pushes"`
+}
+
+func (s *server) listPushes(ctx context.Context, in pushFilter) (pushList, error) {
+	pushes, err := s.Delivery.Pushes(ctx, model.PushStatus(in.Status))
+	return pushList{pushes}, err
 }
 
 type pushID struct {
@@ -62,6 +79,7 @@ type pushInput struct {
 	Robot           text     `json:"robot,omitempty" doc:"The name of a configured robot, with msg_type robot. The default is the first."`
 	Message         document `json:"message,omitempty" doc:"Your own strategy: prose, or JSON with summary, suggestions and risk_tips. Price points and promised returns are refused. Leave it out to have one generated."`
 	HumanWritten    flag     `json:"human_written,omitempty" doc:"Set it if no model wrote the message, to leave off the AI label."`
+	Correction      flag     `json:"correction,omitempty" doc:"Set it for a push that puts an earlier one right: it goes first and may use the quota's reserve."`
 	DryRun          flag     `json:"dry_run,omitempty" doc:"Return the audience, a sample, the quota and the finish time, and send nothing."`
 	IdempotencyKey  text     `json:"idempotency_key,omitempty" doc:"Text unique to this push, such as the workflow run id, which makes retries safe. The Idempotency-Key header does the same."`
 	KeyHeader       text     `json:"-" header:"Idempotency-Key"`
@@ -78,6 +96,7 @@ func (in pushInput) request(caller apikey.Caller) (delivery.PushRequest, error) 
 		Robot:           string(in.Robot),
 		Message:         string(in.Message),
 		HumanWritten:    bool(in.HumanWritten),
+		Correction:      bool(in.Correction),
 		IdempotencyKey:  string(cmp.Or(in.IdempotencyKey, in.KeyHeader)),
 		Caller:          caller.Name,
 	}

@@ -2,23 +2,18 @@ package delivery
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
-	"time"
 
 	"gorm.io/gorm"
 
-	"wxadvisor/internal/follower"
 	"wxadvisor/internal/jobs"
-	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
-	"wxadvisor/wechat"
 )
 
-// lookupRetry is the wait after WeChat fails to say who is following.
-const lookupRetry = 2 * time.Second
+// smallChunk is how many rows a chunk may have and still bypass the large ones.
+const smallChunk = 10
 
 // chunk is the recipients of a push whose openids lie in (After, Through].
 type chunk struct {
@@ -72,17 +67,42 @@ func (s *Service) concludePass(tx *model.Tx, lease *jobs.Lease, p *storedPush, c
 		return lease.Finish(tx)
 	}
 
-	next, queue := p.ExpiresAt, jobs.Queue("")
-	if s.advance(p) {
-		for _, row := range rows {
-			if next = min(next, max(row.DueAt, s.now())); row.State == model.Sending {
-				queue = jobs.Express // its ten minutes would run out behind the other chunks
-			}
+	if !s.advance(p) {
+		until := p.ExpiresAt
+		if p.Status == model.PushHeld {
+			until = min(until, p.HeldUntil)
 		}
-	} else if p.Status == model.PushHeld {
-		next = min(next, p.HeldUntil)
+		return lease.Postpone(tx, until.Time(), "")
 	}
-	return lease.Postpone(tx, next.Time(), queue)
+	var untried int
+	retryAt := p.ExpiresAt
+	for _, row := range rows {
+		if retryAt = min(retryAt, row.DueAt); row.DueAt == 0 {
+			untried++
+		}
+	}
+	if untried == 0 {
+		// Behind the other chunks, the ten minutes for a resend would run out.
+		return lease.Postpone(tx, retryAt.Time(), jobs.Express)
+	}
+	queue, place := p.placeOf(c, untried)
+	return lease.Postpone(tx, place.Time(), queue)
+}
+
+// placeOf says where a chunk with so many untried rows waits for a worker. Jobs
+// run in order of due time, so a time long past serves as a rank: corrections,
+// then the push that expires first. Within a push the order is arbitrary, which
+// keeps the same people from always being the ones to miss out.
+func (p *storedPush) placeOf(c chunk, untried int) (jobs.Queue, model.Millis) {
+	const minute, year = 60_000, 365 * 24 * 60 * 60_000
+	rank := p.ExpiresAt - year + model.Millis(crc32.ChecksumIEEE([]byte(c.PushID+c.After))%minute)
+	if p.request.Correction {
+		rank -= year
+	}
+	if untried <= smallChunk {
+		return jobs.Express, rank
+	}
+	return jobs.Bulk, rank
 }
 
 func (s *Service) sendDueRows(ctx context.Context, lease *jobs.Lease, push *storedPush, c chunk) error {
@@ -112,112 +132,4 @@ func (s *Service) sendDueRows(ctx context.Context, lease *jobs.Lease, push *stor
 		return err
 	}
 	return s.attempt(ctx, lease, departures[0].row, departures[0].message)
-}
-
-// screen closes the rows of those who have opted out or do not follow, and returns the rest.
-func (s *Service) screen(ctx context.Context, lease *jobs.Lease, push *storedPush, rows []*model.Delivery) ([]*model.Delivery, error) {
-	rows, rulings, err := withoutOptedOut(s.DB.Read(ctx), push.request.topic(), rows)
-	if err != nil {
-		return nil, err
-	}
-	statuses, err := follower.Check(ctx, s.DB, s.WeChat, openIDs(rows), s.Wall, s.Policy.FollowCache)
-	if reason, halts := haltReasons[wechat.ClassOf(err)]; halts {
-		return nil, s.halt(ctx, lease, push.ID, reason, err)
-	}
-	if _, isWeChats := errors.AsType[*wechat.Error](err); isWeChats {
-		s.Logger.WarnContext(ctx, "cannot check who is following", "error", err)
-		return nil, jobs.Snooze{Until: s.Wall.Now().Add(lookupRetry)}
-	}
-	if err != nil {
-		return nil, err
-	}
-	rows = slices.DeleteFunc(rows, func(row *model.Delivery) bool {
-		switch statuses[row.OpenID] {
-		case model.NotFollowing:
-			rulings = append(rulings, end(row, model.Unreached, NotFollowing))
-		case model.BadOpenID:
-			rulings = append(rulings, end(row, model.Unreached, BadOpenID))
-		default:
-			return false
-		}
-		return true
-	})
-	return rows, s.record(ctx, lease, rulings)
-}
-
-func withoutOptedOut(db *gorm.DB, topic follower.Topic, rows []*model.Delivery) (kept []*model.Delivery, skipped []ruling, err error) {
-	if len(rows) == 0 {
-		return nil, nil, nil
-	}
-	optedOut, err := follower.OptedOut(db, topic, openIDs(rows))
-	for _, row := range rows {
-		if slices.Contains(optedOut, row.OpenID) {
-			skipped = append(skipped, end(row, model.Skipped, OptedOut))
-		} else {
-			kept = append(kept, row)
-		}
-	}
-	return kept, skipped, err
-}
-
-// address finds each row's message: the one it was sent before if it is in
-// doubt, and otherwise its strategy's. Those for whom there is no advice are unserved.
-func (s *Service) address(ctx context.Context, push *storedPush, rows []*model.Delivery) (departures []departure, unserved []*model.Delivery, err error) {
-	var fresh []*model.Delivery
-	earlier := make(map[string]*Message)
-	for _, row := range rows {
-		if row.State == model.Queued {
-			fresh = append(fresh, row)
-			continue
-		}
-		if earlier[row.MessageID] == nil {
-			if earlier[row.MessageID], err = s.loadMessage(ctx, row.MessageID); err != nil {
-				return nil, nil, err
-			}
-		}
-		departures = append(departures, departure{row: row, message: earlier[row.MessageID]})
-	}
-	strategies, err := s.strategiesFor(ctx, push, openIDs(fresh))
-	if err != nil {
-		return nil, nil, err
-	}
-	worded := make(map[*strategy.Strategy]*Message)
-	for i, advice := range strategies {
-		if len(advice.Suggestions) == 0 && !advice.ByCaller {
-			unserved = append(unserved, fresh[i])
-			continue
-		}
-		if worded[advice] == nil {
-			if worded[advice], err = s.word(push.request, *advice); err != nil {
-				return nil, nil, err
-			}
-		}
-		departures = append(departures, departure{row: fresh[i], message: worded[advice]})
-	}
-	return departures, unserved, nil
-}
-
-func (s *Service) strategiesFor(ctx context.Context, push *storedPush, openids []string) ([]*strategy.Strategy, error) {
-	if len(openids) == 0 {
-		return nil, nil
-	}
-	if push.Strategy != "" {
-		own := &strategy.Strategy{}
-		return slices.Repeat([]*strategy.Strategy{own}, len(openids)), json.Unmarshal([]byte(push.Strategy), own)
-	}
-	r := push.request
-	return s.Strategies.BuildEach(ctx, strategy.Request{
-		Type: r.RequestType, Slot: strategy.Slot(push.Slot), Codes: r.TargetCodes, IncludePosition: r.IncludePosition,
-	}, openids)
-}
-
-func (s *Service) word(r PushRequest, advice strategy.Strategy) (*Message, error) {
-	if r.MsgType == model.ChannelTemplate {
-		return s.Composer.strategyTemplate(advice)
-	}
-	limit := wechat.MaxTextBytes
-	if robot := s.robot(r.Robot); robot != nil {
-		limit = robot.MaxBytes()
-	}
-	return s.Composer.strategyText(advice, limit)
 }

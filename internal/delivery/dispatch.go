@@ -19,8 +19,8 @@ const (
 	maxCalls = 256
 	// maxRejections is how many refusals in a row show that the fault is ours, not the recipients'.
 	maxRejections = 20
-	// doubtPatience is how long a pass goes on once a row is waiting to be resent.
-	doubtPatience = 30 * time.Second
+	// passLength is how long a chunk keeps its worker before more urgent ones get their turn.
+	passLength = 5 * time.Second
 )
 
 var errPassOver = errors.New("the pass has ended early")
@@ -35,7 +35,6 @@ type pass struct {
 	// stop keeps further rows from starting.
 	stop       context.CancelCauseFunc
 	rejections atomic.Int32
-	firstDoubt sync.Once
 }
 
 // entry is a write that a row is waiting for: its outcome if it has one, or else its admission.
@@ -49,11 +48,16 @@ func (s *Service) dispatch(ctx context.Context, lease *jobs.Lease, push *storedP
 	starting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	p := &pass{Service: s, lease: lease, push: push, stop: stop}
+	defer time.AfterFunc(passLength, func() { stop(errPassOver) }).Stop()
 	p.ledger = model.NewBatcher(2*maxCalls, p.write)
 
 	var rows sync.WaitGroup
-	for _, d := range departures {
-		permit, err := p.takeTurn(starting)
+	for i, d := range departures {
+		waiting := starting
+		if i == 0 {
+			waiting = ctx // however long the queue for the send rate, a pass makes progress
+		}
+		permit, err := p.takeTurn(waiting)
 		if err != nil {
 			break
 		}
@@ -80,7 +84,11 @@ func (p *pass) takeTurn(ctx context.Context) (*throttle.Permit, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	permit, err := p.Throttle.Acquire(ctx, throttle.Bulk)
+	priority := throttle.Bulk
+	if p.push.request.Correction {
+		priority = throttle.Tap
+	}
+	permit, err := p.Throttle.Acquire(ctx, priority)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		permit.Release()
 		<-p.calls
@@ -111,9 +119,6 @@ func (p *pass) send(ctx context.Context, d departure, permit *throttle.Permit) e
 	}
 	e.outcome = new(judge(d.row, msgID, callErr, true))
 	p.logCall(ctx, *e.outcome, callErr)
-	if e.outcome.state == model.Sending {
-		p.firstDoubt.Do(func() { time.AfterFunc(doubtPatience, func() { p.stop(errPassOver) }) })
-	}
 	return insist(ctx, func(ctx context.Context) error {
 		if haltReason != "" {
 			if err := p.halt(ctx, p.lease, p.push.ID, haltReason, callErr); err != nil {
@@ -181,7 +186,7 @@ func (p *pass) admitEntries(tx *model.Tx, entries []*entry, rows []*model.Delive
 	for i, row := range rows {
 		departures[i] = byRow[row].departure
 	}
-	admitted, err := p.admit(tx, departures, p.Quota.Daily-p.Quota.Reserve)
+	admitted, err := p.admit(tx, departures, p.Quota.limitFor(p.push.request))
 	tx.AfterCommit(func() {
 		for _, d := range admitted {
 			byRow[d.row].admitted = true

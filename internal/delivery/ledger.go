@@ -96,6 +96,10 @@ func (v verdict) applyTo(row *model.Delivery, now model.Millis) {
 		row.DueAt, row.SettledAt = now+model.Millis(v.wait.Milliseconds()), 0
 	case model.Unreached, model.Failed:
 		row.MissedAt = now
+	case model.Skipped:
+		if v.reason == OverQuota || v.reason == Expired { // they wanted it, and we fell short
+			row.MissedAt = now
+		}
 	}
 }
 

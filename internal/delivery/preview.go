@@ -112,7 +112,7 @@ func (s *Service) estimate(preview *Preview, r PushRequest, row model.Push) {
 		preview.Status, left = model.PushDone, 0
 	}
 	if r.MsgType == model.ChannelTemplate {
-		preview.Excluded.OverQuota = max(0, left-preview.Quota.Available)
+		preview.Excluded.OverQuota = max(0, left-max(0, s.Quota.limitFor(r)-preview.Quota.Used))
 		left -= preview.Excluded.OverQuota
 		inTime := max(0, row.ExpiresAt.Time().Sub(start.Time()).Seconds()) * perSecond
 		preview.Excluded.Expired = max(0, left-int(min(inTime, math.MaxInt32)))

@@ -3,10 +3,8 @@ package delivery
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"sort"
-	"time"
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/jobs"
@@ -22,7 +20,7 @@ type listing struct {
 	UserIDs []string `json:"user_ids,omitempty"`
 }
 
-var listJob = jobs.Kind[listing]{Name: "list", Queue: jobs.Express}
+var listJob = jobs.Kind[listing]{Name: "list", Queue: jobs.Background}
 
 // listedRow is a new ledger row without the columns that start at their defaults.
 type listedRow struct {
@@ -112,20 +110,12 @@ func (s *Service) addChunk(tx *model.Tx, push *storedPush, openids []string) err
 		}
 		if state == model.Queued {
 			push.Chunks++
-			if err := s.Jobs.Add(tx, s.newChunkJob(chunk{PushID: push.ID, After: after, Through: push.ListedThrough}, push.Listed)); err != nil {
+			c := chunk{PushID: push.ID, After: after, Through: push.ListedThrough}
+			queue, place := push.placeOf(c, len(rows))
+			if err := s.Jobs.Add(tx, chunkJob.New(push.ID+":"+model.HashID(after), c).On(queue).At(place.Time())); err != nil {
 				return err
 			}
 		}
 	}
 	return s.finishIfComplete(tx, push)
-}
-
-func (s *Service) newChunkJob(c chunk, last bool) jobs.Job {
-	job := chunkJob.New(c.PushID+":"+model.HashID(c.After), c)
-	if c.After == "" && last {
-		return job.On(jobs.Express)
-	}
-	// Chunks run in order of due time. Shuffling it keeps the same people from
-	// always being last, and first to lose out to the quota or the expiry.
-	return job.At(s.Wall.Now().Add(-rand.N(time.Minute)))
 }

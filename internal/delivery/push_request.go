@@ -40,6 +40,9 @@ type PushRequest struct {
 	Message string `json:"message,omitempty"`
 	// HumanWritten leaves the AI label off Message.
 	HumanWritten bool `json:"human_written,omitempty"`
+	// Correction marks a push that puts an earlier one right. It goes ahead of
+	// other pushes and may use the quota's reserve.
+	Correction bool `json:"correction,omitempty"`
 	// Unprompted marks a push that the service starts by itself. It keeps the quiet hours.
 	Unprompted bool `json:"unprompted,omitempty"`
 

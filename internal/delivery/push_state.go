@@ -96,9 +96,10 @@ func (s *Service) finish(tx *model.Tx, p *storedPush) error {
 	if reason == MarketClosed {
 		return nil
 	}
-	var rows struct{ Sent, NoStrategy, OverQuota int }
+	var rows struct{ Sent, NoStrategy, OverQuota, Lost int }
 	err := tx.Raw(`SELECT COUNT(CASE WHEN state IN ('accepted', 'delivered', 'unknown') THEN 1 END) AS sent,
-		COUNT(CASE WHEN reason = ? THEN 1 END) AS no_strategy, COUNT(CASE WHEN reason = ? THEN 1 END) AS over_quota
+		COUNT(CASE WHEN reason = ? THEN 1 END) AS no_strategy, COUNT(CASE WHEN reason = ? THEN 1 END) AS over_quota,
+		COUNT(CASE WHEN state IN ('failed', 'unknown') THEN 1 END) AS lost
 		FROM deliveries WHERE origin = ?`, NoStrategy, OverQuota, p.ID).Scan(&rows).Error
 	if err != nil {
 		return err
@@ -110,9 +111,14 @@ func (s *Service) finish(tx *model.Tx, p *storedPush) error {
 		p.Reason, p.Note = string(Expired), "its advice went stale before everyone had their turn"
 	case rows.OverQuota > 0:
 		p.Reason, p.Note = string(OverQuota), fmt.Sprintf("the day's quota had no room for %d recipients", rows.OverQuota)
+	case rows.Lost > 0:
+		p.Reason, p.Note = string(Incomplete), fmt.Sprintf("%d recipients are failed or unknown", rows.Lost)
 	default:
 		p.Reason, p.Note = "", ""
 		return nil
+	}
+	if p.request.MsgType == model.ChannelRobot && p.Reason == string(Incomplete) {
+		return nil // the robot is what failed
 	}
 	key := "short:" + p.ID
 	if !p.request.isBroadcast() { // these can come by the thousand

@@ -16,6 +16,13 @@ type Quota struct {
 	Reserve int
 }
 
+func (q Quota) limitFor(r PushRequest) int {
+	if r.Correction {
+		return q.Daily
+	}
+	return q.Daily - q.Reserve
+}
+
 // QuotaUse is today's allowance of template messages.
 type QuotaUse struct {
 	Daily   int `json:"daily"`

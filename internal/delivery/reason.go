@@ -28,6 +28,7 @@ const (
 	WindowClosed Reason = "reply_window_closed"
 	OverQuota    Reason = "over_quota"
 	Expired      Reason = "expired"
+	Superseded   Reason = "superseded"
 	OptedOut     Reason = "opted_out"
 	Cancelled    Reason = "cancelled"
 	MarketClosed Reason = "market_closed"
@@ -37,6 +38,8 @@ const (
 const (
 	QuietHours Reason = "quiet_hours"
 	ByRequest  Reason = "by_request"
+	// Incomplete means that some rows ended as failed or unknown.
+	Incomplete Reason = "incomplete"
 )
 
 // Reasons for which a row is unknown.

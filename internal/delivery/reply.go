@@ -79,7 +79,7 @@ func (s *Service) Abandon(ctx context.Context, lease *jobs.Lease, reply Reply) e
 	if found.Error != nil || found.RowsAffected == 0 {
 		return found.Error
 	}
-	return s.record(ctx, lease, []ruling{end(&row, model.Skipped, Expired)})
+	return s.record(ctx, lease, []ruling{end(&row, model.Skipped, Superseded)})
 }
 
 // reply takes the reply's row on one channel a step further. It returns the row

@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// maxAttempts, with a wait that doubles from a second, rides out half a minute of trouble.
-	maxAttempts = 6
+	// maxAttempts, with a wait that doubles from a second up to maxWait, rides out
+	// about nine minutes of trouble: as long as a send in doubt can be repeated.
+	maxAttempts = 32
+	maxWait     = 20 * time.Second
 	// resendWindow is how long a template in doubt may be sent again under its
 	// client_msg_id: WeChat's ten minutes, less a margin for the call and for clock skew.
 	resendWindow = 9 * time.Minute
@@ -124,7 +126,7 @@ func (v *verdict) retry() {
 		v.fail(Unavailable)
 		return
 	}
-	v.reopen(time.Second << (v.attempts - 1))
+	v.reopen(min(time.Second<<(v.attempts-1), maxWait))
 }
 
 // postpone retries without using up an attempt: the trouble was not this row's.

@@ -71,12 +71,19 @@ func (s *Service) Adopt(ctx context.Context, t RequestType, slot Slot, message s
 }
 
 func readMessage(message string) (answer.Answer, error) {
+	if _, afterReasoning, found := strings.Cut(message, "</think>"); found {
+		message = afterReasoning
+	}
 	parsed, err := answer.Parse(message)
 	if errors.Is(err, answer.ErrNoAnswer) && !strings.Contains(message, "{") {
-		if _, afterReasoning, found := strings.Cut(message, "</think>"); found {
-			message = afterReasoning
-		}
-		parsed, err = answer.Answer{Summary: strings.TrimSpace(strings.ReplaceAll(message, "\r\n", "\n"))}, nil
+		parsed, err = answer.Answer{Summary: message}, nil
+	}
+	parsed.Summary = answer.WithoutMarkdown(parsed.Summary)
+	for i, suggestion := range parsed.Suggestions {
+		parsed.Suggestions[i].Reason = answer.WithoutMarkdown(suggestion.Reason)
+	}
+	for i, tip := range parsed.RiskTips {
+		parsed.RiskTips[i] = answer.WithoutMarkdown(tip)
 	}
 	switch {
 	case err != nil:

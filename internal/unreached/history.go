@@ -50,7 +50,7 @@ type history struct {
 func (h *history) add(f failure) {
 	switch {
 	case h.deliveredAt > f.at:
-	case f.state == model.Failed:
+	case f.state != model.Unreached:
 		h.ours.add(f)
 	case f.state == model.Unreached && h.followedAt <= f.at:
 		h.theirs.add(f)

@@ -4,8 +4,6 @@ package unreached
 
 import (
 	"time"
-
-	"wxadvisor/model"
 )
 
 // Side says whose a failure is.
@@ -23,13 +21,6 @@ func (s Side) Words() string {
 		return "用户原因"
 	}
 	return "我方原因"
-}
-
-func (s Side) state() model.DeliveryState {
-	if s == FollowerSide {
-		return model.Unreached
-	}
-	return model.Failed
 }
 
 // Person is one row of the report. It describes their standing failures on the
@@ -72,6 +63,8 @@ func reasonText(code string) string {
 		return "微信拒绝了发送请求"
 	case "no_template":
 		return "未配置消息模板"
+	case "expired":
+		return "未及发送，内容已过时"
 	case "over_quota":
 		return "当日发送额度已用完"
 	case "no_strategy":

@@ -36,7 +36,7 @@ func byRecipient(dialect model.Dialect) string {
 func candidates(ctx context.Context, db *model.DB, filter Filter, after string, limit int) (openids []string, err error) {
 	query := failures(ctx, db, filter).Where("openid > ?", after)
 	if filter.Side != "" {
-		query = query.Where("state = ?", filter.Side.state())
+		query = query.Where("(state = ?) = ?", model.Unreached, filter.Side == FollowerSide)
 	}
 	if filter.Reason != "" {
 		query = query.Where("reason = ?", filter.Reason)

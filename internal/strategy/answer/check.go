@@ -53,7 +53,7 @@ func CheckText(text string, limit int) []Flaw {
 	return flaws
 }
 
-func isUnprintable(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }
+func isUnprintable(r rune) bool { return r == utf8.RuneError || r != '\n' && !unicode.IsGraphic(r) }
 
 func explain(kind guard.Kind) string {
 	switch kind {
