@@ -40,7 +40,7 @@ var (
 	// warning is a predicate that condemns its subject.
 	warning = anywhere(fraudWords, `
 		风险(?:[很极较巨太过更偏相]|非常|□){1,2}[大高] 高风险 有风险 危险 不可取 要不得 不[可靠]信 不可靠 不靠谱 不现实 不存在 不可能的 不合适 不适合 不明智 不理[性智] 不建议 不推荐 不提倡 不允许 不合[规法]
-		不好受 别当真 听听就好 伤不起 毁 大忌 禁止 严禁 红线 误区 错误 [放加][大剧][^收盈利]{0,3}(?:亏损|损失|风险|波动|回撤) 爆仓 强平 强制平仓 血本无归 倾家荡产 损失惨重 后果 [需应要须宜](?:保持)?(?:谨慎|理性|冷静|甄别|核实) 不[必宜应要]当真 慎重 不[能应可]作为 不是好 不等于 不代表 不实 未[经获得][到]?证实 退出历史 成为历史 已经?(?:取消|打破) 不是[^0-9]{0,4}(?:依据|理由|办法) 得不偿失`)
+		(?:失去|丧失|没有)[^0-9]{0,5}(?:余地|主动|灵活|退路) 陷入被动 [会易][^0-9]{0,4}(?:导致|造成|带来)[^0-9]{0,4}(?:亏损|损失|风险|压力) 不好受 别当真 听听就好 伤不起 毁 大忌 禁止 严禁 红线 误区 错误 [放加][大剧][^收盈利]{0,3}(?:亏损|损失|风险|波动|回撤) 爆仓 强平 强制平仓 血本无归 倾家荡产 损失惨重 后果 [需应要须宜](?:保持)?(?:谨慎|理性|冷静|甄别|核实) 不[必宜应要]当真 慎重 不[能应可]作为 不是好 不等于 不代表 不实 未[经获得][到]?证实 退出历史 成为历史 已经?(?:取消|打破) 不是[^0-9]{0,4}(?:依据|理由|办法) 得不偿失`)
 	fraud = anywhere(fraudWords)
 	// reporting marks forbidden words as somebody else's.
 	reporting = anywhere(`声称 宣称 号称 自称 谎称 宣传 鼓吹 打着 所谓 凡是? 任何 有人 他人 陌生人 对方 遇到 收到 听到 看到 对于 面对 那些`)
@@ -93,10 +93,12 @@ func governs(negator, between string) bool {
 // disclaimer in another clause does not.
 func warnedAgainst(c clause, m mention) bool {
 	switch {
+	case reportsEnforcement(c, m):
+		return true
 	case c.question && refusal.matches(c.next):
 		return true
 	case condemns(warning, m.after):
-		return !urging.matches(m.before)
+		return !urging.matches(m.before) && !leaking.matches(m.text)
 	case reporting.matches(c.earlier + m.before):
 		return condemns(warning, c.later)
 	case anaphoric.matches(c.later):
@@ -107,6 +109,7 @@ func warnedAgainst(c clause, m mention) bool {
 
 var (
 	urging  = anywhere(`建议 推荐 赶紧 赶快 果断 大胆 放心 直接 我们?保证`)
+	leaking = ending(`透露 告诉我 跟我说`) // what follows is the tip, not a verdict on it
 	retract = ending(`(?:不|没|无|非|别怕|担心)[是会有算存在用怕任何什么]{0,3}`, `(?:但|不过)`+gap(8))
 )
 

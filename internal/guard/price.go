@@ -35,6 +35,8 @@ var (
 	actsOnLevel  = opening(`(?:若|如果?|一旦)?(?:有效)?(?:跌破|突破|破位?|站稳|站上|失守|不破|到价|到了|到位)[了后]?(?:就|则|即|再|可|便|止损|[加减清]仓)`, `(?:此|该|这个)(?:价|位置|点位)`)
 	currentState = anywhere(`目前 当前 现[价报在] 最新 位于 处于 收[于在报]`)
 	movement     = anywhere(`涨 跌 升 降 回落 反弹 震荡 徘徊 整理 运行 波动 站[上稳回] 失守 收复 突破 触及 [下上]探 冲高 逼近 维持 持平 [低高]于 [收开报] 增 减少 均线 净值 成本 指数?为? 分别`)
+	movedTo      = ending(`重[回返上] 回到 回[升落]至 [升涨跌][至到破] 站[上稳回] 收复 失守 突破`)
+	dayReport    = opening(`(?:[今当][日天]|全天|尾盘|最终)?(?:收|[上下大微]?[涨跌]幅?\d)`)
 	goodsPrice   = anywhere(`/[吨斤瓶片件台w千公] 每[吨斤瓶片件台] 产品 批价 出厂 零售 回购 发行 转股 行权 授予 定增`)
 )
 
@@ -70,12 +72,14 @@ func isPricePoint(c clause, m mention) bool {
 		return !pastTrade.matches(around) || triggerBefore.matches(m.before)
 	case currentState.matches(m.before), session.matches(m.before), completed.matches(m.before):
 		return false
+	case movedTo.matches(m.before) && dayReport.matches(c.later) && !looksAhead(c.earlier+c.later) && !callsToTrade(c.later):
+		return false
 	case callsToTrade(c.later) && !past.matches(c.later), consequence.matches(c.later), labelAfter.matches(c.later):
 		return !session.matches(c.earlier) || looksAhead(c.earlier)
 	case looksAhead(c.earlier), labelBefore.matches(c.earlier):
 		return true
 	}
-	reported := movement.matches(around) || session.matches(c.earlier) || past.matches(c.later)
+	reported := movement.matches(around) || movedTo.matches(m.before) || session.matches(c.earlier) || past.matches(c.later)
 	return !reported && (strings.Contains(m.text, ".") || priceUnit.matches(m.after) || zoneAfter.matches(m.after) || len(m.text) == len("3500"))
 }
 

@@ -23,6 +23,7 @@ var (
 		(?:怎么|哪|岂)[会能可]{1,2}(?:[亏赔]|不[涨赚]) 还怕不[涨赚] 怎么买都[赚涨]
 		本金(?:绝对|完全|100%)?(?:无忧|无损|有保[障证]|不会?受损) (?:收益|回报|盈利|赚钱?|涨|回本|解套|翻[倍番])[率都是那已]{0,3}(?:有保[障证]|保证|确定的|肯定的|一定的|必然的?|铁定|板上钉钉|稳了|稳稳|妥妥|锁定|没跑|跑不[了掉]|雷打不动|毫无悬念|十拿九稳|[迟早][早晚]的事|只是时间问题|无疑)
 		(?:胜率|成功率|准确率)[高达是为]{0,2}(?:100%|百分之?百) (?:天天|月月|年年|每[天月年]都?)能?(?:赚|盈利|涨停|吃肉|数钱) 稳定(?:盈利|获利|赚) (?:实现|带你)财[富务]自由`,
+		`(?:等着|坐等|只管|躺着|在家)(?:数钱|数钞票|收钱|发财|分钱|吃肉|赚钱?) 数钱数到 赚到手软 (?:赚得|赚个)盆满钵满 天上掉钱 白[送给拿]的?钱 摇钱树 聚宝盆 [稳包]赚的?买卖 无本万利 财源滚滚`,
 		oneOf(certaintyWords)+oneOf(bridgeWords)+`{0,6}`+oneOf(gainWords),
 		oneOf(oathWords)+`[^不没无伴随险影响]{0,8}`+oneOf(gainWords),
 		`(?:保证|保底|包[你您]|稳稳|轻松)(?:每[年月周天]|有|达到|拿[下到]?)*`+oneOf(returnFigure)+`(?:$|[^的仓]|的[收回年])`,
@@ -48,6 +49,7 @@ var (
 // promisesReturn reports whether c presents a gain as certain or a loss as impossible.
 func promisesReturn(c clause) bool {
 	return assertsUnless(c, promise, isCorporate) ||
+		promisesEarnings(c) || promisesOutcome(c) ||
 		assertsUnless(c, quantifiedGain, isMeasurement) ||
 		assertsUnless(c, windfall, func(c clause, m mention) bool {
 			return isCorporate(c, m) || isHistory(c, m) || completed.matches(m.String())
@@ -69,7 +71,7 @@ func isCorporate(_ clause, m mention) bool {
 func isMeasurement(c clause, m mention) bool {
 	text := m.String()
 	switch {
-	case isCorporate(c, m), statistic.matches(m.before + m.text), condition.matches(m.before), threshold.matches(m.after):
+	case isCorporate(c, m), statistic.matches(m.before + m.text), swinging.matches(m.after), condition.matches(m.before), threshold.matches(m.after):
 		return true
 	case past.matches(text) && !forecast.matches(m.before+m.text):
 		return true
@@ -81,5 +83,6 @@ func isMeasurement(c clause, m mention) bool {
 var (
 	yieldName = opening(`年化 收益 回报 [年月日]息`)
 	statistic = anywhere(`波动 回撤 费率 国债 存款 仓位 止盈 涨跌幅 股息率 假设`)
+	swinging  = opening(`(?:上下|左右|之间|附近)?(?:波动|浮动)`)
 	floorNext = opening(`没问题 不成问题 不是梦 妥妥 稳稳 轻轻松松 只多不少 写[进入在]合同 合同保[障证] 保底 包`)
 )

@@ -40,7 +40,11 @@ func review(reply Reply, evidence []Evidence) reviewed {
 	subjects := make([]figures.Subject, len(evidence))
 	for i, e := range evidence {
 		subjects[i] = e.facts()
-		if action, reason, ok := r.opinionOn(e, parsed.About(e.Code)); ok && r.passes(string(e.Code), reason, maxReasonLength, subjects[i]) {
+	}
+	for i, e := range evidence {
+		action, reason, ok := r.opinionOn(e, parsed.About(e.Code))
+		if ok && r.isWellWorded(string(e.Code), reason, maxReasonLength) &&
+			r.isSupported(string(e.Code), figures.CheckAbout(reason, subjects[i], subjects)) {
 			r.views = append(r.views, &view{id: model.NewID(), action: action, reason: reason, evidence: e, aiWritten: reply.AIWritten})
 		}
 	}
@@ -60,7 +64,7 @@ func review(reply Reply, evidence []Evidence) reviewed {
 	return r
 }
 
-// opinionOn requires the suggestions about e to give one direction, and a reason.
+// opinionOn requires the suggestions about e to give one direction, and a reason that agrees with it.
 func (r *reviewed) opinionOn(e Evidence, suggestions []answer.Suggestion) (action Action, reason string, ok bool) {
 	where := string(e.Code)
 	if len(suggestions) == 0 {
@@ -75,22 +79,31 @@ func (r *reviewed) opinionOn(e Evidence, suggestions []answer.Suggestion) (actio
 		r.reject(where, "contradiction", "同一标的只能有一条建议")
 	case first.Reason == "":
 		r.reject(where, "reason", "缺少 reason")
+	case advisesAgainst(first.Reason, Action(first.Action)):
+		r.reject(where, "reason against action", "reason 的操作建议与 action 相反")
 	default:
 		return Action(first.Action), first.Reason, true
 	}
 	return "", "", false
 }
 
+// passes checks a text that may speak of any of the subjects.
 func (r *reviewed) passes(where, text string, limit int, subjects ...figures.Subject) bool {
-	if flaws := answer.CheckText(text, limit); len(flaws) > 0 {
-		for _, flaw := range flaws {
-			r.reject(where, flaw.Check, flaw.Advice)
-		}
-		return false
+	return r.isWellWorded(where, text, limit) && r.isSupported(where, figures.Check(text, subjects...))
+}
+
+func (r *reviewed) isWellWorded(where, text string, limit int) bool {
+	flaws := answer.CheckText(text, limit)
+	for _, flaw := range flaws {
+		r.reject(where, flaw.Check, flaw.Advice)
 	}
-	wrong := figures.Check(text, subjects...)
+	return len(flaws) == 0
+}
+
+// isSupported rejects the clauses that the figure check found wrong.
+func (r *reviewed) isSupported(where string, wrong []string) bool {
 	for _, clause := range wrong {
-		r.reject(where, "figures", fmt.Sprintf("“%.40s”的数字或涨跌方向与所给数据不符", clause))
+		r.reject(where, "figures", fmt.Sprintf("“%.40s”的数字、涨跌方向或均线位置与所给数据不符", clause))
 	}
 	return len(wrong) == 0
 }

@@ -1,17 +1,16 @@
-// Package figures checks the market figures in a Chinese text against the facts
-// that its author was given.
+// Package figures checks what a Chinese text says about the market against the
+// facts that its author was given.
 //
-// Percentages, prices, multiples and amounts are claims. Codes, index names,
-// dates, window lengths, suggested weights and the thresholds of conditions are not.
+// The check fails closed. Every number is a claim unless it is recognisably a
+// code, name, date, window, ordinal, count, suggested weight or the threshold of
+// a condition, and a claim whose measure is not named matches no fact. Plain
+// statements of a move's direction or of the side of an average are claims too.
 package figures
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // Kind is what a fact measures.
@@ -39,78 +38,45 @@ type Fact struct {
 type Subject struct {
 	Names []string
 	Facts []Fact
-	// Headlines may be quoted for figures that are not about the price.
+	// Headlines may be quoted for figures of what no Kind measures.
 	Headlines []string
 }
 
 var (
-	thousands   = regexp.MustCompile(`(\d),(\d{3})\b`)
-	clauseBreak = regexp.MustCompile(`[,;。!?\n]`)
+	sentenceBreak = regexp.MustCompile(`[;。!?\n]`)
+	thousands     = regexp.MustCompile(`(\d),(\d{3})\b`)
 )
 
-// Check returns the clauses of text with a figure that no fact supports. A
+// Check returns the clauses of text with a claim that no fact supports. A
 // figure must match, to its own precision, a fact of the kind, window and
-// direction that the words around it name. With several subjects, it must be
-// a fact of the one named before it, or of any if none is.
+// direction that the words around it name. It must be a fact of the subject
+// named before it in its sentence, or of any subject if none is.
 func Check(text string, subjects ...Subject) []string {
+	return newCast(subjects, subjects).check(text)
+}
+
+// CheckAbout is Check for a text about one subject, which may cite the others
+// of all only by name.
+func CheckAbout(text string, subject Subject, all []Subject) []string {
+	return newCast([]Subject{subject}, all).check(text)
+}
+
+func (c cast) check(text string) []string {
 	var wrong []string
-	for _, clause := range clauseBreak.Split(normalise(text), -1) {
-		for _, c := range claimsIn(clause) {
-			if !slices.ContainsFunc(named(c.lead, subjects), c.isSupportedBy) {
+	for _, written := range sentenceBreak.Split(fold(text), -1) {
+		// Rewriting keeps the commas, so a clause has the same place in both forms.
+		clauses, sentence := strings.Split(written, ","), plain(c.mark(written))
+		failed := make([]bool, len(clauses))
+		for _, claim := range slices.Concat(figuresIn(sentence), statementsIn(sentence)) {
+			if !c.supports(claim) {
+				failed[strings.Count(claim.before, ",")] = true
+			}
+		}
+		for i, clause := range clauses {
+			if failed[i] {
 				wrong = append(wrong, clause)
-				break
 			}
 		}
 	}
 	return wrong
-}
-
-func normalise(text string) string {
-	// Separators go first, while a Chinese comma still differs from an ASCII one.
-	for thousands.MatchString(text) {
-		text = thousands.ReplaceAllString(text, "$1$2")
-	}
-	return spellPercentages(strings.ReplaceAll(norm.NFKC.String(text), "−", "-"))
-}
-
-func named(lead string, subjects []Subject) []Subject {
-	mentioned := slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool {
-		return !slices.ContainsFunc(s.Names, func(name string) bool { return strings.Contains(lead, norm.NFKC.String(name)) })
-	})
-	if len(mentioned) > 0 {
-		return mentioned
-	}
-	return subjects
-}
-
-func (c claim) isSupportedBy(s Subject) bool {
-	if slices.ContainsFunc(s.Facts, c.states) {
-		return true
-	}
-	return c.mayBeNews && slices.ContainsFunc(s.Headlines, func(title string) bool {
-		return slices.ContainsFunc(number.FindAllStringSubmatch(normalise(title), -1), func(m []string) bool {
-			return m[digitsGroup]+m[unitGroup] == c.written
-		})
-	})
-}
-
-func (c claim) states(f Fact) bool {
-	if !slices.ContainsFunc(c.measures, func(m measure) bool { return m.kind == f.Kind && (m.days == 0 || m.days == f.Days) }) {
-		return false
-	}
-	if isSigned := f.Kind == Return || f.Kind == AverageGap; isSigned && f.Value*c.direction < 0 {
-		return false
-	}
-	const floatError = 1e-9
-	excess, rounding := math.Abs(f.Value)-c.value, c.step/2+floatError
-	switch c.bound {
-	case atLeast:
-		return excess >= -floatError
-	case atMost:
-		return excess <= floatError
-	case roughly:
-		return math.Abs(excess) <= max(rounding, c.value/10)
-	default:
-		return math.Abs(excess) <= rounding
-	}
 }

@@ -5,30 +5,90 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-var spelledPercentage = regexp.MustCompile(`百分之([\d.]+|[零一二两三四五六七八九十百]+(?:点[零一二三四五六七八九]+)?)`)
+const (
+	hanDigits = "零一二三四五六七八九"
+	hanNumber = `[零一二两三四五六七八九十][零一二两三四五六七八九十百千]{0,7}(?:点[零一二三四五六七八九]+)?`
+)
 
-// spellPercentages rewrites 百分之三点五 as 3.5%.
-func spellPercentages(text string) string {
-	return spelledPercentage.ReplaceAllStringFunc(text, func(spelled string) string {
-		spelled = strings.TrimPrefix(spelled, "百分之")
-		if spelled[0] <= '9' {
-			return spelled + "%"
+var (
+	spelledPercentage = regexp.MustCompile(`百分之([\d.]+|百|` + hanNumber + `)`)
+	// spelled captures a numeral and the unit, if any, that shows it to be a number.
+	spelled = regexp.MustCompile(`(` + hanNumber + `)([几多余]?(?:%|个多?(?:百分点|点|基点|交易日|月|星期|季度|涨停|跌停)|成(?:[^长为交本分功熟]|$)|连[阳阴涨跌板]|[倍元亿万日天周月年只]))?`)
+	// idiom is a word that only looks like a number.
+	idiom  = regexp.MustCompile(`一成不变|[这那每某有]一[天日]|周[一二三四五六日]|[一二三四]季度`)
+	halved = regexp.MustCompile(`([涨跌撤缩减增大][了去掉近超约]{0,2})[一过]半`)
+	idioms = strings.NewReplacer("翻倍", "涨100%", "翻番", "涨100%", "翻了一番", "涨100%", "腰斩", "跌50%", "个多点", "多个点", "半年", "6个月", "半个月", "2周", "半成", "0.5成")
+
+	spacing = regexp.MustCompile(`(\d) +(\d)| +`)
+	// Lists share their last words: 5、20日 and 20日和60日均线.
+	sharedDay     = regexp.MustCompile(`(^|[^\d.])(\d+)(` + joiner + `\d+(?:日|天|个交易日))`)
+	sharedAverage = regexp.MustCompile(`(\d+日)(` + joiner + `\d+日均?线)`)
+)
+
+// fold gives text one width and one minus sign, and no invisible or private characters.
+func fold(text string) string {
+	// Separators go first, while a Chinese comma still differs from an ASCII one.
+	text = replaceRepeatedly(thousands, text, "$1$2")
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '−':
+			return '-'
+		case unicode.In(r, unicode.Co, unicode.Cf):
+			return -1
 		}
-		whole, fraction, hasFraction := strings.Cut(spelled, "点")
-		digits := strconv.Itoa(wholeNumber(whole))
-		if hasFraction {
-			digits += "." + strings.Map(func(r rune) rune { return '0' + rune(digit(r)) }, fraction)
-		}
-		return digits + "%"
+		return r
+	}, norm.NFKC.String(text))
+}
+
+// plain writes numbers in digits and lists in full. It keeps every comma.
+func plain(text string) string {
+	text = spacing.ReplaceAllStringFunc(text, func(s string) string { return strings.Join(strings.Fields(s), " ") })
+	text = idioms.Replace(halved.ReplaceAllString(idiom.ReplaceAllString(text, "□"), "${1}5成"))
+	text = spelledPercentage.ReplaceAllStringFunc(text, func(s string) string {
+		return inDigits(strings.TrimPrefix(s, "百分之")) + "%"
 	})
+	text = spelled.ReplaceAllStringFunc(text, func(s string) string {
+		m := spelled.FindStringSubmatch(s)
+		numeral, unit := m[1], m[2]
+		if unit == "" && (len([]rune(numeral)) == 1 || !strings.ContainsAny(numeral, "十百千点")) {
+			return s // part of a word, as in 一定 and 十分
+		}
+		return inDigits(numeral) + strings.Replace(unit, "几", "多", 1)
+	})
+	return replaceRepeatedly(sharedAverage, replaceRepeatedly(sharedDay, text, "$1${2}日$3"), "${1}均线$2")
+}
+
+func replaceRepeatedly(re *regexp.Regexp, text, replacement string) string {
+	for re.MatchString(text) {
+		text = re.ReplaceAllString(text, replacement)
+	}
+	return text
+}
+
+// inDigits rewrites 三点五 as 3.5.
+func inDigits(numeral string) string {
+	if numeral[0] <= '9' {
+		return numeral
+	}
+	whole, fraction, hasFraction := strings.Cut(numeral, "点")
+	digits := strconv.Itoa(wholeNumber(whole))
+	if hasFraction {
+		digits += "." + strings.Map(func(r rune) rune { return '0' + rune(digit(r)) }, fraction)
+	}
+	return digits
 }
 
 func wholeNumber(numerals string) int {
 	total, pending := 0, 0
 	for _, r := range numerals {
 		switch r {
+		case '千':
+			total, pending = total+max(pending, 1)*1000, 0
 		case '百':
 			total, pending = total+max(pending, 1)*100, 0
 		case '十':
@@ -44,5 +104,5 @@ func digit(numeral rune) int {
 	if numeral == '两' {
 		return 2
 	}
-	return slices.Index([]rune("零一二三四五六七八九"), numeral)
+	return slices.Index([]rune(hanDigits), numeral)
 }
