@@ -94,12 +94,21 @@ llm:                                # any OpenAI-compatible endpoint; see docs/s
   extra_body:                       # merged into each request, such as {enable_thinking: false}
 
 market:                             # see docs/market.md
-  sources: [tencent]                # tried in order: tencent, csv; or simulated alone
+  sources: [tencent]                # tried in order: tencent, sina, eastmoney, csv; or simulated alone
   csv_dir: ""                       # sh510300.csv …, and optionally actions.csv and names.csv
-  news_sources:
+  news_sources:                     # eastmoney, rss
+  rss_feeds:                        # RSS or Atom URLs, for the rss news source
   hosts:                            # empty: the feed's usual host
     tencent_quotes: ""
     tencent_bars: ""
+    tencent_search: ""
+    sina_quotes: ""
+    sina_nav: ""
+    eastmoney_quotes: ""
+    eastmoney_bars: ""
+    eastmoney_nav: ""
+    eastmoney_news: ""
+    eastmoney_announcements: ""
   calendar:                         # the built-in one ends with 2026
     closed:                         # further weekdays without trading, such as 2027-01-01
     through: ""                     # the last day for which `closed` is complete

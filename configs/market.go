@@ -6,19 +6,28 @@ import (
 	"wxadvisor/internal/market"
 )
 
-// Market says where prices come from.
+// Market says where prices and news come from.
 type Market struct {
 	Sources     []string    `yaml:"sources"`
 	CSVDir      string      `yaml:"csv_dir"`
 	NewsSources []string    `yaml:"news_sources"`
+	RSSFeeds    []string    `yaml:"rss_feeds"`
 	Hosts       MarketHosts `yaml:"hosts"`
 	Calendar    Calendar    `yaml:"calendar"`
 }
 
 // MarketHosts replaces the feeds' usual base URLs.
 type MarketHosts struct {
-	TencentQuotes string `yaml:"tencent_quotes"`
-	TencentBars   string `yaml:"tencent_bars"`
+	TencentQuotes          string `yaml:"tencent_quotes"`
+	TencentBars            string `yaml:"tencent_bars"`
+	TencentSearch          string `yaml:"tencent_search"`
+	SinaQuotes             string `yaml:"sina_quotes"`
+	SinaNAV                string `yaml:"sina_nav"`
+	EastmoneyQuotes        string `yaml:"eastmoney_quotes"`
+	EastmoneyBars          string `yaml:"eastmoney_bars"`
+	EastmoneyNAV           string `yaml:"eastmoney_nav"`
+	EastmoneyNews          string `yaml:"eastmoney_news"`
+	EastmoneyAnnouncements string `yaml:"eastmoney_announcements"`
 }
 
 // Calendar extends the built-in exchange calendar.
@@ -31,12 +40,26 @@ func (c *Config) validateMarket(p *problems) {
 	m := c.Market
 	p.check(len(m.Sources) > 0, "market.sources", "must name at least one source")
 	for _, source := range m.Sources {
-		p.oneOf("market.sources", source, "csv", "tencent", "simulated")
+		p.oneOf("market.sources", source, "tencent", "sina", "eastmoney", "csv", "simulated")
 	}
 	p.check(m.CSVDir != "" || !slices.Contains(m.Sources, "csv"), "market.csv_dir", "is required for the csv source")
-	p.check(len(m.NewsSources) == 0, "market.news_sources", "must be empty: there is no news source yet")
+	for _, source := range m.NewsSources {
+		p.oneOf("market.news_sources", source, "eastmoney", "rss")
+	}
+	p.check(len(m.RSSFeeds) > 0 || !slices.Contains(m.NewsSources, "rss"), "market.rss_feeds", "is required for the rss news source")
+	for _, feed := range m.RSSFeeds {
+		p.webURL("market.rss_feeds", feed)
+	}
 	p.webURL("market.hosts.tencent_quotes", m.Hosts.TencentQuotes)
 	p.webURL("market.hosts.tencent_bars", m.Hosts.TencentBars)
+	p.webURL("market.hosts.tencent_search", m.Hosts.TencentSearch)
+	p.webURL("market.hosts.sina_quotes", m.Hosts.SinaQuotes)
+	p.webURL("market.hosts.sina_nav", m.Hosts.SinaNAV)
+	p.webURL("market.hosts.eastmoney_quotes", m.Hosts.EastmoneyQuotes)
+	p.webURL("market.hosts.eastmoney_bars", m.Hosts.EastmoneyBars)
+	p.webURL("market.hosts.eastmoney_nav", m.Hosts.EastmoneyNAV)
+	p.webURL("market.hosts.eastmoney_news", m.Hosts.EastmoneyNews)
+	p.webURL("market.hosts.eastmoney_announcements", m.Hosts.EastmoneyAnnouncements)
 	_, err := m.Calendar.Build()
 	p.add("market.calendar", err)
 }

@@ -12,7 +12,7 @@ import (
 const returnPlaces = 12
 
 type barsArgs struct {
-	Code string `json:"code" max:"64" doc:"An instrument code such as 510300 or sh000300."`
+	Code string `json:"code" max:"64" doc:"An instrument code such as 510300, sh000300 or 110022.OF, or a name with one clear match."`
 	Days int    `json:"days,omitempty" min:"1" max:"1300" default:"120" doc:"How many trading days; a year has about 242."`
 }
 
@@ -38,11 +38,14 @@ func barsTool(service *market.Service) tool[barsArgs, barsResult] {
 	return tool[barsArgs, barsResult]{
 		name:  "get_daily_bars",
 		title: "Daily price history",
-		description: "Daily open, high, low, close and volume of one ETF, stock or index, up to the last completed trading day. " +
+		description: "Daily open, high, low, close and volume of one ETF, stock or index, or an open-end fund's NAVs, up to the last completed trading day. " +
 			"Compute performance from total_return: the prices are unadjusted and jump on dividends and splits.",
 		effects: readsFeeds,
 		run: func(ctx context.Context, args barsArgs) (barsResult, error) {
-			symbol, err := market.ParseSymbol(args.Code)
+			symbol, err := service.Resolve(ctx, args.Code)
+			if errors.Is(err, market.ErrUnavailable) {
+				return barsResult{}, errMarketUnavailable
+			}
 			if err != nil {
 				return barsResult{}, badArgument("code", "%v", err)
 			}

@@ -30,14 +30,15 @@ type historyKey struct {
 
 type historyResult struct {
 	History
-	err error
+	fallback bool // from the database alone, so perhaps short
+	err      error
 }
 
 func (s *Service) historyTTL(key historyKey, r historyResult) time.Duration {
 	switch {
 	case isFailure(r.err):
 		return 0
-	case r.lastDate() < key.through, s.business.Now().Before(key.through.CloseTime().Add(afterHours)):
+	case r.fallback, r.lastDate() < s.dueDate(key.symbol, key.through), s.business.Now().Before(key.through.CloseTime().Add(afterHours)):
 		return freshFor
 	}
 	return settledHistoryTTL
@@ -60,23 +61,32 @@ func (s *Service) Bars(ctx context.Context, symbol Symbol, days int) (History, e
 	return result.History, result.err
 }
 
-// loadHistory takes the first source that is up to date, or else the least behind.
+// loadHistory takes the first source that is up to date, or else the least
+// behind of them and the database.
 func (s *Service) loadHistory(ctx context.Context, key historyKey) historyResult {
 	best := historyResult{err: ErrUnknownSymbol}
+	if !key.symbol.wellFormed() {
+		return best
+	}
+	due := s.dueDate(key.symbol, key.through)
 	for _, source := range s.sources {
-		h, err := ask(ctx, s, source.Name(), func(ctx context.Context) (History, error) {
-			return source.Bars(ctx, key.symbol, key.through, key.days)
-		})
-		switch {
+		switch h, err := s.sourceBars(ctx, source, key); {
 		case err == nil && h.lastDate() > best.lastDate():
-			h.Symbol, h.Source, h.Name = key.symbol, source.Name(), cmp.Or(h.Name, wellKnownNames[key.symbol])
 			best = historyResult{History: h}
 		case isFailure(err) && best.err != nil:
 			best.err = err
 		}
-		if best.lastDate() >= key.through {
+		if best.lastDate() >= due {
 			break
 		}
+	}
+	if best.lastDate() < due && slices.ContainsFunc(s.sources, isFeed) {
+		if stored := s.storedRun(ctx, key); stored.lastDate() > best.lastDate() {
+			best = historyResult{History: stored.History, fallback: true}
+		}
+	}
+	if best.err == nil {
+		best.Symbol, best.Name = key.symbol, cmp.Or(best.Name, wellKnownNames[key.symbol])
 	}
 	// Only a warning, since a new listing has no limit.
 	for _, bar := range best.Bars {
@@ -86,6 +96,17 @@ func (s *Service) loadHistory(ctx context.Context, key historyKey) historyResult
 		}
 	}
 	return best
+}
+
+func (s *Service) sourceBars(ctx context.Context, source Source, key historyKey) (History, error) {
+	if isFeed(source) {
+		return s.feedBars(ctx, source, key)
+	}
+	h, err := ask(ctx, s, source, func(ctx context.Context) (History, error) {
+		return source.Bars(ctx, key.symbol, key.through, key.days)
+	})
+	h.Source = source.Name()
+	return h, err
 }
 
 func (h History) lastDate() Date {

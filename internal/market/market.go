@@ -1,5 +1,6 @@
-// Package market knows China's exchange-traded instruments: their symbols, the
-// trading calendar, and quotes, daily bars and news from a list of sources.
+// Package market knows China's listed instruments and open-end funds: their
+// symbols, the trading calendar, and quotes, daily bars and news from a list of
+// sources.
 //
 // A Service adds timeouts, failover and caching to the sources, which live in
 // the subpackages.
@@ -16,6 +17,8 @@ var (
 	ErrUnknownSymbol = errors.New("no market source knows this instrument")
 	// ErrUnavailable means that a source which might have had the answer failed.
 	ErrUnavailable = errors.New("market data is unavailable")
+	// ErrPaused is a Feed's failure while its circuit breaker is open.
+	ErrPaused = errors.New("paused after recent failures")
 )
 
 // State says what a Quote's figures mean.
@@ -32,7 +35,8 @@ const (
 	StateStale     State = "stale"   // the figures are older than they should be
 )
 
-// Quote is an instrument's latest price, in yuan or index points.
+// Quote is an instrument's latest price, in yuan or index points. For an
+// open-end fund it is the latest NAV, with Time at 15:00 on the NAV's date.
 type Quote struct {
 	Symbol Symbol
 	Name   string
@@ -50,6 +54,8 @@ type Quote struct {
 	Time            time.Time
 	Source          string
 	Simulated       bool
+	// MoneyMarket marks a fund whose Price stays at 1. It has no change.
+	MoneyMarket bool
 	// Err is set in StateUnknown. From a Service it wraps ErrUnknownSymbol or
 	// ErrUnavailable.
 	Err error
@@ -73,7 +79,8 @@ type Bar struct {
 	Return float64
 }
 
-// History is an instrument's daily bars, oldest first, all from one source.
+// History is an instrument's daily bars, oldest first. Source gave the latest of
+// them; stored days before it may be from another feed.
 type History struct {
 	Symbol    Symbol
 	Name      string
@@ -113,14 +120,23 @@ type Source interface {
 	// ErrUnknownSymbol.
 	Bars(ctx context.Context, symbol Symbol, through Date, days int) (History, error)
 	// TradedDays returns the days from first to last on which the source has
-	// seen real trades, a day in progress included.
+	// seen real trades, a day in progress included, or errors.ErrUnsupported.
 	TradedDays(ctx context.Context, first, last Date) ([]Date, error)
 }
 
-// NewsSource supplies headlines about an instrument.
-type NewsSource interface {
-	// Name is the source's name in the configuration.
-	Name() string
-	// News returns the newest headlines, limit at most.
-	News(ctx context.Context, symbol Symbol, limit int) ([]Headline, error)
+// Feed is a Source across the network. Only a Feed's bars and names are stored.
+type Feed interface {
+	Source
+	// Health reports on each of its hosts.
+	Health() []SourceHealth
+}
+
+// Directory is a Source that can list the names it has.
+type Directory interface {
+	Instruments(ctx context.Context) ([]Instrument, error)
+}
+
+// Searcher is a Source that suggests instruments for part of a name.
+type Searcher interface {
+	Search(ctx context.Context, query string) ([]Instrument, error)
 }

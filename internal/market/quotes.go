@@ -56,9 +56,10 @@ func (s *Service) improveQuotes(ctx context.Context, source Source, at Session, 
 	if len(wanted) == 0 {
 		return
 	}
-	found, sourceErr := ask(ctx, s, source.Name(), func(ctx context.Context) (map[Symbol]Quote, error) {
+	found, sourceErr := ask(ctx, s, source, func(ctx context.Context) (map[Symbol]Quote, error) {
 		return source.Quotes(ctx, at, slices.Clone(wanted))
 	})
+	var named []Instrument
 	for i, best := range quotes {
 		q, ok := found[best.Symbol]
 		if !best.lacking() || !ok && sourceErr == nil {
@@ -76,17 +77,36 @@ func (s *Service) improveQuotes(ctx context.Context, source Source, at Session, 
 			}
 			continue
 		}
+		named = append(named, Instrument{best.Symbol, q.Name})
 		q.Symbol, q.Source, q.Name = best.Symbol, source.Name(), cmp.Or(q.Name, wellKnownNames[best.Symbol])
-		if q.Traded() && q.Time.Before(at.LastClose.CloseTime()) {
+		if q.Traded() && q.Time.Before(s.dueDate(q.Symbol, at.LastClose).CloseTime()) {
 			q.State = StateStale
 		}
 		if q.State != StateStale || q.Time.After(best.Time) {
 			quotes[i] = q
 		}
 	}
+	if isFeed(source) {
+		s.rememberNames(ctx, named)
+	}
 }
 
-func (q Quote) lacking() bool { return q.State == StateUnknown || q.State == StateStale }
+// dueDate is the oldest that a price may be. A NAV is published in the evening,
+// and a day or two later for a fund that invests abroad.
+func (s *Service) dueDate(symbol Symbol, lastClose Date) Date {
+	const navLagDays = 3 // trading days
+	due := lastClose
+	for lag := 0; symbol.Kind() == KindFund && lag < navLagDays; {
+		if due = due.AddDays(-1); s.calendar.IsTradingDay(due) {
+			lag++
+		}
+	}
+	return due
+}
+
+func (q Quote) lacking() bool {
+	return (q.State == StateUnknown || q.State == StateStale) && q.Symbol.wellFormed()
+}
 
 // check is the last defence against a price of 0 and a change of -100%.
 func (q Quote) check() error {

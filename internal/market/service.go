@@ -2,13 +2,13 @@ package market
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"wxadvisor/internal/clock"
+	"wxadvisor/model"
 )
 
 const (
@@ -18,6 +18,7 @@ const (
 
 	maxCachedQuotes    = 10_000
 	maxCachedHistories = 512
+	maxCachedSearches  = 1024
 	maxCachedNews      = 1024
 )
 
@@ -25,6 +26,7 @@ const (
 type Options struct {
 	Sources     []Source // tried in order
 	NewsSources []NewsSource
+	DB          *model.DB   // keeps the feeds' bars and names; default: nothing is kept
 	Calendar    *Calendar   // default: the built-in one
 	Business    clock.Clock // decides the session; default: Wall
 	Wall        clock.Clock // ages the caches; default: the system clock
@@ -37,18 +39,22 @@ type Options struct {
 type Service struct {
 	sources     []Source
 	newsSources []NewsSource
+	db          *model.DB
 	calendar    *Calendar
 	business    clock.Clock
 	wall        clock.Clock
 	log         *slog.Logger
 	timeout     time.Duration
 
-	quotes    *cache[quoteKey, Quote]
-	histories *cache[historyKey, historyResult]
-	news      *cache[Symbol, []Headline]
-	probes    *cache[probeKey, probeResult]
-	observed  observations
-	warned    throttle
+	quotes      *cache[quoteKey, Quote]
+	histories   *cache[historyKey, historyResult]
+	news        *cache[Symbol, []Headline]
+	probes      *cache[probeKey, probeResult]
+	searches    *cache[string, searchResult]
+	storedNames *lru.Cache[Symbol, string]
+	outcomes    outcomes
+	observed    observations
+	warned      throttle
 }
 
 // NewService returns a Service, and warns if its calendar is about to end.
@@ -57,6 +63,8 @@ func NewService(opts Options) *Service {
 	s := &Service{
 		sources:     opts.Sources,
 		newsSources: opts.NewsSources,
+		db:          opts.DB,
+		searches:    newCache(maxCachedSearches, wall, searchResultTTL),
 		calendar:    opts.Calendar,
 		business:    cmp.Or(opts.Business, wall),
 		wall:        wall,
@@ -67,6 +75,7 @@ func NewService(opts Options) *Service {
 		probes:      newCache(1, wall, func(probeKey, probeResult) time.Duration { return freshFor }),
 	}
 	s.histories = newCache(maxCachedHistories, wall, s.historyTTL)
+	s.storedNames, _ = lru.New[Symbol, string](maxCachedQuotes) // fails only for a size below 1
 	if s.calendar == nil {
 		s.calendar, _ = NewCalendar(nil, "") // only additions can be invalid
 	}
@@ -80,34 +89,3 @@ func (s *Service) Now() time.Time { return s.business.Now().In(clock.Shanghai) }
 // NextOpen returns the first market open later than after. Past the calendar's
 // end it presumes that weekdays trade.
 func (s *Service) NextOpen(after time.Time) time.Time { return s.calendar.NextOpen(after) }
-
-// ask calls a source within the timeout, and once more if it fails.
-func ask[T any](ctx context.Context, s *Service, source string, call func(context.Context) (T, error)) (T, error) {
-	attempt := func() (result T, err error) {
-		ctx, cancel := context.WithTimeout(ctx, s.timeout)
-		defer cancel()
-		// Loads have their own goroutine, where a panic would end the process.
-		defer func() {
-			if r := recover(); r != nil {
-				err = fmt.Errorf("panic: %v", r)
-			}
-		}()
-		return call(ctx)
-	}
-	result, err := attempt()
-	if isFailure(err) {
-		result, err = attempt()
-	}
-	if isFailure(err) {
-		return result, s.sourceFailed(source, err)
-	}
-	return result, err
-}
-
-func isFailure(err error) bool { return err != nil && !errors.Is(err, ErrUnknownSymbol) }
-
-// sourceFailed logs a failure and returns it as an ErrUnavailable.
-func (s *Service) sourceFailed(source string, err error) error {
-	s.log.Warn("market source failed", "source", source, "error", err)
-	return fmt.Errorf("%w: %s: %w", ErrUnavailable, source, err)
-}

@@ -201,24 +201,3 @@ func TestOldDataIsTheLastResort(t *testing.T) {
 		assert.Equal(t, want, history.Source)
 	}
 }
-
-type wire []market.Headline
-
-func (wire) Name() string { return "wire" }
-
-func (w wire) News(context.Context, market.Symbol, int) ([]market.Headline, error) {
-	if w == nil {
-		panic("a broken source")
-	}
-	return w, nil
-}
-
-func TestNewsIsBestEffortAndNeverFromTheFuture(t *testing.T) {
-	items := wire{{Time: at("2026-06-28 09:00")}, {Time: at("2026-07-01 09:00")}, {Time: at("2026-06-29 09:00")}}
-	service := market.NewService(market.Options{
-		NewsSources: []market.NewsSource{wire(nil), items}, Business: clock.Frozen(at("2026-06-30 10:00")),
-	})
-	news, err := service.News(t.Context(), etf, 1)
-	require.NoError(t, err)
-	assert.Equal(t, []market.Headline{items[2]}, news)
-}

@@ -115,23 +115,27 @@ type probeResult struct {
 func (s *Service) probe(ctx context.Context, now time.Time) probeResult {
 	today := DateOf(now)
 	var failures []error
+	answered := false
 	for _, source := range s.sources {
-		days, err := ask(ctx, s, source.Name(), func(ctx context.Context) ([]Date, error) {
+		days, err := ask(ctx, s, source, func(ctx context.Context) ([]Date, error) {
 			return source.TradedDays(ctx, today.AddDays(-probeDays), today)
 		})
 		if err != nil {
-			failures = append(failures, err)
+			if isFailure(err) {
+				failures = append(failures, err)
+			}
 			continue
 		}
+		answered = true
 		s.observed.add(days)
 		if !s.observed.judge(s.calendar, now).anySilent {
 			return probeResult{}
 		}
 	}
-	switch len(failures) {
-	case len(s.sources):
+	switch {
+	case !answered:
 		return probeResult{errors.Join(ErrUnavailable, errors.Join(failures...))}
-	case 0:
+	case len(failures) == 0:
 		s.observed.markChecked(now)
 	}
 	return probeResult{}

@@ -131,7 +131,7 @@ func ParseSymbol(typed string) (Symbol, error) {
 	case padded != code:
 		return "", fmt.Errorf("%q has fewer than six digits: if it lost its leading zeros, write %s", typed, either(choices))
 	case len(choices) > 1:
-		return "", fmt.Errorf("%q is ambiguous: write %s", typed, either(append(choices, OffExchange.symbol(code))))
+		return "", fmt.Errorf("%q is ambiguous: write %s", typed, either(choices))
 	}
 	return choices[0], nil
 }
@@ -164,6 +164,11 @@ func hasAnyPrefix(code string, prefixes []string) bool {
 }
 
 func (e Exchange) symbol(code string) Symbol { return Symbol(string(e) + code) }
+
+var canonical = regexp.MustCompile(`^(sh|sz|bj|of)\d{6}$`)
+
+// wellFormed keeps a Symbol made without ParseSymbol out of a feed's batch.
+func (s Symbol) wellFormed() bool { return canonical.MatchString(string(s)) }
 
 // Exchange returns where the instrument is listed.
 func (s Symbol) Exchange() Exchange { return Exchange(s[:min(2, len(s))]) }

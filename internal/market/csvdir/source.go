@@ -130,6 +130,16 @@ func (s *Source) TradedDays(ctx context.Context, first, last market.Date) ([]mar
 	return slices.Sorted(maps.Keys(days)), nil
 }
 
+// Instruments implements market.Directory from names.csv.
+func (s *Source) Instruments(context.Context) ([]market.Instrument, error) {
+	names, err := s.names.readOptional(namesFile)
+	instruments := make([]market.Instrument, 0, len(names))
+	for symbol, name := range names {
+		instruments = append(instruments, market.Instrument{Symbol: symbol, Name: name})
+	}
+	return instruments, err
+}
+
 // barFiles lists the instruments' files, the most recently written first.
 func (s *Source) barFiles() ([]fs.FileInfo, error) {
 	entries, err := os.ReadDir(s.dir)

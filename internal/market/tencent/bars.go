@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/feed"
 )
 
 const (
@@ -21,11 +23,15 @@ const (
 
 	// reference trades whenever the market does and is never suspended.
 	reference market.Symbol = "sh000001"
+	indexTick               = 0.01
 )
 
 // Bars implements market.Source. Long histories take several pages, which
 // overlap so that both days of a return always come from one reply.
 func (s *Source) Bars(ctx context.Context, symbol market.Symbol, through market.Date, days int) (market.History, error) {
+	if symbol.Kind() == market.KindFund {
+		return market.History{}, market.ErrUnknownSymbol
+	}
 	history := market.History{Symbol: symbol}
 	for end := through; len(history.Bars) < days; {
 		count := min(days-len(history.Bars)+spareRows, rowsPerRequest)
@@ -76,7 +82,7 @@ func (s *Source) TradedDays(ctx context.Context, first, last market.Date) ([]mar
 		if err != nil {
 			return nil, err
 		}
-		follows := q.Traded() && nearlyEqual(q.PrevClose, latest.Close, coarseTick) && q.Volume != latest.Volume
+		follows := q.Traded() && math.Abs(q.PrevClose-latest.Close) <= indexTick && q.Volume != latest.Volume
 		if day := market.DateOf(q.Time); follows && day > latest.Date && !q.Time.Before(day.OpenTime()) {
 			days = append(days, day)
 		}
@@ -128,15 +134,12 @@ func (s *Source) fetchWithReturns(ctx context.Context, symbol market.Symbol, end
 		return raw, nil
 	}
 	// An unfinished bar may have moved between the two replies.
-	return raw, correctExDates(raw.completedThrough(end), forward.bars)
+	return raw, feed.CorrectExDates(raw.completedThrough(end), forward.bars)
 }
 
 func (s *Source) fetchPage(ctx context.Context, symbol market.Symbol, end market.Date, count int, adjustment string) (page, error) {
-	body, err := s.get(ctx, fmt.Sprintf("%s/appstock/app/fqkline/get?param=%s,day,,%s,%d,%s", s.barsHost, symbol, end, count, adjustment))
-	if err != nil {
-		return page{}, err
-	}
-	return parsePage(symbol, body)
+	path := fmt.Sprintf("/appstock/app/fqkline/get?param=%s,day,,%s,%d,%s", symbol, end, count, adjustment)
+	return feed.Fetch(ctx, s.bars, path, func(body []byte) (page, error) { return parsePage(symbol, body) })
 }
 
 func parsePage(symbol market.Symbol, body []byte) (page, error) {
@@ -180,27 +183,19 @@ func parsePage(symbol market.Symbol, body []byte) (page, error) {
 
 // addRow reads date, open, close, high, low and volume, then an optional object.
 func (p *page) addRow(symbol market.Symbol, row []json.RawMessage) error {
-	fields := make([]string, 6)
-	if len(row) < len(fields) {
-		return fmt.Errorf("only %d fields", len(row))
-	}
+	fields := make([]string, min(len(row), 6))
 	for i := range fields {
 		fields[i] = strings.Trim(string(row[i]), `"`)
 	}
-	date, err := market.ParseDate(fields[0])
+	bar, err := feed.ParseBar(fields, func(volume float64) int64 { return shares(symbol, volume) })
 	if err != nil {
 		return err
 	}
-	bar := market.Bar{Date: date}
-	var volume float64
-	if err := parseNumbers(fields, map[int]*float64{1: &bar.Open, 2: &bar.Close, 3: &bar.High, 4: &bar.Low, 5: &volume}); err != nil {
-		return err
-	}
-	if bar.Volume = shares(symbol, volume); bar.Volume == 0 {
+	if bar.Volume == 0 {
 		return nil // a placeholder for a day that has not traded
 	}
-	if len(p.bars) > 0 && date <= p.bars[len(p.bars)-1].Date {
-		return fmt.Errorf("%s is out of order", date)
+	if len(p.bars) > 0 && bar.Date <= p.bars[len(p.bars)-1].Date {
+		return fmt.Errorf("%s is out of order", bar.Date)
 	}
 	// Subtracting years of dividends can take adjusted prices below zero.
 	if err := bar.Check(); err != nil && !p.adjusted {
@@ -209,7 +204,7 @@ func (p *page) addRow(symbol market.Symbol, row []json.RawMessage) error {
 	p.bars = append(p.bars, bar)
 	if len(row) > len(fields) {
 		if action, ok := parseAction(row[len(fields)]); ok {
-			p.actions[date] = action
+			p.actions[bar.Date] = action
 		}
 	}
 	return nil

@@ -4,16 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/feed"
 )
 
 // quotesPerRequest stays well under the 900 or so that fit in the URL.
@@ -32,7 +29,13 @@ const (
 	fieldStatus    = 40
 )
 
-var quoteRecord = regexp.MustCompile(`v_(\w+)="([^"]*)"`)
+// Positions in an open-end fund's record.
+const (
+	fieldNAV        = 5
+	fieldCumulative = 6
+	fieldNAVChange  = 7
+	fieldNAVDate    = 8
+)
 
 // Quotes implements market.Source.
 func (s *Source) Quotes(ctx context.Context, at market.Session, symbols []market.Symbol) (map[market.Symbol]market.Quote, error) {
@@ -42,60 +45,47 @@ func (s *Source) Quotes(ctx context.Context, at market.Session, symbols []market
 		if err != nil {
 			return nil, err
 		}
-		for _, symbol := range batch {
-			if records[symbol] == "" {
-				continue
-			}
-			q, err := parseQuote(symbol, records[symbol])
-			if err == nil {
-				q, err = placeInSession(q, at)
-			}
-			if err != nil {
-				q = market.Quote{Symbol: symbol, State: market.StateUnknown, Err: err}
-			}
-			quotes[symbol] = q
+		for symbol, record := range records {
+			q, err := parseQuote(symbol, record)
+			quotes[symbol] = feed.Place(at, q, err)
 		}
 	}
 	return quotes, nil
 }
 
-// fetchRecords keys the reply by its variable names: unknown symbols are left
-// out, so order means nothing.
+// fetchRecords leaves out the symbols that the feed does not know.
 func (s *Source) fetchRecords(ctx context.Context, symbols []market.Symbol) (map[market.Symbol]string, error) {
-	list := make([]string, len(symbols))
+	keys := make([]string, len(symbols))
 	for i, symbol := range symbols {
-		list[i] = string(symbol)
+		if keys[i] = string(symbol); symbol.Kind() == market.KindFund {
+			keys[i] = "jj" + symbol.Code()
+		}
 	}
-	body, err := s.get(ctx, s.quotesHost+"/q="+strings.Join(list, ","))
+	variables, err := feed.Fetch(ctx, s.quotes, "/q="+strings.Join(keys, ","), feed.Variables)
 	if err != nil {
 		return nil, err
 	}
-	// Decode before splitting: the second byte of a GBK character can be '~'.
-	if !utf8.Valid(body) {
-		if body, err = simplifiedchinese.GB18030.NewDecoder().Bytes(body); err != nil {
-			return nil, fmt.Errorf("decoding the reply: %w", err)
-		}
-	}
 	records := map[market.Symbol]string{}
-	for _, match := range quoteRecord.FindAllStringSubmatch(string(body), -1) {
-		records[market.Symbol(match[1])] = match[2]
-	}
-	if len(records) == 0 {
-		return nil, errors.New("the reply holds no quote records")
+	for i, symbol := range symbols {
+		if record := variables["v_"+keys[i]]; record != "" {
+			records[symbol] = record
+		}
 	}
 	return records, nil
 }
 
-// parseQuote reads one record. Time is the feed's stamp, and whatever has traded
-// is StateTrading; placeInSession refines both.
+// parseQuote reads one record. Time is the feed's stamp.
 func parseQuote(symbol market.Symbol, record string) (market.Quote, error) {
 	fields := strings.Split(record, "~")
+	if symbol.Kind() == market.KindFund {
+		return parseNAV(symbol, fields)
+	}
 	if len(fields) <= fieldStatus {
 		return market.Quote{}, fmt.Errorf("the record has only %d fields", len(fields))
 	}
 	q := market.Quote{Symbol: symbol, Name: strings.TrimSpace(fields[fieldName])}
 	var volume float64
-	err := parseNumbers(fields, map[int]*float64{
+	err := feed.Numbers(fields, map[int]*float64{
 		fieldLast: &q.Price, fieldPrevClose: &q.PrevClose, fieldOpen: &q.Open,
 		fieldHigh: &q.High, fieldLow: &q.Low, fieldVolume: &volume,
 	})
@@ -105,23 +95,39 @@ func parseQuote(symbol market.Symbol, record string) (market.Quote, error) {
 	if q.Time, err = parseStamp(fields[fieldStamp]); err != nil {
 		return market.Quote{}, err
 	}
-
-	switch {
-	case fields[fieldStatus] == "D":
+	switch fields[fieldStatus] {
+	case "D":
 		q.State = market.StateDelisted
-	case fields[fieldStatus] == "S":
+	case "S":
 		q.State = market.StateSuspended
-	case volume <= 0 || q.Price <= 0: // in the opening auction, last is only indicative
-		q.State = market.StateNotTraded
-	default:
-		q.State, q.Volume = market.StateTrading, shares(symbol, volume)
-		if q.PrevClose > 0 {
-			q.ChangePct = 100 * (q.Price/q.PrevClose - 1)
-		}
-		return q, nil
 	}
-	q.Price = q.PrevClose
-	return q, nil
+	q.Volume = shares(symbol, volume)
+	return feed.Classify(q), nil
+}
+
+func parseNAV(symbol market.Symbol, fields []string) (market.Quote, error) {
+	if len(fields) <= fieldNAVDate {
+		return market.Quote{}, fmt.Errorf("the record has only %d fields", len(fields))
+	}
+	date, err := market.ParseDate(fields[fieldNAVDate])
+	if err != nil {
+		return market.Quote{}, err
+	}
+	if strings.Contains(fields[fieldName], "货币") {
+		return feed.MoneyMarketQuote(symbol, fields[fieldName], date)
+	}
+	var nav, cumulative, change float64
+	err = feed.Numbers(fields, map[int]*float64{fieldNAV: &nav, fieldCumulative: &cumulative, fieldNAVChange: &change})
+	switch {
+	case err != nil:
+		return market.Quote{}, err
+	case change <= -100:
+		return market.Quote{}, fmt.Errorf("impossible change of %v%%", change)
+	case change == 0 && nav != cumulative:
+		// The record has no fund type, and not every such fund says so in its name.
+		return market.Quote{}, errors.New("an unchanged NAV cannot be told from a money-market fund's yield")
+	}
+	return feed.NAVQuote(symbol, fields[fieldName], date, nav, nav/(1+change/100)), nil
 }
 
 func parseStamp(field string) (time.Time, error) {
@@ -130,28 +136,4 @@ func parseStamp(field string) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("%.20q is not a time stamp", field)
 	}
 	return t, nil
-}
-
-// placeInSession turns the feed's stamp, which keeps moving when nothing
-// trades, into the time of the price.
-func placeInSession(q market.Quote, at market.Session) (market.Quote, error) {
-	day := market.DateOf(q.Time)
-	// A minute's grace allows for a clock that runs behind the feed's.
-	if day > at.Today || q.Traded() && at.Now.Add(time.Minute).Before(day.CloseTime()) && q.Time.After(day.CloseTime()) {
-		return market.Quote{}, errors.New("the quote is later than the business clock: a live feed cannot serve a replay")
-	}
-	if !q.Traded() {
-		return q, nil
-	}
-	isHoliday := !at.TradingDay && !at.Unconfirmed
-	beforeAuction := q.Time.Before(day.At(9, 15))
-	switch {
-	case at.Open && (day < at.Today || beforeAuction):
-		q.State = market.StateStale
-	case day > at.LastClose && (day < at.Today || isHoliday || beforeAuction):
-		q.State, q.Time = market.StateClosed, at.LastClose.CloseTime()
-	case !q.Time.Before(day.CloseTime()):
-		q.State, q.Time = market.StateClosed, day.CloseTime()
-	}
-	return q, nil
 }

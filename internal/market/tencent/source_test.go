@@ -33,7 +33,7 @@ func serve(t *testing.T, now time.Time, quotes, bars http.HandlerFunc) *market.S
 		}
 	}))
 	t.Cleanup(feed.Close)
-	source, err := tencent.New(tencent.Options{QuotesHost: feed.URL, BarsHost: feed.URL})
+	source, err := tencent.New(tencent.Options{QuotesHost: feed.URL, BarsHost: feed.URL, SearchHost: feed.URL})
 	require.NoError(t, err)
 	return market.NewService(market.Options{Sources: []market.Source{source}, Business: clock.Frozen(now), Timeout: time.Minute})
 }

@@ -1,23 +1,20 @@
-package tencent
+package feed
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"wxadvisor/internal/market"
 )
 
-// The steps to which the feed rounds prices.
+// The steps to which feeds round prices.
 const (
 	fineTick   = 0.001
 	coarseTick = 0.01
 )
 
-// correctExDates sets the total return of each raw bar on which a dividend or a
+// CorrectExDates sets the total return of each raw bar on which a dividend or a
 // split took effect, using the forward-adjusted series.
 //
 // A ratio of adjusted closes is wrong when the feed subtracts cash instead of
@@ -25,7 +22,7 @@ const (
 // + offset. So an ex-date is a day whose prices leave that line, and its return
 // is the adjusted change, divided by the old slope to bring it back to yuan,
 // over the previous raw close.
-func correctExDates(raw, adjusted []market.Bar) error {
+func CorrectExDates(raw, adjusted []market.Bar) error {
 	byDate := make(map[market.Date]market.Bar, len(adjusted))
 	for _, bar := range adjusted {
 		byDate[bar.Date] = bar
@@ -112,27 +109,3 @@ func tickOf(bars []market.Bar) float64 {
 }
 
 func nearlyEqual(a, b, tolerance float64) bool { return math.Abs(a-b) <= tolerance }
-
-var bonusShares = regexp.MustCompile(`[送转]增?([\d.]+)`)
-
-// parseAction reads the object on a stock's ex-date row, whose figures are per ten shares.
-func parseAction(raw json.RawMessage) (market.Action, bool) {
-	var note struct {
-		Cash string `json:"fh_sh"`
-		Plan string `json:"FHcontent"` // such as 10派25.2元转8股
-	}
-	if json.Unmarshal(raw, &note) != nil {
-		return market.Action{}, false
-	}
-	perShare := func(perTen string) float64 {
-		if n, err := strconv.ParseFloat(perTen, 64); err == nil && n > 0 && !math.IsInf(n, 0) {
-			return n / 10
-		}
-		return 0
-	}
-	action := market.Action{Cash: perShare(note.Cash), Units: 1}
-	for _, match := range bonusShares.FindAllStringSubmatch(note.Plan, -1) {
-		action.Units += perShare(match[1])
-	}
-	return action, action != market.Action{Units: 1}
-}

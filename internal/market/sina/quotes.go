@@ -1,0 +1,164 @@
+package sina
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/feed"
+)
+
+// quotesPerRequest stays well under the 850 or so that fit in the URL.
+const quotesPerRequest = 200
+
+// Positions in a quote record.
+const (
+	fieldName      = 0
+	fieldOpen      = 1
+	fieldPrevClose = 2
+	fieldLast      = 3
+	fieldHigh      = 4
+	fieldLow       = 5
+	fieldVolume    = 8
+	fieldDate      = 30
+	fieldTime      = 31
+	fieldStatus    = 32
+
+	statusSuspended = "03"
+)
+
+// Positions in an open-end fund's record.
+const (
+	fieldNAV         = 1
+	fieldCumulative  = 2
+	fieldPreviousNAV = 3
+	fieldNAVDate     = 4
+)
+
+var errAllFailed = errors.New("the feed answered FAILED")
+
+// Quotes implements market.Source.
+func (s *Source) Quotes(ctx context.Context, at market.Session, symbols []market.Symbol) (map[market.Symbol]market.Quote, error) {
+	quotes := make(map[market.Symbol]market.Quote, len(symbols))
+	for batch := range slices.Chunk(symbols, quotesPerRequest) {
+		records, err := s.fetchRecords(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for symbol, record := range records {
+			q, err := parseQuote(symbol, record)
+			quotes[symbol] = feed.Place(at, q, err)
+		}
+	}
+	return quotes, nil
+}
+
+// fetchRecords leaves out the symbols that the feed does not know. One that it
+// dislikes fails the whole batch, which is then halved until that one is alone.
+func (s *Source) fetchRecords(ctx context.Context, symbols []market.Symbol) (map[market.Symbol]string, error) {
+	keys := make([]string, len(symbols))
+	for i, symbol := range symbols {
+		if keys[i] = string(symbol); symbol.Kind() == market.KindFund {
+			keys[i] = "f_" + symbol.Code()
+		}
+	}
+	variables, err := feed.Fetch(ctx, s.quotes, "/list="+strings.Join(keys, ","), parseReply)
+	switch {
+	case err != nil:
+		return nil, err
+	case variables == nil:
+		return s.fetchHalves(ctx, symbols)
+	}
+	records := map[market.Symbol]string{}
+	for i, symbol := range symbols {
+		if record := variables["hq_str_"+keys[i]]; record != "" {
+			records[symbol] = record
+		}
+	}
+	return records, nil
+}
+
+func (s *Source) fetchHalves(ctx context.Context, symbols []market.Symbol) (map[market.Symbol]string, error) {
+	if len(symbols) == 1 {
+		return nil, errAllFailed
+	}
+	records, failure := map[market.Symbol]string{}, errAllFailed
+	for half := range slices.Chunk(symbols, (len(symbols)+1)/2) {
+		found, err := s.fetchRecords(ctx, half)
+		if err == nil {
+			maps.Copy(records, found)
+			failure = nil
+		} else if !errors.Is(err, errAllFailed) {
+			return nil, err
+		}
+	}
+	return records, failure
+}
+
+// parseReply returns nil for FAILED, which is the batch's fault and not the host's.
+func parseReply(body []byte) (map[string]string, error) {
+	if bytes.Contains(body, []byte("FAILED")) {
+		return nil, nil
+	}
+	return feed.Variables(body)
+}
+
+// parseQuote reads one record. Time is the feed's stamp.
+func parseQuote(symbol market.Symbol, record string) (market.Quote, error) {
+	fields := strings.Split(record, ",")
+	if symbol.Kind() == market.KindFund {
+		return parseNAV(symbol, fields)
+	}
+	if len(fields) <= fieldStatus {
+		return market.Quote{}, fmt.Errorf("the record has only %d fields", len(fields))
+	}
+	q := market.Quote{Symbol: symbol, Name: strings.TrimSpace(fields[fieldName])}
+	var volume float64
+	err := feed.Numbers(fields, map[int]*float64{
+		fieldLast: &q.Price, fieldPrevClose: &q.PrevClose, fieldOpen: &q.Open,
+		fieldHigh: &q.High, fieldLow: &q.Low, fieldVolume: &volume,
+	})
+	if err != nil {
+		return market.Quote{}, err
+	}
+	stamp := fields[fieldDate] + " " + fields[fieldTime]
+	if q.Time, err = time.ParseInLocation(time.DateTime, stamp, clock.Shanghai); err != nil {
+		return market.Quote{}, fmt.Errorf("%.30q is not a time stamp", stamp)
+	}
+	if q.Volume = int64(volume); symbol.Exchange() == market.Shanghai && symbol.Kind() == market.KindIndex {
+		q.Volume = feed.Shares(symbol, volume)
+	}
+	if fields[fieldStatus] == statusSuspended {
+		q.State = market.StateSuspended
+	}
+	return feed.Classify(q), nil
+}
+
+func parseNAV(symbol market.Symbol, fields []string) (market.Quote, error) {
+	if len(fields) <= fieldNAVDate {
+		return market.Quote{}, fmt.Errorf("the record has only %d fields", len(fields))
+	}
+	date, err := market.ParseDate(fields[fieldNAVDate])
+	if err != nil {
+		return market.Quote{}, err
+	}
+	var nav, previous float64
+	positions := map[int]*float64{fieldNAV: &nav}
+	switch {
+	case fields[fieldPreviousNAV] != "":
+		positions[fieldPreviousNAV] = &previous
+	case fields[fieldNAV] != fields[fieldCumulative]: // two yields; a fund's first NAV equals its cumulative one
+		return feed.MoneyMarketQuote(symbol, fields[fieldName], date)
+	}
+	if err := feed.Numbers(fields, positions); err != nil {
+		return market.Quote{}, err
+	}
+	return feed.NAVQuote(symbol, fields[fieldName], date, nav, previous), nil
+}
