@@ -12,6 +12,9 @@ import (
 
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/link"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/templates"
 )
 
@@ -21,6 +24,10 @@ type pages struct {
 	files     fs.FS
 	firm      delivery.Firm
 	delivery  *delivery.Service
+	holdings  *portfolio.Store
+	analyst   *risk.Analyst
+	market    *market.Service
+	links     link.Signer
 	log       *slog.Logger
 }
 
@@ -29,11 +36,16 @@ func newPages(deps Deps) (*pages, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &pages{templates: parsed, files: deps.Files, firm: deps.Firm, delivery: deps.Delivery, log: deps.Logger}, nil
+	return &pages{
+		templates: parsed, files: deps.Files, firm: deps.Firm, delivery: deps.Delivery,
+		holdings: deps.Holdings, analyst: deps.Analyst, market: deps.Market, links: deps.Links, log: deps.Logger,
+	}, nil
 }
 
 func (p *pages) mount(router *gin.Engine) {
 	router.GET(string(link.Strategy)+":token", p.strategy)
+	router.GET(string(link.Portfolio)+":token", p.portfolio)
+	router.POST(string(link.Portfolio)+":token", p.editPortfolio)
 	router.GET("/static/:name", p.static)
 }
 

@@ -2,17 +2,25 @@ package templates
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"text/template"
 	"time"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"wxadvisor/internal/clock"
+	"wxadvisor/internal/market"
 )
 
 // Funcs are the functions that messages and pages can call.
 func Funcs() template.FuncMap {
-	return template.FuncMap{"minute": Minute, "price": price, "change": change, "trend": trend}
+	return template.FuncMap{
+		"minute": Minute, "price": price, "change": change, "trend": trend,
+		"yuan": yuan, "gain": gain, "percent": percent, "ratio": ratio, "code": code, "unit": unit,
+	}
 }
 
 // Minute writes t as a date and time in Shanghai.
@@ -41,4 +49,48 @@ func trend(percent float64) string {
 		return "down"
 	}
 	return "flat"
+}
+
+// yuan writes an amount to the fen, with thousands separators.
+func yuan(amount float64) string {
+	return message.NewPrinter(language.Chinese).Sprintf("%.2f", amount)
+}
+
+// gain writes a profit or a loss with its sign.
+func gain(amount float64) string {
+	return map[string]string{"up": "+", "down": "-"}[trend(amount)] + yuan(math.Abs(amount))
+}
+
+// percent writes a fraction: 0.123 gives "12.3%".
+func percent(fraction float64) string { return fixed(100*fraction, 1) + "%" }
+
+func ratio(value float64) string { return fixed(value, 2) }
+
+// fixed never writes a negative zero.
+func fixed(value float64, decimals int) string {
+	text := strconv.FormatFloat(value, 'f', decimals, 64)
+	if strings.Trim(text, "-0.") == "" {
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
+}
+
+// code writes the six digits, with their prefix where they alone would not mean the symbol.
+func code(symbol market.Symbol) string {
+	if meant, err := market.ParseSymbol(symbol.Code()); err == nil && meant == symbol {
+		return symbol.Code()
+	}
+	return string(symbol)
+}
+
+// unit names what a holding of the symbol is counted in.
+func unit(symbol market.Symbol) string {
+	switch symbol.Kind() {
+	case market.KindStock:
+		return "股"
+	case market.KindConvertible:
+		return "张"
+	default:
+		return "份"
+	}
 }

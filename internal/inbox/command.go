@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/inbox/entry"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/wechat"
 )
@@ -21,6 +22,10 @@ const (
 	optIn        verb = "SUBSCRIBE"
 	optOut       verb = "UNSUBSCRIBE"
 	askHelp      verb = "HELP"
+
+	// These can only be typed.
+	askWatchlist verb = "watchlist"
+	editBook     verb = "edit"
 
 	// The rest come from events, not from requests.
 	welcome     verb = "welcome"
@@ -58,7 +63,8 @@ func newVocabulary(menu []wechat.Button) vocabulary {
 	v.addButtons(menu)
 	v.add(command{verb: askClosing}, "收盘复盘", "复盘", "收盘")
 	v.add(command{verb: askIntraday}, "盘中策略", "盘中", "策略")
-	v.add(command{verb: askPortfolio}, "我的持仓", "持仓")
+	v.add(command{verb: askPortfolio}, "我的持仓", "持仓", "查看持仓")
+	v.add(command{verb: askWatchlist}, "我的自选", "自选", "自选股", "查看自选")
 	for verb, words := range map[verb][]string{
 		optIn:  {"订阅", "訂閱", "订阅推送", "开启推送"},
 		optOut: {"退订", "退訂", "取消订阅", "退订推送", "取消推送", "停止推送", "关闭推送", "td", "stop"},
@@ -94,7 +100,11 @@ func (v vocabulary) addButtons(buttons []wechat.Button) {
 func (v vocabulary) interpret(event wechat.Event) command {
 	switch event.MsgType {
 	case wechat.TypeText:
-		return v.lookUp(event.Content)
+		c := v.lookUp(event.Content)
+		if c.verb == askHelp && entry.IsEdit(event.Content) {
+			c.verb = editBook
+		}
+		return c
 	case wechat.TypeVoice:
 		if event.Recognition == "" {
 			return command{verb: cannotHear}

@@ -14,7 +14,7 @@ import (
 	"wxadvisor/wechat"
 )
 
-// handleEvent applies an event and replies to it. It never waits for an engine.
+// handleEvent applies an event and replies to it. It never waits for an engine or a feed.
 func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) error {
 	c := i.words.interpret(r.Event)
 	var repeated bool
@@ -33,7 +33,7 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 	if err != nil {
 		return err
 	}
-	reply := delivery.Reply{Origin: r.Event.Key(), OpenID: r.Event.User()}
+	reply := r.reply()
 	if repeated {
 		// A rerun can find that a later tap has taken its place. What it began, it finishes.
 		if begun, err := i.Delivery.HasBegun(ctx, reply); err != nil || !begun {
@@ -47,11 +47,11 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 	case askIntraday:
 		return i.answerSoon(ctx, lease, request{Reply: reply, Type: strategy.Intraday}, r.At)
 	case askPortfolio:
-		positions, err := i.Holdings.Positions(ctx, reply.OpenID)
-		if err != nil {
-			return err
-		}
-		return i.say(ctx, lease, reply, "portfolio", positions)
+		return i.handOver(ctx, lease, portfolioJob.New(reply.Origin, reply), reply, r.At)
+	case askWatchlist:
+		return i.handOver(ctx, lease, watchlistJob.New(reply.Origin, reply), reply, r.At)
+	case editBook:
+		return i.handOver(ctx, lease, editJob.New(reply.Origin, r), reply, r.At)
 	case optIn:
 		return i.say(ctx, lease, reply, "subscribed", titles(c.topics()))
 	case optOut:
@@ -106,6 +106,10 @@ func choose(tx *model.Tx, r received, c command) error {
 	case wechat.EventAuthCancelled:
 		choice.Source = "account_closed"
 		if err := portfolio.Erase(tx, choice.OpenID); err != nil {
+			return err
+		}
+		// The record of their edits names instruments too.
+		if err := tx.Delete(&model.Tap{}, "openid = ?", choice.OpenID).Error; err != nil {
 			return err
 		}
 	}

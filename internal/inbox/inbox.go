@@ -76,7 +76,11 @@ func (i *Inbox) Accept(ctx context.Context, event wechat.Event) error {
 
 // Handlers returns the handlers of the inbox's jobs.
 func (i *Inbox) Handlers() []jobs.Handler {
-	return []jobs.Handler{eventJob.Handle(i.handleEvent), answerJob.Handle(i.answer), noticeJob.Handle(i.notice)}
+	return []jobs.Handler{
+		eventJob.Handle(i.handleEvent), answerJob.Handle(i.answer), noticeJob.Handle(i.notice),
+		portfolioJob.Handle(i.answerPortfolio), watchlistJob.Handle(i.answerWatchlist),
+		editJob.Handle(i.edit), confirmJob.Handle(i.confirm),
+	}
 }
 
 func matters(event wechat.Event) bool {
@@ -89,6 +93,10 @@ func matters(event wechat.Event) bool {
 		return wechat.ValidOpenID(event.User())
 	}
 	return false
+}
+
+func (r received) reply() delivery.Reply {
+	return delivery.Reply{Origin: r.Event.Key(), OpenID: r.Event.User()}
 }
 
 // moment places the event in time: by WeChat's stamp, which has only seconds,

@@ -52,7 +52,11 @@ func coalesce(tx *model.Tx, r received, v verb) (repeated bool, err error) {
 		if r.At.Sub(last.TappedAt.Time()) < rapidTaps {
 			return true, nil
 		}
-		if pending, err := answerJob.IsOpen(tx, last.EventKey); err != nil || pending {
+		isOpen := answerJob.IsOpen
+		if v == askPortfolio {
+			isOpen = portfolioJob.IsOpen
+		}
+		if pending, err := isOpen(tx, last.EventKey); err != nil || pending {
 			return pending, err
 		}
 	}
@@ -71,8 +75,13 @@ func (i *Inbox) answerSoon(ctx context.Context, lease *jobs.Lease, r request, ta
 		}
 	}
 	// A rerun may follow a run that got this far, and only one job may own the reply.
+	return i.handOver(ctx, lease, answerJob.New(r.Reply.Origin, r), r.Reply, tappedAt)
+}
+
+// handOver leaves the reply to a job that may wait, with a notice should that take long.
+func (i *Inbox) handOver(ctx context.Context, lease *jobs.Lease, job jobs.Job, reply delivery.Reply, askedAt time.Time) error {
 	return lease.Write(ctx, func(tx *model.Tx) error {
-		return i.Jobs.Add(tx, answerJob.New(r.Reply.Origin, r), noticeJob.New(r.Reply.Origin, r.Reply).At(tappedAt.Add(patience)))
+		return i.Jobs.Add(tx, job, noticeJob.New(reply.Origin, reply).At(askedAt.Add(patience)))
 	})
 }
 

@@ -21,6 +21,13 @@ type Page string
 // Strategy is the page of one sent strategy. Its subject is the ledger row's id.
 const Strategy Page = "/s/"
 
+// Portfolio is the page where a follower sees and edits their holdings. Its
+// subject is their openid. Whoever has the link can edit, so it lasts
+// portfolioLifetime at most.
+const Portfolio Page = "/p/"
+
+const portfolioLifetime = 2 * time.Hour
+
 // Errors of Open.
 var (
 	ErrInvalid = errors.New("the link is not valid")
@@ -45,7 +52,11 @@ type Signer struct {
 
 // URL returns the address of page for subject.
 func (s Signer) URL(page Page, subject string) string {
-	claim := binary.BigEndian.AppendUint64(nil, uint64(s.Wall.Now().Add(s.Lifetime).Unix()))
+	lifetime := s.Lifetime
+	if page == Portfolio {
+		lifetime = min(lifetime, portfolioLifetime)
+	}
+	claim := binary.BigEndian.AppendUint64(nil, uint64(s.Wall.Now().Add(lifetime).Unix()))
 	claim = append(claim, subject...)
 	token := base64.RawURLEncoding.EncodeToString(append(s.sign(page, claim), claim...))
 	return strings.TrimSuffix(s.PublicURL, "/") + string(page) + token

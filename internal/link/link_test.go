@@ -38,3 +38,16 @@ func TestLinkOpensOnlyUnchangedAndInTime(t *testing.T) {
 	_, err = signer.Open(link.Strategy, token)
 	assert.ErrorIs(t, err, link.ErrExpired)
 }
+
+func TestPortfolioLinkIsShortLived(t *testing.T) {
+	wall := clock.Frozen(time.Unix(1_800_000_000, 0))
+	signer := link.Signer{Key: "key", Lifetime: 30 * 24 * time.Hour, Wall: wall}
+	token := path.Base(signer.URL(link.Portfolio, "oA"))
+
+	wall.Advance(2 * time.Hour)
+	_, err := signer.Open(link.Portfolio, token)
+	require.NoError(t, err)
+	wall.Advance(time.Second)
+	_, err = signer.Open(link.Portfolio, token)
+	assert.ErrorIs(t, err, link.ErrExpired)
+}

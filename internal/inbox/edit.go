@@ -1,0 +1,104 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm/clause"
+
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/inbox/entry"
+	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/portfolio"
+	"wxadvisor/model"
+)
+
+// outcome is what became of a typed edit: its changes, or why there were none.
+type outcome struct {
+	Reply   delivery.Reply `json:"reply"`
+	Changes []entry.Change `json:"changes,omitempty"`
+	Mistake entry.Mistake  `json:"mistake,omitempty"`
+}
+
+// The reply is a job of its own, so that a retried send never repeats the edit.
+var (
+	editJob    = jobs.Kind[received]{Name: "edit", Queue: jobs.Engine}
+	confirmJob = jobs.Kind[outcome]{Name: "confirm", Queue: jobs.Taps}
+)
+
+const errOvertaken = entry.Mistake("您随后发送的消息已修改了同一品种，以后发的为准。如仍需修改，请重新发送。")
+
+func (i *Inbox) edit(ctx context.Context, lease *jobs.Lease, r received) error {
+	changes, err := i.applyEdit(ctx, lease, r)
+	mistake, mistaken := errors.AsType[entry.Mistake](err)
+	if err != nil && !mistaken {
+		return err
+	}
+	return lease.Write(ctx, func(tx *model.Tx) error {
+		if err := i.Jobs.Add(tx, confirmJob.New(r.Event.Key(), outcome{r.reply(), changes, mistake})); err != nil {
+			return err
+		}
+		return lease.Finish(tx)
+	})
+}
+
+func (i *Inbox) applyEdit(ctx context.Context, lease *jobs.Lease, r received) (applied []entry.Change, err error) {
+	entries, err := entry.Parse(r.Event.Content)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := i.Holdings.Book(ctx, r.Event.User())
+	if err != nil {
+		return nil, err
+	}
+	changes, err := entry.Resolve(ctx, i.Market, seen, entries)
+	if err != nil {
+		return nil, err
+	}
+	if err := lease.Write(ctx, func(tx *model.Tx) error { return claimSubjects(tx, r, changes) }); err != nil {
+		return nil, err
+	}
+	_, err = i.Holdings.Edit(ctx, r.Event.User(), func(book *portfolio.Book) (err error) {
+		if !book.UpdatedAt.Equal(seen.UpdatedAt) {
+			return jobs.Snooze{Until: i.Wall.Now()} // a later message may have got in since the claim
+		}
+		applied, err = entry.Apply(book, changes)
+		return err
+	})
+	return applied, err
+}
+
+// claimSubjects records the message as the last to edit its instruments, unless
+// a later one has. Jobs run in any order, and more than once.
+func claimSubjects(tx *model.Tx, r received, changes []entry.Change) error {
+	if err := follower.Record(tx, contactOf(r)); err != nil { // holds the follower's row
+		return err
+	}
+	// WeChat's stamp has only seconds; within one, the order is that of arrival.
+	stamp := time.Unix(r.Event.CreateTime, 0)
+	sentAt := stamp.Add(min(max(r.At.Sub(stamp)/4, 0), 999*time.Millisecond))
+	for _, change := range changes {
+		claim := model.Tap{OpenID: r.Event.User(), Command: change.Subject(), EventKey: r.Event.Key(), TappedAt: model.MillisOf(sentAt)}
+		var last model.Tap
+		if err := tx.Where("openid = ? AND command = ?", claim.OpenID, claim.Command).Find(&last).Error; err != nil {
+			return fmt.Errorf("read the last edit: %w", err)
+		}
+		if last.TappedAt > claim.TappedAt {
+			return errOvertaken
+		}
+		if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&claim).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (i *Inbox) confirm(ctx context.Context, lease *jobs.Lease, o outcome) error {
+	if o.Mistake != "" {
+		return i.sayLinked(ctx, lease, o.Reply, delivery.Linked{Name: "edit_refused", Data: string(o.Mistake)})
+	}
+	return i.sayLinked(ctx, lease, o.Reply, delivery.Linked{Name: "edited", Data: o.Changes})
+}

@@ -1,0 +1,73 @@
+package entry
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"wxadvisor/internal/market"
+)
+
+// digits allows no leading zero, so that a code is not taken for a number.
+const digits = `((?:0|[1-9]\d{0,12}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,12})?)`
+
+var (
+	quantityPattern = regexp.MustCompile(`^` + digits + ` ?(万?)([股份手张]?)$`)
+	costPattern     = regexp.MustCompile(`^(-?)` + digits + ` ?[元块]?$`)
+)
+
+// quantity is a number of units or of lots, as written.
+type quantity struct {
+	number decimal.Decimal
+	lots   bool
+}
+
+func plain(text string) string { return strings.ReplaceAll(fold(text), "。", ".") }
+
+func number(matched string) decimal.Decimal {
+	return decimal.RequireFromString(strings.ReplaceAll(matched, ",", ""))
+}
+
+func parseQuantity(text string) (quantity, error) {
+	parts := quantityPattern.FindStringSubmatch(plain(text))
+	if parts == nil {
+		return quantity{}, mistakef("数量%s无法识别。请填写现在持有的总股数或份额（不是金额或增减量），例如 1000 或 10手。", quoted(text))
+	}
+	q := quantity{number: number(parts[1]), lots: parts[3] == "手"}
+	if parts[2] != "" {
+		q.number = q.number.Shift(4)
+	}
+	return q, nil
+}
+
+// of returns the quantity in shares, fund units or bonds.
+func (q quantity) of(symbol market.Symbol) (decimal.Decimal, error) {
+	units, kind := q.number, symbol.Kind()
+	if q.lots {
+		switch kind {
+		case market.KindStock, market.KindETF, market.KindLOF:
+			units = units.Shift(2)
+		case market.KindConvertible:
+			units = units.Shift(1)
+		default:
+			return units, mistakef("%s 不按“手”计数，请直接填写份额。", symbol)
+		}
+	}
+	// An LOF can also be bought at its NAV, in fractions of a unit.
+	if !units.IsInteger() && kind != market.KindFund && kind != market.KindLOF {
+		return units, mistakef("%s 的数量应为整数，您填写的是 %s。数量在前，成本价在后。", symbol.Code(), units)
+	}
+	return units, nil
+}
+
+func parseCost(text string) (decimal.NullDecimal, error) {
+	if text = plain(text); text == "" {
+		return decimal.NullDecimal{}, nil
+	}
+	parts := costPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return decimal.NullDecimal{}, mistakef("成本价%s无法识别。请填写每股或每份的价格，例如 3.95。", quoted(text))
+	}
+	return decimal.NewNullDecimal(number(parts[1] + parts[2])), nil
+}

@@ -1,0 +1,214 @@
+package entry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/portfolio"
+)
+
+const (
+	// lookUpTime bounds the market's part in one Resolve. Codes work without it.
+	lookUpTime   = 8 * time.Second
+	maxNameRunes = 40
+	maxChoices   = 6
+)
+
+var bareCode = regexp.MustCompile(`^\d{6}$`)
+
+// Resolve works out what the entries mean for the owner of book. The error is
+// a Mistake or the context's.
+func Resolve(ctx context.Context, prices *market.Service, book portfolio.Book, entries []Entry) ([]Change, error) {
+	bounded, cancel := context.WithTimeout(ctx, lookUpTime)
+	defer cancel()
+	r := resolver{prices, book}
+	var changes []Change
+	for _, e := range entries {
+		change, err := r.resolve(bounded, e)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(changes, func(c Change) bool { return c.Subject() == change.Subject() }) {
+			return nil, mistakef("%s出现了两次，请合并为一条。", quoted(e.Instrument))
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+// Subject names the line of a book that the change is about.
+func (c Change) Subject() string {
+	if c.Action.OnWatchlist() {
+		return "watch:" + string(c.Symbol)
+	}
+	return "hold:" + string(c.Symbol)
+}
+
+type resolver struct {
+	market *market.Service
+	book   portfolio.Book
+}
+
+func (r resolver) resolve(ctx context.Context, e Entry) (c Change, err error) {
+	var amount quantity
+	if c.Action = e.Action; c.Action == Hold {
+		if amount, err = parseQuantity(e.Quantity); err != nil {
+			return c, err
+		}
+		if c.Cost, err = parseCost(e.Cost); err != nil {
+			return c, err
+		}
+		if c.KeepCost = !c.Cost.Valid && !e.DropCost; amount.number.IsZero() {
+			c = Change{Action: Clear}
+		}
+	}
+	found, err := r.identify(ctx, c.Action, fold(e.Instrument))
+	if err != nil {
+		return c, err
+	}
+	c.Symbol, c.Name, c.Unverified = found.Symbol, fmt.Sprintf("%.*s", maxNameRunes, found.Name), found.unverified
+	if c.Action != Hold {
+		return c, nil
+	}
+	if c.Quantity, err = amount.of(c.Symbol); err == nil && c.position().Check() != nil {
+		err = mistakef("%s的数量或成本价过大，请核对。", quoted(e.Instrument))
+	}
+	return c, err
+}
+
+type candidate struct {
+	market.Instrument
+	unverified bool
+}
+
+func (r resolver) identify(ctx context.Context, action Action, text string) (candidate, error) {
+	if text == "" || utf8.RuneCountInString(text) > maxNameRunes {
+		return candidate{}, mistakef("请填写代码或名称（最多 %d 个字），例如 510300。", maxNameRunes)
+	}
+	// What is in the book already can be changed without the market.
+	removing, listed := action == Clear || action == Unwatch, r.listed(action)
+	parsed, _ := market.ParseSymbol(text)
+	own := keep(listed, func(c candidate) bool {
+		return c.Symbol == parsed && !bareCode.MatchString(text) || c.isNamed(text) || removing && c.Symbol.Code() == text
+	})
+	if len(own) > 0 {
+		return only(text, own)
+	}
+
+	found, complete := r.search(ctx, text)
+	named := keep(found, func(c candidate) bool { return c.isNamed(text) })
+	if len(named) == 0 {
+		named = found
+	}
+	usable := func(c candidate) bool { return action.OnWatchlist() || c.Symbol.Kind() != market.KindIndex }
+	choices := keep(named, usable)
+	own = keep(choices, func(c candidate) bool {
+		return slices.ContainsFunc(listed, func(l candidate) bool { return l.Symbol == c.Symbol })
+	})
+	switch {
+	case removing && len(own) > 0:
+		return only(text, own)
+	case len(choices) > 0:
+		return only(text, choices)
+	case len(found) > 0:
+		return candidate{}, mistakef("%s是指数，不能作为持仓。请填写您持有的基金或股票的代码。%s", quoted(text), list(keep(found, usable)))
+	case !complete:
+		return candidate{}, mistakef("暂时无法按名称查询%s，请改用代码，或稍后再试。", quoted(text))
+	}
+	return candidate{}, mistakef("没有找到%s。请核对名称，或改用 6 位代码；场外基金请在代码前加 of，例如 of110022。", quoted(text))
+}
+
+// listed returns the part of the book that action works on.
+func (r resolver) listed(action Action) (listed []candidate) {
+	if action.OnWatchlist() {
+		for _, symbol := range r.book.Watchlist {
+			listed = append(listed, candidate{Instrument: market.Instrument{Symbol: symbol}})
+		}
+		return listed
+	}
+	for _, p := range r.book.Positions {
+		listed = append(listed, candidate{Instrument: market.Instrument{Symbol: p.Symbol, Name: p.Name}})
+	}
+	return listed
+}
+
+// search returns what text may mean, less what the market says does not exist.
+// complete is false when the look-up failed.
+func (r resolver) search(ctx context.Context, text string) (found []candidate, complete bool) {
+	instruments, err := r.market.Find(ctx, text)
+	complete = err == nil || errors.Is(err, market.ErrUnknownSymbol)
+	if len(instruments) == 0 {
+		instruments = spellings(text)
+	}
+	symbols := make([]market.Symbol, len(instruments))
+	for i, instrument := range instruments {
+		symbols[i] = instrument.Symbol
+	}
+	usual, _ := market.ParseSymbol(text)
+	quotes, err := r.market.Quotes(ctx, symbols)
+	for i, instrument := range instruments {
+		quote := market.Quote{Err: err}
+		if err == nil {
+			quote = quotes[i]
+		}
+		// A simulated market prices every code, which does not give a code a second meaning.
+		invented := quote.Simulated && usual != "" && instrument.Symbol != usual
+		if !invented && !errors.Is(quote.Err, market.ErrUnknownSymbol) {
+			instrument.Name = cmp.Or(instrument.Name, quote.Name)
+			found = append(found, candidate{instrument, quote.Err != nil})
+		}
+	}
+	return found, complete
+}
+
+// spellings returns what a code may mean by its digits alone.
+func spellings(text string) (instruments []market.Instrument) {
+	if symbol, err := market.ParseSymbol(text); err == nil {
+		return []market.Instrument{{Symbol: symbol}}
+	}
+	for _, exchange := range []market.Exchange{market.Shanghai, market.Shenzhen, market.OffExchange} {
+		if symbol := market.Symbol(string(exchange) + text); bareCode.MatchString(text) && symbol.Kind() != market.KindOther {
+			instruments = append(instruments, market.Instrument{Symbol: symbol})
+		}
+	}
+	return instruments
+}
+
+func (c candidate) isNamed(text string) bool {
+	squeeze := func(s string) string { return strings.ReplaceAll(fold(s), " ", "") }
+	return strings.EqualFold(squeeze(c.Name), squeeze(text))
+}
+
+func keep(candidates []candidate, wanted func(candidate) bool) []candidate {
+	return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !wanted(c) })
+}
+
+func only(text string, choices []candidate) (candidate, error) {
+	if len(choices) > 1 {
+		return candidate{}, mistakef("%s对应多个品种，请改用下面带字母的完整代码：%s", quoted(text), list(choices))
+	}
+	return choices[0], nil
+}
+
+func list(choices []candidate) string {
+	kinds := map[market.Kind]string{
+		market.KindStock: "股票", market.KindETF: "ETF", market.KindLOF: "LOF", market.KindIndex: "指数",
+		market.KindConvertible: "可转债", market.KindFund: "场外基金", market.KindOther: "其他",
+	}
+	var text strings.Builder
+	for _, c := range choices[:min(len(choices), maxChoices)] {
+		fmt.Fprintf(&text, "\n· %s（%s）", strings.TrimSpace(string(c.Symbol)+" "+c.Name), kinds[c.Symbol.Kind()])
+	}
+	if len(choices) > maxChoices {
+		text.WriteString("\n还有其他结果，可用更完整的名称再试。")
+	}
+	return text.String()
+}

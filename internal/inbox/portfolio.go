@@ -1,0 +1,60 @@
+package inbox
+
+import (
+	"context"
+	"time"
+
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/inbox/entry"
+	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/link"
+	"wxadvisor/internal/portfolio/risk"
+)
+
+// marketTime bounds the wait for prices, after which the reply does without.
+const marketTime = 20 * time.Second
+
+var (
+	portfolioJob = jobs.Kind[delivery.Reply]{Name: "portfolio", Queue: jobs.Engine}
+	watchlistJob = jobs.Kind[delivery.Reply]{Name: "watchlist", Queue: jobs.Engine}
+)
+
+func (i *Inbox) answerPortfolio(ctx context.Context, lease *jobs.Lease, reply delivery.Reply) error {
+	positions, err := i.Holdings.Positions(ctx, reply.OpenID)
+	if err != nil {
+		return err
+	}
+	if len(positions) == 0 {
+		return i.sayLinked(ctx, lease, reply, delivery.Linked{Name: "portfolio_empty"})
+	}
+	bounded, cancel := context.WithTimeout(ctx, marketTime)
+	defer cancel()
+	analysis, err := i.Analyst.Analyse(bounded, risk.Request{Positions: positions})
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil || len(analysis.Holdings) == 0:
+		return i.sayLinked(ctx, lease, reply, delivery.Linked{Name: "portfolio_unpriced", Data: positions})
+	}
+	return i.sayLinked(ctx, lease, reply, delivery.Linked{Name: "portfolio", Data: analysis, RiskNotice: true})
+}
+
+func (i *Inbox) answerWatchlist(ctx context.Context, lease *jobs.Lease, reply delivery.Reply) error {
+	book, err := i.Holdings.Book(ctx, reply.OpenID)
+	if err != nil {
+		return err
+	}
+	bounded, cancel := context.WithTimeout(ctx, marketTime)
+	defer cancel()
+	watched := entry.Watched(bounded, i.Market, book)
+	return i.sayLinked(ctx, lease, reply, delivery.Linked{Name: "watchlist", Data: watched})
+}
+
+// sayLinked replies with the link to the follower's portfolio page.
+func (i *Inbox) sayLinked(ctx context.Context, lease *jobs.Lease, reply delivery.Reply, message delivery.Linked) error {
+	if err := i.Delivery.AwaitCall(ctx, noticeOf(reply)); err != nil {
+		return err
+	}
+	message.URL, message.Label = i.Links.URL(link.Portfolio, reply.OpenID), "查看和修改持仓（请勿转发）"
+	return i.Delivery.ReplyLinked(ctx, lease, reply, message)
+}
