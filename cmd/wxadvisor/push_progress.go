@@ -83,7 +83,7 @@ func (a *app) pushMoves(ctx context.Context, push delivery.Push) (bool, error) {
 
 // followPush shows progress until the push stops moving, and returns it as last seen.
 func (a *app) followPush(ctx context.Context, push delivery.Push) (delivery.Push, error) {
-	show, clearLine := a.progress()
+	show, clearLine := a.progress("Sending")
 	defer clearLine()
 	for {
 		if moves, err := a.pushMoves(ctx, push); !moves {
@@ -104,9 +104,9 @@ func (a *app) followPush(ctx context.Context, push delivery.Push) (delivery.Push
 }
 
 // progress draws a bar on a terminal, and elsewhere writes a line now and then.
-func (p *process) progress() (show func(done, total int), clearLine func()) {
+func (p *process) progress(activity string) (show func(done, total int), clearLine func()) {
 	if file, ok := p.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(file), progressbar.OptionSetDescription("Sending"),
+		bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(file), progressbar.OptionSetDescription(activity),
 			progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(true), progressbar.OptionClearOnFinish())
 		return func(done, total int) {
 			if done < total { // a full bar stays full, and the total may yet grow
@@ -119,7 +119,7 @@ func (p *process) progress() (show func(done, total int), clearLine func()) {
 	return func(done, total int) {
 		if now := p.wall.Now(); !now.Before(next) {
 			next = now.Add(progressLineInterval)
-			p.sayf("Sending: %d of %d", done, total)
+			p.sayf("%s: %d of %d", activity, done, total)
 		}
 	}, func() {}
 }
