@@ -2,6 +2,7 @@ package chart_test
 
 import (
 	"encoding/xml"
+	"errors"
 	"html/template"
 	"io"
 	"math"
@@ -26,7 +27,7 @@ func parse(t require.TestingT, figure template.HTML) drawing {
 	d := drawing{elements: map[string][]map[string]string{}}
 	for decoder := xml.NewDecoder(strings.NewReader(string(figure))); ; {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return d
 		}
 		require.NoError(t, err)
