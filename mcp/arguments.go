@@ -1,6 +1,8 @@
 package mcp
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -70,6 +72,12 @@ func (f field) bind(raw json.RawMessage, target reflect.Value) error {
 		return f.bindString(raw, target)
 	case *int:
 		return f.bindInt(raw, target)
+	case *float64:
+		return f.bindFloat(raw, target)
+	case *bool:
+		return bindBool(raw, target)
+	case *map[string]float64:
+		return f.bindNumbers(raw, target)
 	case *[]string:
 		return f.bindList(raw, target)
 	default:
@@ -90,20 +98,88 @@ func (f field) bindString(raw json.RawMessage, target *string) error {
 }
 
 func (f field) bindInt(raw json.RawMessage, target *int) error {
-	text, _ := scalarText(raw)
-	n, err := strconv.ParseFloat(text, 64)
-	switch least, most := f.schema.Minimum, f.schema.Maximum; {
-	case err != nil || n != math.Trunc(n):
+	n, ok := numberOf(raw)
+	if !ok || n != math.Trunc(n) {
 		return errors.New("must be a whole number")
-	case least != nil && n < float64(*least):
-		return fmt.Errorf("must be at least %d", *least)
-	case most != nil && n > float64(*most):
-		return fmt.Errorf("must be at most %d", *most)
-	case math.Abs(n) > math.MaxInt32:
+	}
+	if err := f.checkRange(n); err != nil {
+		return err
+	}
+	if math.Abs(n) > math.MaxInt32 {
 		return errors.New("is out of range")
 	}
 	*target = int(n)
 	return nil
+}
+
+func (f field) bindFloat(raw json.RawMessage, target *float64) error {
+	n, ok := numberOf(raw)
+	if !ok {
+		return errors.New("must be a number")
+	}
+	*target = n
+	return f.checkRange(n)
+}
+
+func (f field) checkRange(n float64) error {
+	switch least, most := f.schema.Minimum, f.schema.Maximum; {
+	case least != nil && n < float64(*least):
+		return fmt.Errorf("must be at least %d", *least)
+	case most != nil && n > float64(*most):
+		return fmt.Errorf("must be at most %d", *most)
+	}
+	return nil
+}
+
+func bindBool(raw json.RawMessage, target *bool) (err error) {
+	text, ok := scalarText(raw)
+	if !ok {
+		text = string(raw)
+	}
+	if *target, err = strconv.ParseBool(text); err != nil {
+		return errors.New("must be true or false")
+	}
+	return nil
+}
+
+// bindNumbers reads an object, or its JSON as text. It goes entry by entry,
+// because decoding into a map would silently drop a repeated key.
+func (f field) bindNumbers(raw json.RawMessage, target *map[string]float64) error {
+	if text, ok := scalarText(raw); ok {
+		raw = json.RawMessage(text)
+	}
+	entries := json.NewDecoder(bytes.NewReader(raw))
+	if open, _ := entries.Token(); open != json.Delim('{') || !json.Valid(raw) {
+		return errors.New("must be a JSON object of numbers")
+	}
+	*target = map[string]float64{}
+	for entries.More() {
+		var value json.RawMessage
+		token, err := entries.Token()
+		if err = cmp.Or(err, entries.Decode(&value)); err != nil {
+			return err
+		}
+		key, _ := token.(string)
+		n, ok := numberOf(value)
+		if !ok {
+			return fmt.Errorf("the value of %.40q must be a number", key)
+		}
+		if _, repeated := (*target)[key]; repeated {
+			return fmt.Errorf("%.40q is given twice", key)
+		}
+		(*target)[key] = n
+	}
+	if limit := f.schema.MaxEntries; limit != nil && len(*target) > *limit {
+		return fmt.Errorf("has %d entries; the most is %d", len(*target), *limit)
+	}
+	return nil
+}
+
+// numberOf reads a finite number, written as one or as text.
+func numberOf(raw json.RawMessage) (float64, bool) {
+	text, _ := scalarText(raw)
+	n, err := strconv.ParseFloat(text, 64)
+	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
 }
 
 func (f field) bindList(raw json.RawMessage, target *[]string) error {

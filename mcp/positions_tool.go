@@ -12,7 +12,8 @@ type positionsArgs struct {
 }
 
 type positionsResult struct {
-	Positions []position `json:"positions"`
+	Positions []position      `json:"positions"`
+	Watchlist []market.Symbol `json:"watchlist" doc:"The codes that the follower watches."`
 }
 
 // position carries its decimals as JSON numbers with every digit kept.
@@ -27,21 +28,21 @@ func positionsTool(source PositionSource) tool[positionsArgs, positionsResult] {
 	return tool[positionsArgs, positionsResult]{
 		name:        "get_positions",
 		title:       "A follower's holdings",
-		description: "The instruments that one follower holds, with quantity and cost. The list is empty when none are on record.",
+		description: "The instruments that one follower holds, with quantity and cost, and those they watch. A list is empty when nothing is on record.",
 		effects:     effects{readOnly: true, idempotent: true},
 		run: func(ctx context.Context, args positionsArgs) (positionsResult, error) {
-			held, err := source.Positions(ctx, args.UserID)
+			book, err := source.Book(ctx, args.UserID)
 			if err != nil {
 				return positionsResult{}, err
 			}
-			positions := make([]position, len(held))
-			for i, p := range held {
+			positions := make([]position, len(book.Positions))
+			for i, p := range book.Positions {
 				positions[i] = position{Code: p.Symbol, Name: p.Name, Quantity: json.Number(p.Quantity.String())}
 				if p.Cost.Valid {
 					positions[i].Cost = json.Number(p.Cost.Decimal.String())
 				}
 			}
-			return positionsResult{positions}, nil
+			return positionsResult{positions, append([]market.Symbol{}, book.Watchlist...)}, nil
 		},
 	}
 }

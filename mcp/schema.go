@@ -21,6 +21,7 @@ type schema struct {
 	Maximum     *int               `json:"maximum,omitempty"`
 	MaxLength   *int               `json:"maxLength,omitempty"`
 	MaxItems    *int               `json:"maxItems,omitempty"`
+	MaxEntries  *int               `json:"maxProperties,omitempty"`
 	Items       *schema            `json:"items,omitempty"`
 	Properties  map[string]*schema `json:"properties,omitempty"`
 	Values      *schema            `json:"additionalProperties,omitempty"`
@@ -32,8 +33,8 @@ type schema struct {
 //	json     the name; with omitempty or omitzero the field is optional
 //	doc      the description
 //	enum     the values of a string in a result, separated by commas
-//	min      the least integer
-//	max      the greatest integer, length of a string or number of items
+//	min      the least number
+//	max      the greatest number, length of a string, or count of items or entries
 //	default  the value of an integer that is left out
 type field struct {
 	name     string
@@ -57,6 +58,8 @@ func fieldsOf(t reflect.Type) []field {
 			s.MaxLength = limit
 		case "array":
 			s.MaxItems = limit
+		case "object":
+			s.MaxEntries = limit
 		default:
 			s.Maximum = limit
 		}

@@ -18,12 +18,12 @@ import (
 
 const implementationName = "wxadvisor"
 
-// PositionSource supplies what a follower holds. An unknown user holds nothing.
+// PositionSource supplies what a follower holds and watches. An unknown user holds nothing.
 type PositionSource interface {
-	Positions(ctx context.Context, userID string) ([]portfolio.Position, error)
+	Book(ctx context.Context, userID string) (portfolio.Book, error)
 }
 
-// Deps is what the tools work on. Market and Positions are required.
+// Deps is what the tools work on. Market, Positions and Analyst are required.
 type Deps struct {
 	Market    *market.Service
 	Positions PositionSource
@@ -47,6 +47,7 @@ func NewServer(deps Deps) *Server {
 		barsTool(deps.Market).build(log),
 		newsTool(deps.Market).build(log),
 		positionsTool(deps.Positions).build(log),
+		analysisTool(deps.Analyst, deps.Positions).build(log),
 	)
 	core.AddTools(accuracyTools(deps, log)...)
 	return &Server{core: core}

@@ -12,6 +12,8 @@ import (
 
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"wxadvisor/internal/fault"
 )
 
 // maxResultBytes keeps a result within the 200 KB of a Dify variable.
@@ -39,7 +41,7 @@ type status struct {
 	Error string `json:"error,omitempty" doc:"Why not, when ok is false."`
 }
 
-// refusal is an error meant for the caller. Any other error is logged and hidden.
+// refusal is an error meant for the caller, as is a fault.Error. Any other error is logged and hidden.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
@@ -76,7 +78,9 @@ func (t tool[Args, Result]) build(log *slog.Logger) server.ServerTool {
 				return mcpgo.NewToolResultStructured(body, string(body)), nil
 			}
 			message, ok := errors.AsType[refusal](err)
-			if !ok {
+			if mistake := fault.Of(err); mistake != nil {
+				message = refusal(mistake.Error())
+			} else if !ok {
 				message = "the tool failed; try again later"
 				if ctx.Err() == nil {
 					log.Error("tool failed", "tool", t.name, "error", err)
