@@ -24,7 +24,7 @@ func NoData(t RequestType) Strategy { return compose(scope{requestType: t}, nil)
 
 // compose is pure: equal views and holdings give equal strategies.
 func compose(sc scope, known outcomes) Strategy {
-	s := Strategy{Type: sc.requestType, Slot: sc.slot, DataTime: sc.slot.start()}
+	s := Strategy{Type: sc.requestType, Slot: sc.slot, DataTime: sc.slot.start(), Personal: sc.personal}
 	var views []*view
 	engineFailed := false
 	for _, symbol := range sc.symbols {
@@ -118,7 +118,7 @@ func headline(views []*view) string {
 	return "建议" + tally(views)
 }
 
-// tally counts the directions, as in 加仓1只、持有2只. Up to 100 views, it has at most 17 characters.
+// tally counts the directions, as in 加仓1只、持有2只. Up to 150 views, it has at most 18 characters.
 func tally(views []*view) string {
 	var numbers []int
 	var labels []string
@@ -149,7 +149,10 @@ func warnings(sc scope, views []*view) []string {
 	}
 	held := func(v *view) bool { return slices.Contains(sc.held, v.evidence.Code) }
 	warn("您持有的%s本期观点为减仓，请留意相关风险。", func(v *view) bool { return held(v) && v.action == Reduce })
-	warn("您已持有%s，加仓前请留意持仓集中度。", func(v *view) bool { return held(v) && v.action == Add })
+	if len(sc.exposure.weights) == 0 {
+		warn("您已持有%s，加仓前请留意持仓集中度。", func(v *view) bool { return held(v) && v.action == Add })
+	}
+	tips = append(tips, sc.exposure.warnings(views)...)
 	warn("%s近期波动较大，请注意控制仓位。", func(v *view) bool { return v.evidence.Volatility > highVolatility })
 	warn("%s自近期高点回撤较深，走势可能反复。", func(v *view) bool { return v.evidence.Drawdown > deepDrawdown })
 	return tips

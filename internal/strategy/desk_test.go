@@ -38,6 +38,8 @@ type fakeMarket struct {
 	quotes    map[market.Symbol]object
 	news      []object
 	positions []object
+	watchlist []market.Symbol
+	analysis  object
 	simulated bool
 	broken    string // a tool that fails
 	stuck     string // a tool that never answers
@@ -64,10 +66,11 @@ func (m *fakeMarket) Call(ctx context.Context, tool string, args, result any) er
 		return err
 	}
 	return convert(map[string]object{
-		"get_etf_quote":    {"quotes": m.quotes},
-		"get_daily_bars":   {"name": "基金" + asked.Code.Code(), "source": "test", "simulated": m.simulated, "bars": m.bars[asked.Code]},
-		"get_finance_news": {"news": m.news},
-		"get_positions":    {"positions": m.positions},
+		"get_etf_quote":     {"quotes": m.quotes},
+		"get_daily_bars":    {"name": "基金" + asked.Code.Code(), "source": "test", "simulated": m.simulated, "bars": m.bars[asked.Code]},
+		"get_finance_news":  {"news": m.news},
+		"get_positions":     {"positions": m.positions, "watchlist": m.watchlist},
+		"analyze_portfolio": m.analysis,
 	}[tool], result)
 }
 

@@ -25,7 +25,7 @@ type llmEngine struct {
 // prompts/strategy.tmpl of templates. No prompt exceeds promptBudget characters;
 // zero means DefaultPromptBudget. A budget too small for one instrument is refused.
 func NewLLMEngine(client *llm.Client, templates fs.FS, promptBudget int) (Engine, error) {
-	prompt, err := loadPrompt(templates)
+	prompt, err := loadPrompt(templates, promptFile)
 	if err != nil {
 		return nil, err
 	}

@@ -32,17 +32,17 @@ type promptData struct {
 	Problems string
 }
 
-func loadPrompt(templates fs.FS) (*promptTemplate, error) {
-	source, err := fs.ReadFile(templates, promptFile)
+func loadPrompt(templates fs.FS, file string) (*promptTemplate, error) {
+	source, err := fs.ReadFile(templates, file)
 	if err != nil {
 		return nil, err
 	}
 	if !utf8.Valid(source) {
-		return nil, fmt.Errorf("%s must be saved as UTF-8", promptFile)
+		return nil, fmt.Errorf("%s must be saved as UTF-8", file)
 	}
 	source = bytes.ReplaceAll(bytes.TrimPrefix(source, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 	// The functions take float64 so that the template dereferences optional figures.
-	tmpl, err := template.New(promptFile).Funcs(template.FuncMap{
+	tmpl, err := template.New(file).Funcs(template.FuncMap{
 		"signed": func(v float64) string { return fmt.Sprintf("%+.2f", v) },
 		"fixed":  func(v float64) string { return fmt.Sprintf("%.2f", v) },
 	}).Parse(string(source))
@@ -63,6 +63,10 @@ func (p *promptTemplate) render(q Question, headlines int) (llm.Prompt, error) {
 	for i, e := range data.Evidence {
 		data.Evidence[i].News = e.News[:min(len(e.News), headlines)]
 	}
+	return p.execute(data)
+}
+
+func (p *promptTemplate) execute(data any) (llm.Prompt, error) {
 	var system, user strings.Builder
 	if err := p.tmpl.ExecuteTemplate(&system, "system", data); err != nil {
 		return llm.Prompt{}, err

@@ -16,12 +16,17 @@ import (
 // ErrNotFound reports that no strategy has the id.
 var ErrNotFound = errors.New("no such strategy")
 
+type storedStrategy struct {
+	Strategy
+	Record *SummaryRecord `json:"summary_record,omitempty"`
+}
+
 // Save stores s and links it to its views. The id is a hash of the content, so
 // equal strategies share a row and saving again changes nothing. The id can be
 // worked out from the content: it is no secret.
 func Save(tx *model.Tx, s Strategy, now time.Time) (id string, err error) {
 	s.DataTime = s.DataTime.In(clock.Shanghai)
-	content, err := json.Marshal(s)
+	content, err := json.Marshal(storedStrategy{s, s.SummaryRecord})
 	if err != nil {
 		return "", fmt.Errorf("save the strategy: %w", err)
 	}
@@ -60,13 +65,13 @@ func Load(ctx context.Context, db *model.DB, id string) (Strategy, error) {
 	if errors.Is(err, gorm.ErrRecordNotFound) {
 		return Strategy{}, ErrNotFound
 	}
-	var s Strategy
+	var s storedStrategy
 	if err == nil {
 		err = json.Unmarshal([]byte(row.Content), &s)
 	}
 	if err != nil {
 		return Strategy{}, fmt.Errorf("load strategy %s: %w", id, err)
 	}
-	s.DataTime = s.DataTime.In(clock.Shanghai)
-	return s, nil
+	s.DataTime, s.SummaryRecord = s.DataTime.In(clock.Shanghai), s.Record
+	return s.Strategy, nil
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // MaxCodes is the most instruments that a request or the watchlist may name.
-// As many holdings again may join them.
+// As many holdings again may join them, and as many that the follower watches.
 const MaxCodes = 50
 
 const (
@@ -24,6 +24,9 @@ const (
 	maxEngineCalls = 4
 	// warmHoldingsWait is how long BuildIfReady allows for looking up holdings.
 	warmHoldingsWait = 250 * time.Millisecond
+	// warmExtrasWait is enough for what the market has cached. A fetch that is
+	// given up on still fills that cache for the next request.
+	warmExtrasWait = 40 * time.Millisecond
 )
 
 // Tools calls an MCP tool and decodes its JSON result. A result with ok:false is an error.
@@ -44,6 +47,8 @@ type Options struct {
 	// Engine defaults to the rules engine.
 	Engine    Engine
 	Watchlist []market.Symbol
+	// Summariser, if set, writes the summary for a single follower who has holdings.
+	Summariser *Summariser
 	// Simulated declares that prices are made up. Such views are kept apart from
 	// real ones, and without it simulated prices from a tool count as no data.
 	Simulated bool
@@ -55,16 +60,19 @@ type Options struct {
 // Service builds strategies. It is safe for concurrent use, and any number of
 // them may share a database.
 type Service struct {
-	store     viewStore
-	tools     Tools
-	sessions  Sessions
-	engine    Engine
-	watchlist []market.Symbol
-	simulated bool
-	log       *slog.Logger
+	store      viewStore
+	tools      Tools
+	sessions   Sessions
+	engine     Engine
+	summariser *Summariser
+	watchlist  []market.Symbol
+	simulated  bool
+	log        *slog.Logger
 
 	flights     flights
 	engineCalls *semaphore.Weighted
+	// summaryCalls is apart, so that summaries never hold up the views that everyone awaits.
+	summaryCalls *semaphore.Weighted
 }
 
 // New returns a Service. It starts nothing: all work runs within a call to Build.
@@ -76,14 +84,16 @@ func New(opts Options) *Service {
 		opts.Wall = clock.Wall{}
 	}
 	return &Service{
-		store:       viewStore{db: opts.DB, wall: opts.Wall, simulated: opts.Simulated},
-		tools:       opts.Tools,
-		sessions:    opts.Sessions,
-		engine:      opts.Engine,
-		watchlist:   opts.Watchlist,
-		simulated:   opts.Simulated,
-		log:         cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
-		engineCalls: semaphore.NewWeighted(maxEngineCalls),
+		store:        viewStore{db: opts.DB, wall: opts.Wall, simulated: opts.Simulated},
+		tools:        opts.Tools,
+		sessions:     opts.Sessions,
+		engine:       opts.Engine,
+		summariser:   opts.Summariser,
+		watchlist:    opts.Watchlist,
+		simulated:    opts.Simulated,
+		log:          cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		engineCalls:  semaphore.NewWeighted(maxEngineCalls),
+		summaryCalls: semaphore.NewWeighted(maxEngineCalls),
 	}
 }
 
@@ -92,6 +102,7 @@ func New(opts Options) *Service {
 // answer is omitted, and with none left the strategy is a plain notice. Errors
 // come only from an invalid request, the calendar, the database and ctx.
 func (s *Service) Build(ctx context.Context, req Request) (Strategy, error) {
+	req.Solo = true
 	built, err := s.BuildEach(ctx, req, []string{req.UserID})
 	if err != nil {
 		return Strategy{}, err
@@ -100,62 +111,84 @@ func (s *Service) Build(ctx context.Context, req Request) (Strategy, error) {
 }
 
 // BuildEach is Build for each of userIDs in place of req.UserID. The missing
-// views of them all are written together, and those with no holdings to take
-// into account share one Strategy.
+// views of them all are written together, and those with nothing of their own to
+// take into account share one Strategy. A person costs one tool call,
+// get_positions: only a Solo request gets risk figures and a personal summary.
 func (s *Service) BuildEach(ctx context.Context, req Request, userIDs []string) ([]*Strategy, error) {
 	common, err := s.scopeOf(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	scopes := make([]scope, len(userIDs))
+	books := make([]book, len(userIDs))
 	if req.IncludePosition {
-		inParallel(len(userIDs), func(i int) {
-			scopes[i] = common
-			scopes[i].symbols = slices.Clip(common.symbols)
-			_ = s.addHoldings(ctx, &scopes[i], userIDs[i]) // fails only when ctx ends
-		})
+		inParallel(len(userIDs), func(i int) { books[i] = s.bookOf(ctx, req, userIDs[i]) })
+		s.quoteHoldings(ctx, extrasWait, books, book.overflow)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 	}
+	scopes := make([]scope, len(books))
 	all := scope{symbols: slices.Clip(common.symbols)}
-	for _, sc := range scopes {
-		all.add(sc.held)
+	for i, b := range books {
+		scopes[i] = common.with(b)
+		all.add(scopes[i].symbols[len(common.symbols):])
 	}
 	known, err := s.obtain(ctx, common.slot, all.symbols)
 	if err != nil {
 		return nil, fmt.Errorf("views of %s: %w", common.slot, err)
 	}
+	s.priceHoldings(ctx, extrasWait, books, known)
+
 	built := slices.Repeat([]*Strategy{new(compose(common, known))}, len(userIDs))
 	for i, sc := range scopes {
-		if len(sc.held) > 0 || sc.holdingNote != "" {
-			built[i] = new(compose(sc, known))
+		if !sc.personal && sc.holdingNote == "" {
+			continue
 		}
+		solo := req.Solo && len(userIDs) == 1
+		if sc.exposure = books[i].exposure(); solo {
+			sc.exposure.risk = s.riskOf(ctx, extrasWait, sc)
+		}
+		if built[i] = new(compose(sc, known)); solo {
+			s.personalise(ctx, built[i], sc, known)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	return built, nil
 }
 
 // BuildIfReady returns what Build would, provided that every view is written or
-// has just failed. It makes one or two SQL reads and no write, and calls no
-// engine and no tool but get_positions, which it gives 250 ms.
+// has just failed and that no model is to write a personal summary. It makes one
+// or two SQL reads and no write, and calls no engine. It gives get_positions
+// 250 ms, and goes without quotes or risk figures that take over 40 ms.
 func (s *Service) BuildIfReady(ctx context.Context, req Request) (Strategy, bool, error) {
-	scope, err := s.scopeOf(ctx, req)
+	sc, err := s.scopeOf(ctx, req)
 	if err != nil {
 		return Strategy{}, false, err
 	}
-	brief, cancel := context.WithTimeout(ctx, warmHoldingsWait)
-	defer cancel()
-	if req.IncludePosition && s.addHoldings(brief, &scope, req.UserID) != nil {
-		return Strategy{}, false, ctx.Err()
+	books := make([]book, 1)
+	if req.IncludePosition {
+		brief, cancel := context.WithTimeout(ctx, warmHoldingsWait)
+		defer cancel()
+		books[0] = s.bookOf(brief, req, req.UserID)
+		if books[0].unreadable && brief.Err() != nil || s.summariser != nil && len(books[0].holdings) > 0 {
+			return Strategy{}, false, ctx.Err()
+		}
+		s.quoteHoldings(ctx, warmExtrasWait, books, book.overflow)
+		sc = sc.with(books[0])
 	}
-	state, err := s.store.look(ctx, scope.slot, scope.symbols)
+	state, err := s.store.look(ctx, sc.slot, sc.symbols)
 	if err != nil {
-		return Strategy{}, false, fmt.Errorf("views of %s: %w", scope.slot, err)
+		return Strategy{}, false, fmt.Errorf("views of %s: %w", sc.slot, err)
 	}
-	if len(state.known.missing(scope.symbols)) > 0 {
+	if len(state.known.missing(sc.symbols)) > 0 {
 		return Strategy{}, false, nil
 	}
-	return compose(scope, state.known), true, nil
+	s.priceHoldings(ctx, warmExtrasWait, books, state.known)
+	sc.exposure = books[0].exposure()
+	sc.exposure.risk = s.riskOf(ctx, warmExtrasWait, sc)
+	return compose(sc, state.known), true, nil
 }
 
 // scope is what one strategy covers.
@@ -165,6 +198,8 @@ type scope struct {
 	symbols     []market.Symbol // distinct, in the order shown
 	held        []market.Symbol
 	holdingNote string // tells the follower of holdings that were left out
+	personal    bool   // the follower's own instruments count
+	exposure    exposure
 }
 
 func (sc *scope) add(symbols []market.Symbol) {
@@ -204,40 +239,4 @@ func (s *Service) scopeOf(ctx context.Context, req Request) (scope, error) {
 		return scope{}, fmt.Errorf("slot %.40q is not like 2026-06-30 or 2026-06-30T10:30", sc.slot)
 	}
 	return sc, nil
-}
-
-// addHoldings widens sc by the follower's positions. It fails only when ctx ends.
-func (s *Service) addHoldings(ctx context.Context, sc *scope, userID string) error {
-	if userID == "" {
-		return nil
-	}
-	positions, err := getPositions(ctx, s.tools, userID)
-	if err != nil {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		s.log.WarnContext(ctx, "strategy goes without holdings", "error", err)
-		sc.holdingNote = "暂时无法读取您的持仓，本次内容未结合持仓。"
-		return nil
-	}
-	complete := true
-	for _, position := range positions {
-		if position.isClosed() {
-			continue
-		}
-		if symbol, err := market.ParseSymbol(position.Code); err == nil {
-			sc.held = append(sc.held, symbol)
-		} else {
-			complete = false
-		}
-	}
-	slices.Sort(sc.held)
-	if sc.held = slices.Compact(sc.held); len(sc.held) > MaxCodes {
-		sc.held, complete = sc.held[:MaxCodes], false
-	}
-	if !complete {
-		sc.holdingNote = "您有部分持仓未纳入本次分析。"
-	}
-	sc.add(sc.held)
-	return nil
 }

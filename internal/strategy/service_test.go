@@ -135,7 +135,7 @@ func TestHoldingsAddInstrumentsAndWarningsButChangeNoView(t *testing.T) {
 	general := d.build(service, closing)
 	d.market.positions = []object{
 		{"code": other, "quantity": "100.5"}, {"code": "510500", "quantity": 200},
-		{"code": riser, "quantity": 0}, {"code": "000001.OF", "quantity": 1},
+		{"code": riser, "quantity": 0}, {"code": "00700.HK", "quantity": 1},
 	}
 	req := strategy.Request{Type: strategy.PositionChange, UserID: "u_001", IncludePosition: true}
 	personal := d.build(service, req)

@@ -79,9 +79,13 @@ type Request struct {
 	Slot Slot
 	// Codes are the instruments to cover. Empty means the watchlist.
 	Codes []market.Symbol
-	// UserID is used only to look up holdings, and only with IncludePosition.
+	// UserID is used only to look up holdings and the follower's own watchlist,
+	// and only with IncludePosition.
 	UserID          string
 	IncludePosition bool
+	// Solo tells BuildEach that its one user is the whole request, not the last
+	// of a crowd, and so is served as by Build.
+	Solo bool
 }
 
 // Suggestion is a view as one follower sees it.
@@ -104,8 +108,8 @@ type Omission struct {
 	Reason string `json:"reason"`
 }
 
-// Strategy is what a follower reads. The same views and holdings always give
-// the same value. Without suggestions it is a plain notice, held in Summary.
+// Strategy is what a follower reads. Without suggestions it is a plain notice,
+// held in Summary.
 type Strategy struct {
 	Type RequestType `json:"type"`
 	Slot Slot        `json:"slot"`
@@ -123,4 +127,10 @@ type Strategy struct {
 	ByCaller bool `json:"by_caller,omitempty"`
 	// Simulated reports that some of the prices were made up.
 	Simulated bool `json:"simulated"`
+	// Personal reports that it reflects one follower's holdings or watchlist, and
+	// must be shown to no other.
+	Personal bool `json:"personal,omitempty"`
+	// SummaryRecord is set when a model wrote Summary for this follower. Save
+	// keeps it, and no other encoding does, since its raw text is unchecked.
+	SummaryRecord *SummaryRecord `json:"-"`
 }

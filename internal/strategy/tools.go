@@ -84,27 +84,47 @@ func getNews(ctx context.Context, tools Tools, symbol market.Symbol, limit int) 
 	return result.News, nil
 }
 
+// position has its figures as numbers, or as decimals in quotes.
 type position struct {
 	Code     string      `json:"code"`
-	Quantity json.Number `json:"quantity"` // a number, or a decimal in quotes
+	Quantity json.Number `json:"quantity"`
+	Cost     json.Number `json:"cost"`
 }
 
-func (p position) isClosed() bool {
-	quantity, err := p.Quantity.Float64()
-	return err == nil && quantity == 0
+type account struct {
+	Positions []position `json:"positions"`
+	Watchlist []string   `json:"watchlist"`
 }
 
-func getPositions(ctx context.Context, tools Tools, userID string) ([]position, error) {
+func getPositions(ctx context.Context, tools Tools, userID string) (account, error) {
 	args := struct {
 		UserID string `json:"user_id"`
 	}{userID}
-	var result struct {
-		Positions []position `json:"positions"`
-	}
+	var result account
 	if err := tools.Call(ctx, "get_positions", args, &result); err != nil {
-		return nil, err
+		return account{}, err
 	}
-	return result.Positions, nil
+	return result, nil
+}
+
+// analysis is in fractions, and lacks figures when there is too little history.
+type analysis struct {
+	Returns     int      `json:"n_returns"`
+	Return      *float64 `json:"cumulative_return"`
+	Volatility  *float64 `json:"annual_volatility"`
+	MaxDrawdown *float64 `json:"max_drawdown"`
+}
+
+func analyzePortfolio(ctx context.Context, tools Tools, weights map[market.Symbol]float64, to market.Date) (analysis, error) {
+	args := struct {
+		Weights map[market.Symbol]float64 `json:"weights"`
+		To      market.Date               `json:"to"`
+	}{weights, to}
+	var result analysis
+	if err := tools.Call(ctx, "analyze_portfolio", args, &result); err != nil {
+		return analysis{}, err
+	}
+	return result, nil
 }
 
 // toolTime is a time as a tool wrote it. It is parsed late, so that one odd
