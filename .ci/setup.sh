@@ -57,6 +57,21 @@ need_browser() {
   export WXADVISOR_TEST_BROWSER=chromium
 }
 
+need_python() {
+  command -v python3 >/dev/null || apt_install python3
+}
+
+# The conformance suite needs Node.js 22, which is newer than Debian 12's.
+need_mcp_clients() {
+  if ! node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' 2>/dev/null; then
+    [[ -x $tools/node-22/bin/node ]] || micromamba create -y -q -p "$tools/node-22" -c conda-forge nodejs=22 >/dev/null
+    PATH=$tools/node-22/bin:$PATH
+  fi
+  export WXADVISOR_TEST_MCP_CLIENTS=$tools/mcp-tools/node_modules/.bin
+  [[ -x $WXADVISOR_TEST_MCP_CLIENTS/conformance && -x $WXADVISOR_TEST_MCP_CLIENTS/mcp-inspector ]] ||
+    npm install --silent --prefix "$tools/mcp-tools" @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/inspector@2.12.0
+}
+
 need_linter() {
   local dir=$tools/golangci-lint-$1
   if [[ ! -x $dir/bin/golangci-lint ]]; then

@@ -34,6 +34,8 @@ type Config struct {
 	Schedules        []Schedule       `yaml:"schedules"`
 	UnreachedSummary UnreachedSummary `yaml:"unreached_summary"`
 	LLM              LLM              `yaml:"llm"`
+	Dify             Dify             `yaml:"dify"`
+	MCP              MCP              `yaml:"mcp"`
 	Market           Market           `yaml:"market"`
 	Strategy         Strategy         `yaml:"strategy"`
 	Alerts           Alerts           `yaml:"alerts"`
@@ -157,7 +159,9 @@ func Default() Config {
 		LLM:              LLM{Timeout: time.Minute, MaxTokens: 2048},
 		Alerts:           Alerts{MovePercent: 3, Cooldown: 30 * time.Minute, DailyCap: 3},
 		Backcheck:        Backcheck{AddPercent: 1, ReducePercent: 1, HoldPercent: 2},
-		Market:           Market{Sources: []string{"tencent"}},
+		Dify:             Dify{Timeout: 2 * time.Minute},
+		MCP:              MCP{Remote: RemoteMCP{Timeout: 3 * time.Second, Tools: []string{"get_etf_quote", "get_daily_bars", "get_finance_news"}}},
+		Market:           Market{Sources: []string{"tencent", "sina", "eastmoney"}},
 		Strategy:         Strategy{Watchlist: []string{"510300", "510500"}, PromptBudget: strategy.DefaultPromptBudget},
 	}
 }
@@ -176,7 +180,8 @@ func (c *Config) Engine() string {
 
 // Secrets lists the values that must never be logged.
 func (c *Config) Secrets() []string {
-	secrets := []string{c.WeChat.AppSecret, c.WeChat.Token, c.WeChat.AESKey, c.LLM.APIKey}
+	secrets := []string{c.WeChat.AppSecret, c.WeChat.Token, c.WeChat.AESKey, c.LLM.APIKey, c.Dify.APIKey, c.MCP.Remote.APIKey}
+	secrets = append(secrets, c.Market.RSSFeeds...) // a feed's address may hold a key
 	for _, key := range c.APIKeys {
 		secrets = append(secrets, key.Key)
 	}

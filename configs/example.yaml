@@ -93,8 +93,21 @@ llm:                                # any OpenAI-compatible endpoint; see docs/s
   max_tokens: 2048
   extra_body:                       # merged into each request, such as {enable_thinking: false}
 
+dify:                               # the workflow of the dify engine; see docs/dify.md
+  base_url: ""                      # such as https://api.dify.ai/v1
+  api_key: ""                       # the workflow app's key
+  timeout: 2m
+
+mcp:                                # see docs/mcp.md
+  allowed_hosts:                    # names besides public_url's and localhost, such as host.docker.internal
+  remote:                           # another MCP server, to supply strategies' data
+    url: ""                         # Streamable HTTP, or SSE if it ends in /sse
+    api_key: ""
+    timeout: 3s
+    tools: [get_etf_quote, get_daily_bars, get_finance_news]   # may add get_positions, analyze_portfolio
+
 market:                             # see docs/market.md
-  sources: [tencent]                # tried in order: tencent, sina, eastmoney, csv; or simulated alone
+  sources: [tencent, sina, eastmoney] # tried in order: tencent, sina, eastmoney, csv; or simulated alone
   csv_dir: ""                       # sh510300.csv …, and optionally actions.csv and names.csv
   news_sources:                     # eastmoney, rss
   rss_feeds:                        # RSS or Atom URLs, for the rss news source
@@ -114,7 +127,7 @@ market:                             # see docs/market.md
     through: ""                     # the last day for which `closed` is complete
 
 strategy:
-  engine: ""                        # llm or rules; empty: llm if a model is set, else rules
+  engine: ""                        # llm, dify or rules; empty: llm if a model is set, else rules
   watchlist: ["510300", "510500"]   # what every strategy covers; 50 at most
   prompt_budget: 3000               # characters in one prompt
   personal_summary: false           # the model writes a follower's summary from their anonymous weights

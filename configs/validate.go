@@ -71,6 +71,7 @@ func (c *Config) Validate() error {
 	c.validateMarket(&p)
 	c.validateStrategy(&p)
 	c.validateAdvice(&p)
+	c.validateIntegrations(&p)
 	c.validateRehearsal(&p)
 	return errors.Join(p...)
 }
@@ -131,7 +132,7 @@ func (c *Config) validateRobots(p *problems) {
 }
 
 func (c *Config) validateStrategy(p *problems) {
-	p.oneOf("strategy.engine", c.Engine(), "llm", "rules")
+	p.oneOf("strategy.engine", c.Engine(), "llm", "dify", "rules")
 	if c.Engine() == "llm" {
 		p.check(c.LLM.BaseURL != "", "llm.base_url", "is required for the llm engine")
 		p.check(c.LLM.Model != "", "llm.model", "is required for the llm engine")

@@ -35,6 +35,7 @@ type Deps struct {
 	Analyst  *risk.Analyst
 	Market   *market.Service
 	Links    link.Signer
+	MCP      MCP
 	// Files holds pages/ and static/.
 	Files fs.FS
 	// Checks must all pass for the replica to be ready.
@@ -63,6 +64,9 @@ func New(deps Deps) (http.Handler, error) {
 	router.GET("/wechat", callback.verify)
 	router.POST("/wechat", callback.receive)
 	pages.mount(router)
+	if err := deps.MCP.mount(router); err != nil {
+		return nil, err
+	}
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok") })
 	router.GET("/readyz", ready(deps))
 	return router, api.Mount(router, deps.API)

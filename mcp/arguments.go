@@ -24,6 +24,9 @@ const (
 	listPunctuation = ",，、;；\n\t[]\"'"
 )
 
+// document is text that may also be given as the JSON object it would hold.
+type document string
+
 // bindArguments fills the struct args. Workflow tools and models are loose with
 // types, so it takes any spelling whose meaning is clear, and treats null and
 // blank text as absent.
@@ -70,6 +73,12 @@ func (f field) bind(raw json.RawMessage, target reflect.Value) error {
 	switch target := target.Addr().Interface().(type) {
 	case *string:
 		return f.bindString(raw, target)
+	case *document:
+		if raw[0] == '{' {
+			*target = document(raw)
+			return nil
+		}
+		return f.bindString(raw, (*string)(target))
 	case *int:
 		return f.bindInt(raw, target)
 	case *float64:

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +30,14 @@ func NewInProcessClient(ctx context.Context, server *Server) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating the MCP client: %w", err)
 	}
-	if err := conn.Start(ctx); err != nil {
+	return open(ctx, conn)
+}
+
+// open starts conn and shakes hands, within ctx. The connection outlives ctx.
+func open(ctx context.Context, conn *client.Client) (*Client, error) {
+	lasting, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, abandon)()
+	if err := conn.Start(lasting); err != nil {
 		return nil, fmt.Errorf("starting the MCP client: %w", err)
 	}
 	var hello mcpgo.InitializeRequest
@@ -46,21 +54,31 @@ func NewInProcessClient(ctx context.Context, server *Server) (*Client, error) {
 func (c *Client) Call(ctx context.Context, tool string, args, result any) error {
 	var request mcpgo.CallToolRequest
 	request.Params.Name, request.Params.Arguments = tool, args
-	reply, err := c.conn.CallTool(ctx, request)
+	reply, err := c.conn.CallTool(local(ctx), request)
 	if ctx.Err() != nil {
 		err = ctx.Err() // rather than the tool's account of being cut short
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", tool, err)
 	}
-	var outcome status
-	if err := json.Unmarshal(reply.RawStructuredContent, &outcome); err != nil {
-		return fmt.Errorf("%s: reading the result: %w", tool, err)
+	return decodeResult(tool, reply, result)
+}
+
+// decodeResult also takes what other servers give: JSON as text alone, and no ok.
+func decodeResult(tool string, reply *mcpgo.CallToolResult, result any) error {
+	body := []byte(reply.RawStructuredContent)
+	if len(body) == 0 && len(reply.Content) > 0 {
+		body = []byte(mcpgo.GetTextFromContent(reply.Content[0]))
 	}
-	if !outcome.OK {
-		return &ToolError{Tool: tool, Message: outcome.Error}
+	outcome := status{OK: true}
+	err := json.Unmarshal(body, &outcome)
+	if reply.IsError || !outcome.OK {
+		return &ToolError{Tool: tool, Message: fmt.Sprintf("%.2000s", cmp.Or(outcome.Error, string(body)))}
 	}
-	if err := json.Unmarshal(reply.RawStructuredContent, result); err != nil {
+	if err == nil {
+		err = json.Unmarshal(body, result)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: reading the result: %w", tool, err)
 	}
 	return nil

@@ -86,9 +86,7 @@ func (t tool[Args, Result]) build(log *slog.Logger) server.ServerTool {
 					log.Error("tool failed", "tool", t.name, "error", err)
 				}
 			}
-			result := mcpgo.NewToolResultStructuredOnly(status{Error: string(message)})
-			result.IsError = true
-			return result, nil
+			return failure(string(message)), nil
 		},
 	}
 }

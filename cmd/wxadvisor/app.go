@@ -22,6 +22,7 @@ import (
 	"wxadvisor/mcp"
 	"wxadvisor/model"
 	"wxadvisor/templates"
+	"wxadvisor/wechat"
 )
 
 // app is the domain, wired from the configuration. Opening it starts no work.
@@ -37,7 +38,9 @@ type app struct {
 	holdings   *portfolio.Store
 	analyst    *risk.Analyst
 	scorer     *backcheck.Scorer
+	wechat     *wechat.Client // nil without an account: commands that only read or write rows need none
 	tools      *mcp.Server
+	gateway    *mcp.Server
 	strategies *strategy.Service
 	throttle   *throttle.Throttle
 	delivery   *delivery.Service
@@ -53,7 +56,7 @@ func (p *process) withApp(ctx context.Context, use func(a *app) error) (err erro
 			err = errors.Join(err, closer())
 		}
 	}()
-	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireMarket, a.wirePortfolio, a.wireStrategy, a.wireDelivery} {
+	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireAccount, a.wireMarket, a.wirePortfolio, a.wireStrategy, a.wireDelivery} {
 		if err := wire(ctx); err != nil {
 			return err
 		}

@@ -10,8 +10,16 @@ import (
 	"wxadvisor/internal/link"
 	"wxadvisor/internal/throttle"
 	"wxadvisor/internal/watch"
+	"wxadvisor/mcp"
 	"wxadvisor/wechat"
 )
+
+func (a *app) wireAccount(context.Context) (err error) {
+	if a.config.RequireAccount() == nil {
+		a.wechat, err = a.wechatClient()
+	}
+	return err
+}
 
 func (a *app) wireDelivery(ctx context.Context) error {
 	account := a.config.WeChat
@@ -23,12 +31,6 @@ func (a *app) wireDelivery(ctx context.Context) error {
 		delivery.Firm(a.config.Firm), a.config.PublicURL, a.business)
 	if err != nil {
 		return err
-	}
-	var client *wechat.Client // commands that only read or write rows work without an account
-	if a.config.RequireAccount() == nil {
-		if client, err = a.wechatClient(); err != nil {
-			return err
-		}
 	}
 	robots, err := a.robots()
 	if err != nil {
@@ -43,7 +45,7 @@ func (a *app) wireDelivery(ctx context.Context) error {
 	}
 	a.throttle = throttle.New(a.db, account.SendRate)
 	a.delivery = delivery.New(delivery.Options{
-		DB: a.db, Jobs: a.jobs, WeChat: client, Throttle: a.throttle, Composer: composer,
+		DB: a.db, Jobs: a.jobs, WeChat: a.wechat, Throttle: a.throttle, Composer: composer,
 		Links:  link.Signer{PublicURL: a.config.PublicURL, Key: key, Lifetime: a.config.LinkLifetime, Wall: a.wall},
 		Quota:  delivery.Quota{Daily: account.DailyQuota, Reserve: account.DailyQuota * account.QuotaReservePercent / 100},
 		Policy: policy, Robots: robots, Strategies: a.strategies, Market: a.market, Wall: a.wall, Logger: a.log,
@@ -52,6 +54,7 @@ func (a *app) wireDelivery(ctx context.Context) error {
 		DB: a.db, Jobs: a.jobs, Delivery: a.delivery, Strategies: a.strategies, Holdings: a.holdings,
 		Analyst: a.analyst, Market: a.market, Links: a.delivery.Links, Menu: account.Menu, Wall: a.wall,
 	})
+	a.gateway = mcp.NewGateway(a.toolDeps())
 	alerts := a.config.Alerts
 	a.watcher = watch.New(watch.Options{
 		DB: a.db, Jobs: a.jobs, Market: a.market, Strategies: a.strategies, Delivery: a.delivery, Wall: a.wall, Logger: a.log,

@@ -4,18 +4,19 @@ import (
 	"context"
 	"encoding/json"
 
+	"wxadvisor/internal/dify"
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/llm"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/mcp"
 )
 
 func (a *app) wireStrategy(ctx context.Context) error {
-	a.tools = mcp.NewServer(mcp.Deps{Market: a.market, Positions: a.holdings, Analyst: a.analyst, Scorer: a.scorer, Version: version, Logger: a.log})
-	tools, err := mcp.NewInProcessClient(ctx, a.tools)
+	a.tools = mcp.NewServer(a.toolDeps())
+	tools, err := a.toolClient(ctx)
 	if err != nil {
 		return err
 	}
-	a.closers = append(a.closers, tools.Close)
 	engine, err := a.engine()
 	if err != nil {
 		return err
@@ -35,9 +36,38 @@ func (a *app) wireStrategy(ctx context.Context) error {
 	return nil
 }
 
+func (a *app) toolDeps() mcp.Deps {
+	followers := follower.Directory{DB: a.db, Wall: a.wall, MaxAge: a.config.Push.FollowCache}
+	if a.wechat != nil {
+		followers.Lookup = a.wechat
+	}
+	return mcp.Deps{
+		Market: a.market, Positions: a.holdings, Analyst: a.analyst, Scorer: a.scorer, Followers: followers, DB: a.db,
+		Delivery: a.delivery, Version: version, Logger: a.log,
+	}
+}
+
+// toolClient returns the strategy job's way to its data.
+func (a *app) toolClient(ctx context.Context) (strategy.Tools, error) {
+	local, err := mcp.NewInProcessClient(ctx, a.tools)
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, local.Close)
+	if a.config.MCP.Remote.URL == "" {
+		return local, nil
+	}
+	remote := mcp.NewRemote(mcp.RemoteOptions(a.config.MCP.Remote), local)
+	a.closers = append(a.closers, remote.Close)
+	return remote, nil
+}
+
 func (a *app) engine() (strategy.Engine, error) {
-	if a.config.Engine() == "rules" {
+	switch a.config.Engine() {
+	case "rules":
 		return strategy.NewRulesEngine(), nil
+	case "dify":
+		return dify.NewEngine(dify.Options(a.config.Dify))
 	}
 	client, err := a.chatModel()
 	if err != nil {

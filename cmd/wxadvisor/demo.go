@@ -101,6 +101,7 @@ func (p *process) runDemo(ctx context.Context, marketDir string, visit func(cont
 func demoConfig(user configs.Config, dataDir string, service, phone net.Addr) configs.Config {
 	c := configs.Default()
 	c.LLM, c.Strategy, c.Firm, c.TemplatesDir, c.Log = user.LLM, user.Strategy, user.Firm, user.TemplatesDir, user.Log
+	c.Dify = user.Dify
 	c.Market.Calendar, c.WeChat.Menu = user.Market.Calendar, user.WeChat.Menu
 	if c.Log.Level == slog.LevelInfo {
 		c.Log.Level = slog.LevelWarn

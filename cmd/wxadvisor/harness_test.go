@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -48,6 +49,7 @@ const (
 type desk struct {
 	testing.TB
 	configPath string
+	binary     string // what spawn runs; by default this test binary
 	environ    []string
 	wall       *clock.Shifted
 	listener   net.Listener
@@ -175,7 +177,7 @@ func (d *desk) spawn(listen string) *exec.Cmd {
 		listen = d.listener.Addr().String()
 		_ = d.listener.Close()
 	}
-	server := exec.Command(os.Args[0], "serve", "--config", d.configPath)
+	server := exec.Command(cmp.Or(d.binary, os.Args[0]), "serve", "--config", d.configPath)
 	server.Env = append([]string{"WXADVISOR_TEST_RUN_MAIN=1", "GORACE=halt_on_error=1"}, d.environ...)
 	server.Env = append(server.Env, "WXADVISOR_LISTEN="+listen)
 	server.Stderr = d.logs

@@ -66,7 +66,7 @@ func (p *process) run(ctx context.Context, args []string) int {
 	}
 	root.PersistentFlags().StringVar(&configPath, "config", "", "the YAML configuration `FILE`")
 	root.AddCommand(p.demoCommand(), p.serveCommand(), p.simulateCommand(), p.menuCommand(), p.guardCommand(),
-		p.followersCommand(), p.pushCommand(), p.reportCommand(), p.holdingsCommand(), p.backcheckCommand())
+		p.followersCommand(), p.pushCommand(), p.reportCommand(), p.holdingsCommand(), p.backcheckCommand(), p.mcpCommand())
 	root.SetArgs(args)
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"net/http"
 
 	"wxadvisor/handler"
@@ -11,7 +12,7 @@ import (
 	"wxadvisor/wechat"
 )
 
-func (a *app) routes(redis *tasks.Redis) (http.Handler, error) {
+func (a *app) routes(ctx context.Context, redis *tasks.Redis) (http.Handler, error) {
 	account := a.config.WeChat
 	receiver, err := wechat.NewReceiver(wechat.ReceiverOptions{
 		AppID: account.AppID, Token: account.Token, AESKey: account.AESKey,
@@ -26,6 +27,11 @@ func (a *app) routes(redis *tasks.Redis) (http.Handler, error) {
 		API: api.Deps{
 			Keys: a.apiKeys(), DB: a.db, Wall: a.wall, Delivery: a.delivery, Holdings: a.holdings, Scorer: a.scorer,
 			PublicURL: a.config.PublicURL, Version: version, Logger: a.log,
+		},
+		MCP: handler.MCP{
+			Tools: a.tools.Streamable(), Gateway: a.gateway.Streamable(),
+			SSE:  func(messagePath string) (stream, messages http.Handler) { return a.tools.SSE(ctx, messagePath) },
+			Keys: a.apiKeys(), PublicURL: a.config.PublicURL, Hosts: a.config.MCP.AllowedHosts,
 		},
 		Checks: []handler.Check{{Name: "database", Ping: a.db.Ping}, {Name: "redis", Ping: redis.Ping}},
 		Logger: a.log,

@@ -68,7 +68,7 @@ func (a *app) serve(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	defer redis.Close()
-	routes, err := a.routes(redis)
+	routes, err := a.routes(ctx, redis)
 	if err != nil {
 		return err
 	}

@@ -58,6 +58,7 @@ func (s *Service) strategiesFor(ctx context.Context, push *storedPush, openids [
 	r := push.request
 	return s.Strategies.BuildEach(ctx, strategy.Request{
 		Type: r.RequestType, Slot: strategy.Slot(push.Slot), Codes: r.TargetCodes, IncludePosition: r.IncludePosition,
+		Solo: r.Named == 1,
 	}, openids)
 }
 

@@ -43,6 +43,8 @@ type PushRequest struct {
 	// Correction marks a push that puts an earlier one right. It goes ahead of
 	// other pushes and may use the quota's reserve.
 	Correction bool `json:"correction,omitempty"`
+	// Named is how many users it names. The service sets it.
+	Named int `json:"named,omitempty"`
 	// Unprompted marks a push that the service starts by itself. It keeps the quiet hours.
 	Unprompted bool `json:"unprompted,omitempty"`
 
@@ -74,7 +76,8 @@ func (s *Service) normalise(r PushRequest) (PushRequest, error) {
 	switch r.MsgType {
 	case "", model.ChannelTemplate:
 		r.MsgType = model.ChannelTemplate
-		return r, s.normaliseRecipients(&r)
+		err = s.normaliseRecipients(&r)
+		return r, err
 	case model.ChannelRobot:
 		r.UserIDs, r.Audience, r.IncludePosition = nil, "", false
 		r.Robot, err = s.robotNamed(r.Robot)
@@ -100,6 +103,7 @@ func (s *Service) normaliseRecipients(r *PushRequest) error {
 		}
 	}
 	r.UserIDs = slices.Compact(slices.Sorted(slices.Values(r.UserIDs)))
+	r.Named = len(r.UserIDs)
 	return nil
 }
 

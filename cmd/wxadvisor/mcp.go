@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+func (p *process) mcpCommand() *cobra.Command {
+	var gateway bool
+	command := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the MCP tools on standard input and output",
+		Long:  "For a desktop MCP client. It needs no key, and works beside a running `serve`.",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx := command.Context()
+			return p.withApp(ctx, func(a *app) error {
+				if !gateway {
+					return a.tools.ServeStdio(ctx, p.stdin, p.stdout, p.log)
+				}
+				if running, err := a.workerRunning(ctx); err == nil && !running {
+					p.sayf("No `wxadvisor serve` is running. Messages will wait for one.")
+				}
+				return a.gateway.ServeStdio(ctx, p.stdin, p.stdout, p.log)
+			})
+		},
+	}
+	command.Flags().BoolVar(&gateway, "gateway", false, "serve the tools that send, instead of those that read")
+	return command
+}

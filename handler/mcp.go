@@ -1,0 +1,87 @@
+package handler
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"wxadvisor/internal/apikey"
+)
+
+// MCP is the two tool servers and who may reach them.
+type MCP struct {
+	// Tools and Gateway are Streamable HTTP handlers.
+	Tools, Gateway http.Handler
+	// SSE opens the older transport of Tools, whose clients are to post to messagePath.
+	SSE  func(messagePath string) (stream, messages http.Handler)
+	Keys *apikey.Ring
+	// PublicURL's host is always allowed, as are Hosts, localhost and IP addresses.
+	PublicURL string
+	Hosts     []string
+}
+
+func (m MCP) mount(router *gin.Engine) error {
+	public, err := url.Parse(m.PublicURL)
+	if err != nil {
+		return err
+	}
+	m.Hosts = append(slices.Clip(m.Hosts), "localhost", public.Hostname())
+	readers := m.admit(apikey.Read, apikey.Clients)
+	stream, messages := m.SSE(strings.TrimSuffix(public.Path, "/") + "/sse/message")
+	router.Any("/mcp", readers, gin.WrapH(m.Tools))
+	router.Any("/gateway/mcp", m.admit(apikey.Push), gin.WrapH(m.Gateway))
+	router.GET("/sse", readers, gin.WrapH(stream))
+	router.POST("/sse/message", readers, gin.WrapH(messages))
+	return nil
+}
+
+// admit lets in a key with any of the scopes; each tool then checks its own.
+func (m MCP) admit(scopes ...apikey.Scope) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		refuse := func(status int, message string) {
+			c.AbortWithStatusJSON(status, struct {
+				OK    bool   `json:"ok"`
+				Error string `json:"error"`
+			}{Error: message})
+		}
+		caller, known := m.Keys.Authenticate(c.GetHeader("Authorization"))
+		switch {
+		case !m.allowsHost(c.Request.Host):
+			refuse(http.StatusForbidden, "this Host is not allowed; add it to mcp.allowed_hosts")
+		case !m.allowsOrigin(c.GetHeader("Origin")):
+			refuse(http.StatusForbidden, "this Origin is not allowed; add its host to mcp.allowed_hosts")
+		case !known:
+			c.Header("WWW-Authenticate", "Bearer")
+			refuse(http.StatusUnauthorized, "send a valid API key in the header Authorization: Bearer KEY")
+		case !slices.ContainsFunc(scopes, caller.Can):
+			refuse(http.StatusForbidden, "this API key lacks the "+string(scopes[0])+" scope")
+		default:
+			c.Request = c.Request.WithContext(apikey.WithCaller(c.Request.Context(), caller))
+		}
+	}
+}
+
+// allowsHost guards against DNS rebinding, which needs a name: an address is safe.
+func (m MCP) allowsHost(hostAndPort string) bool {
+	host := (&url.URL{Host: hostAndPort}).Hostname()
+	_, err := netip.ParseAddr(host)
+	return err == nil || m.lists(host)
+}
+
+// allowsOrigin lets in programs, which send none, and pages of our own hosts.
+func (m MCP) allowsOrigin(origin string) bool {
+	page, err := url.Parse(origin)
+	if origin == "" || err != nil {
+		return origin == ""
+	}
+	ip, err := netip.ParseAddr(page.Hostname())
+	return err == nil && ip.IsLoopback() || m.lists(page.Hostname())
+}
+
+func (m MCP) lists(host string) bool {
+	return slices.ContainsFunc(m.Hosts, func(allowed string) bool { return strings.EqualFold(allowed, host) })
+}

@@ -1,0 +1,92 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"wxadvisor/internal/apikey"
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/unreached"
+	"wxadvisor/model"
+)
+
+// followerTools are on both servers: a sender checks before and after, and a reader without the means to send.
+func followerTools(deps Deps, log *slog.Logger) []server.ServerTool {
+	return needing(apikey.Clients, followStatusTool(deps.Followers).build(log), unreachedTool(deps.DB).build(log))
+}
+
+type followStatusArgs struct {
+	UserID string `json:"user_id" max:"64" doc:"A customer id such as u_001, or a WeChat openid."`
+}
+
+type followStatusResult struct {
+	UserID     string             `json:"user_id"`
+	OpenID     string             `json:"openid"`
+	CustomerID string             `json:"customer_id,omitempty"`
+	Following  bool               `json:"following"`
+	Status     model.FollowStatus `json:"status" enum:"following,not_following,bad_openid,unknown" doc:"bad_openid: WeChat knows no such person. unknown: WeChat could not be asked."`
+	OptedIn    []follower.Topic   `json:"opted_in" doc:"The kinds of push they have agreed to."`
+	OptedOut   []follower.Topic   `json:"opted_out" doc:"The kinds they have refused, which are never sent to them."`
+}
+
+func followStatusTool(directory follower.Directory) tool[followStatusArgs, followStatusResult] {
+	return tool[followStatusArgs, followStatusResult]{
+		name:        "check_follow_status",
+		title:       "Whether someone follows the account",
+		description: "Says whether one person follows the WeChat account, and which pushes they have agreed to or refused. Needs the clients scope.",
+		effects:     effects{readOnly: true, idempotent: true, openWorld: true},
+		run: func(ctx context.Context, args followStatusArgs) (followStatusResult, error) {
+			standing, err := directory.Standing(ctx, args.UserID)
+			return followStatusResult{
+				UserID: args.UserID, OpenID: standing.OpenID, CustomerID: standing.CustomerID,
+				Following: standing.Status == model.Following, Status: standing.Status, OptedIn: standing.OptedIn, OptedOut: standing.OptedOut,
+			}, err
+		},
+	}
+}
+
+type unreachedArgs struct {
+	From   string `json:"from,omitempty" doc:"The first day of failures to count, as 2026-06-30."`
+	To     string `json:"to,omitempty" doc:"The last day."`
+	PushID string `json:"push_id,omitempty" doc:"Only the failures of this push."`
+	Reason string `json:"reason,omitempty" doc:"Only this reason, such as not_following or refused."`
+	Side   string `json:"side,omitempty" enum:"follower,ours" doc:"follower (the default): reasons on their side. ours: our own faults."`
+	Limit  int    `json:"limit,omitempty" min:"1" max:"300" default:"100" doc:"The most people to return."`
+	After  string `json:"after,omitempty" max:"64" doc:"The value of next from the previous call."`
+}
+
+type unreachedResult struct {
+	Users []unreached.Person `json:"users"`
+	Next  string             `json:"next,omitempty" doc:"Present when there are more: pass it as after."`
+}
+
+func unreachedTool(db *model.DB) tool[unreachedArgs, unreachedResult] {
+	return tool[unreachedArgs, unreachedResult]{
+		name:        "list_unreached_users",
+		title:       "People whom messages did not reach",
+		description: "Lists the people whom recent pushes failed to reach, with the reason, for staff to contact another way. Needs the clients scope.",
+		effects:     effects{readOnly: true, idempotent: true},
+		run: func(ctx context.Context, args unreachedArgs) (unreachedResult, error) {
+			filter, err := unreached.ParseFilter(args.From, args.To, args.PushID, args.Reason, cmp.Or(args.Side, string(unreached.FollowerSide)))
+			if mistake := fault.Of(err); mistake != nil && mistake.Field == "push" {
+				mistake.Field = "push_id"
+			}
+			if err != nil {
+				return unreachedResult{}, err
+			}
+			if args.After != "" && !follower.ValidUserID(args.After) {
+				return unreachedResult{}, badArgument("after", "must be the value of next from the previous call")
+			}
+			people, err := unreached.Page(ctx, db, filter, args.After, args.Limit+1)
+			result := unreachedResult{Users: append([]unreached.Person{}, people[:min(len(people), args.Limit)]...)}
+			if len(people) > args.Limit {
+				result.Next = people[args.Limit-1].OpenID
+			}
+			return result, err
+		},
+	}
+}

@@ -1,0 +1,130 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"wxadvisor/internal/apikey"
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/strategy"
+	"wxadvisor/model"
+)
+
+const (
+	// outcomeWait is well inside the 30 s after which Dify gives up on a tool.
+	outcomeWait = 5 * time.Second
+	outcomePoll = 50 * time.Millisecond
+)
+
+// NewGateway returns the Server with the tools that send. It shares nothing
+// with the read tools, so a slow feed cannot hold up a push.
+func NewGateway(deps Deps) *Server {
+	log := cmp.Or(deps.Logger, slog.New(slog.DiscardHandler))
+	core := newCore(implementationName+"-gateway", deps.Version,
+		"Sends messages to real people through a WeChat Official Account. A sent message cannot be recalled.")
+	core.AddTools(needing(apikey.Push, pushTool(deps.Delivery).build(log), pushStatusTool(deps.Delivery).build(log))...)
+	core.AddTools(followerTools(deps, log)...)
+	return &Server{core: core}
+}
+
+type pushArgs struct {
+	UserID         string   `json:"user_id,omitempty" max:"64" doc:"The recipient: a customer id such as u_001, or a WeChat openid. Not needed for a robot."`
+	Message        document `json:"message" doc:"What to say, in Chinese: prose, or JSON text with summary, suggestions and risk_tips. Price points, promised returns and links are refused."`
+	MsgType        string   `json:"msg_type,omitempty" enum:"template,robot" doc:"template (the default) goes to the user; robot goes to the firm's group chat."`
+	RequestType    string   `json:"request_type,omitempty" enum:"closing,intraday,position_change" doc:"The occasion, which titles the message. The default is closing."`
+	IdempotencyKey string   `json:"idempotency_key,omitempty" max:"256" doc:"Text unique to this message, which makes a retry safe. Without it, the same call within a minute counts as a retry."`
+}
+
+type pushResult struct {
+	UserID    string              `json:"user_id"`
+	MsgType   model.Channel       `json:"msg_type"`
+	PushID    string              `json:"push_id"`
+	Status    model.PushStatus    `json:"status" doc:"The push's status: queued, held, running, paused, done, cancelled or failed."`
+	Delivered bool                `json:"delivered" doc:"True only once WeChat has confirmed delivery."`
+	State     model.DeliveryState `json:"state" doc:"The message's state: queued, sending, accepted (receipt awaited), delivered, unreached, failed, skipped or unknown."`
+	Reason    string              `json:"reason,omitempty" doc:"Why it was not delivered, such as not_following."`
+
+	Contradictions []strategy.Contradiction `json:"contradictions,omitempty" doc:"Suggestions that differ from the firm's own view."`
+}
+
+func pushTool(service *delivery.Service) tool[pushArgs, pushResult] {
+	return tool[pushArgs, pushResult]{
+		name:  "push_wechat_message",
+		title: "Send a WeChat message",
+		description: "Sends your text to one follower, or to the firm's group robot, and waits a few seconds for the outcome. " +
+			"It cannot be recalled. If delivered is false and state is queued, sending or accepted, ask get_push_status later instead of sending again.",
+		effects: effects{destructive: true, openWorld: true},
+		run: func(ctx context.Context, args pushArgs) (pushResult, error) {
+			request := delivery.PushRequest{
+				MsgType: model.Channel(args.MsgType), RequestType: strategy.RequestType(args.RequestType), Message: string(args.Message),
+				IdempotencyKey: args.IdempotencyKey, Caller: apikey.CallerOf(ctx).Name,
+			}
+			if args.UserID != "" {
+				request.UserIDs = []string{args.UserID}
+			}
+			push, err := service.StartPush(ctx, request)
+			if mistake := fault.Of(err); mistake != nil && mistake.Field == "user_ids" {
+				mistake.Field = "user_id"
+			}
+			if err != nil {
+				return pushResult{}, err
+			}
+			result := pushResult{
+				UserID: args.UserID, MsgType: push.MsgType, PushID: push.ID, Status: push.Status, State: model.Queued,
+				Contradictions: push.Contradictions,
+			}
+			awaitOutcome(ctx, service, &result)
+			return result, nil
+		},
+	}
+}
+
+// awaitOutcome cannot fail: the push exists, and an error would invite sending it again.
+func awaitOutcome(ctx context.Context, service *delivery.Service, result *pushResult) {
+	ctx, cancel := context.WithTimeout(ctx, outcomeWait)
+	defer cancel()
+	for {
+		if outcome, err := service.SoleOutcome(ctx, result.PushID); err == nil {
+			result.Status, result.State, result.Reason = outcome.Status, outcome.State, outcome.Reason
+			if result.Delivered = outcome.State == model.Delivered; !outcome.IsPending() {
+				return
+			}
+		}
+		if clock.Sleep(ctx, outcomePoll) != nil {
+			return
+		}
+	}
+}
+
+type pushStatusArgs struct {
+	PushID string `json:"push_id" max:"64" doc:"As push_wechat_message returned it."`
+}
+
+type pushStatusResult struct {
+	Status    model.PushStatus `json:"status"`
+	Reason    string           `json:"reason,omitempty"`
+	Delivered bool             `json:"delivered" doc:"Whether every recipient has it."`
+	Counts    delivery.Counts  `json:"counts" doc:"How many recipients are in each state."`
+}
+
+func pushStatusTool(service *delivery.Service) tool[pushStatusArgs, pushStatusResult] {
+	return tool[pushStatusArgs, pushStatusResult]{
+		name:        "get_push_status",
+		title:       "What became of a push",
+		description: "Says whether a message sent earlier has been delivered. It sends nothing.",
+		effects:     effects{readOnly: true, idempotent: true},
+		run: func(ctx context.Context, args pushStatusArgs) (pushStatusResult, error) {
+			push, err := service.Push(ctx, args.PushID)
+			if mistake := fault.Of(err); mistake != nil {
+				mistake.Field = "push_id"
+			}
+			return pushStatusResult{
+				Status: push.Status, Reason: push.Reason, Counts: push.Counts, Delivered: push.Total > 0 && push.Counts.Delivered == push.Total,
+			}, err
+		},
+	}
+}

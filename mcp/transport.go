@@ -1,0 +1,57 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/mark3labs/mcp-go/server"
+)
+
+const (
+	maxRequestBytes = 1 << 20
+	// keepAliveEvery is inside nginx's default of 60 s for a silent response.
+	keepAliveEvery = 25 * time.Second
+)
+
+// The handlers here check no key, Host or Origin: whoever mounts them does, and
+// puts the caller in the request's context. Without one, every tool refuses.
+
+// Streamable returns the Streamable HTTP transport. It keeps no session and
+// opens no stream, so any replica can answer any request.
+func (s *Server) Streamable() http.Handler {
+	return server.NewStreamableHTTPServer(s.core,
+		server.WithStateLess(true), server.WithDisableStreaming(true),
+		server.WithDisableLocalhostProtection(true), server.WithMaxRequestBodyBytes(maxRequestBytes),
+		server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)), // it would log requests' text
+	)
+}
+
+// SSE returns the older transport: the stream, and the handler for the messages
+// that clients are told to post to messagePath. A session lives in this process,
+// and ends with ctx.
+func (s *Server) SSE(ctx context.Context, messagePath string) (stream, messages http.Handler) {
+	sse := server.NewSSEServer(s.core,
+		server.WithMessageEndpoint(messagePath), server.WithUseFullURLForMessageEndpoint(false),
+		server.WithKeepAliveInterval(keepAliveEvery),
+		server.WithSSEDisableLocalhostProtection(true), server.WithSSEMaxRequestBodyBytes(maxRequestBytes),
+	)
+	context.AfterFunc(ctx, sse.CloseSessions)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Accel-Buffering", "no") // or nginx holds the events back
+		sse.SSEHandler().ServeHTTP(w, r)
+	}), sse.MessageHandler()
+}
+
+// ServeStdio serves one client until in or ctx ends. Nothing but protocol goes to out.
+func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger) error {
+	stdio := server.NewStdioServer(s.core)
+	stdio.SetErrorLogger(slog.NewLogLogger(log.Handler(), slog.LevelWarn))
+	if err := stdio.Listen(local(ctx), in, out); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
