@@ -40,6 +40,8 @@ type Config struct {
 	Strategy         Strategy         `yaml:"strategy"`
 	Alerts           Alerts           `yaml:"alerts"`
 	Backcheck        Backcheck        `yaml:"backcheck"`
+	Filings          Filings          `yaml:"filings"`
+	Brief            Brief            `yaml:"brief"`
 }
 
 // Log says what is written to standard error.
@@ -159,6 +161,7 @@ func Default() Config {
 		LLM:              LLM{Timeout: time.Minute, MaxTokens: 2048},
 		Alerts:           Alerts{MovePercent: 3, Cooldown: 30 * time.Minute, DailyCap: 3},
 		Backcheck:        Backcheck{AddPercent: 1, ReducePercent: 1, HoldPercent: 2},
+		Brief:            Brief{MaxSteps: 12, MaxTokens: 60_000, MaxRounds: 2},
 		Dify:             Dify{Timeout: 2 * time.Minute},
 		MCP:              MCP{Remote: RemoteMCP{Timeout: 3 * time.Second, Tools: []string{"get_etf_quote", "get_daily_bars", "get_finance_news"}}},
 		Market:           Market{Sources: []string{"tencent", "sina", "eastmoney"}},
@@ -180,7 +183,7 @@ func (c *Config) Engine() string {
 
 // Secrets lists the values that must never be logged.
 func (c *Config) Secrets() []string {
-	secrets := []string{c.WeChat.AppSecret, c.WeChat.Token, c.WeChat.AESKey, c.LLM.APIKey, c.Dify.APIKey, c.MCP.Remote.APIKey}
+	secrets := []string{c.WeChat.AppSecret, c.WeChat.Token, c.WeChat.AESKey, c.LLM.APIKey, c.Filings.Embeddings.APIKey, c.Dify.APIKey, c.MCP.Remote.APIKey}
 	secrets = append(secrets, c.Market.RSSFeeds...) // a feed's address may hold a key
 	for _, key := range c.APIKeys {
 		secrets = append(secrets, key.Key)

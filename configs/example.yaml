@@ -142,3 +142,15 @@ backcheck:                          # see docs/backcheck.md
   add_percent: 1                    # `add` is wrong after a fall of more than this
   reduce_percent: 1                 # `reduce` is wrong after a rise of more than this
   hold_percent: 2                   # `hold` is wrong after a larger move either way
+
+filings:                            # see docs/filings.md
+  embeddings:                       # optional: any OpenAI-compatible endpoint adds semantic search
+    base_url: ""                    # such as http://127.0.0.1:11434/v1
+    api_key: ""
+    model: ""                       # such as nomic-embed-text
+  aliases:                          # further names by company, such as {APPLE: [苹果电脑]}
+
+brief:                              # the budget of one investment brief
+  max_steps: 12                     # turns of the research model
+  max_tokens: 60000
+  max_rounds: 2                     # reviews by the critic

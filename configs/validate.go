@@ -71,6 +71,7 @@ func (c *Config) Validate() error {
 	c.validateMarket(&p)
 	c.validateStrategy(&p)
 	c.validateAdvice(&p)
+	c.validateFilings(&p)
 	c.validateIntegrations(&p)
 	c.validateRehearsal(&p)
 	return errors.Join(p...)

@@ -11,6 +11,7 @@ import (
 	"wxadvisor/internal/backcheck"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/filings"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
@@ -39,6 +40,7 @@ type app struct {
 	analyst    *risk.Analyst
 	scorer     *backcheck.Scorer
 	wechat     *wechat.Client // nil without an account: commands that only read or write rows need none
+	library    *filings.Library
 	tools      *mcp.Server
 	gateway    *mcp.Server
 	strategies *strategy.Service
@@ -56,7 +58,7 @@ func (p *process) withApp(ctx context.Context, use func(a *app) error) (err erro
 			err = errors.Join(err, closer())
 		}
 	}()
-	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireAccount, a.wireMarket, a.wirePortfolio, a.wireStrategy, a.wireDelivery} {
+	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireAccount, a.wireMarket, a.wirePortfolio, a.wireFilings, a.wireStrategy, a.wireDelivery} {
 		if err := wire(ctx); err != nil {
 			return err
 		}

@@ -66,7 +66,8 @@ func (p *process) run(ctx context.Context, args []string) int {
 	}
 	root.PersistentFlags().StringVar(&configPath, "config", "", "the YAML configuration `FILE`")
 	root.AddCommand(p.demoCommand(), p.serveCommand(), p.simulateCommand(), p.menuCommand(), p.guardCommand(),
-		p.followersCommand(), p.pushCommand(), p.reportCommand(), p.holdingsCommand(), p.backcheckCommand(), p.mcpCommand())
+		p.followersCommand(), p.pushCommand(), p.reportCommand(), p.holdingsCommand(), p.backcheckCommand(), p.mcpCommand(),
+		p.filingsCommand(), p.briefCommand())
 	root.SetArgs(args)
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)

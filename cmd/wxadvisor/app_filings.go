@@ -1,0 +1,16 @@
+package main
+
+import (
+	"context"
+
+	"wxadvisor/internal/filings"
+)
+
+func (a *app) wireFilings(context.Context) error {
+	a.library = filings.Open(filings.Options{
+		DB: a.db, DataDir: a.config.DataDir, Aliases: a.config.Filings.Aliases,
+		Embeddings: filings.Embeddings(a.config.Filings.Embeddings), Wall: a.wall, Logger: a.log,
+	})
+	a.closers = append(a.closers, a.library.Close)
+	return nil
+}

@@ -1,0 +1,32 @@
+package configs
+
+// Filings says how company filings are searched.
+type Filings struct {
+	Embeddings Embeddings `yaml:"embeddings"`
+	// Aliases gives further names by company.
+	Aliases map[string][]string `yaml:"aliases"`
+}
+
+// Embeddings is an OpenAI-compatible embeddings endpoint.
+type Embeddings struct {
+	BaseURL string `yaml:"base_url"`
+	APIKey  string `yaml:"api_key"`
+	Model   string `yaml:"model"`
+}
+
+// Brief is the budget of one investment brief.
+type Brief struct {
+	MaxSteps  int `yaml:"max_steps"`
+	MaxTokens int `yaml:"max_tokens"`
+	MaxRounds int `yaml:"max_rounds"`
+}
+
+func (c *Config) validateFilings(p *problems) {
+	embeddings := c.Filings.Embeddings
+	p.webURL("filings.embeddings.base_url", embeddings.BaseURL)
+	p.check((embeddings.BaseURL == "") == (embeddings.Model == ""), "filings.embeddings", "needs both base_url and model")
+	p.check(len(embeddings.Model) <= 190, "filings.embeddings.model", "must be at most 190 bytes")
+	p.check(c.Brief.MaxSteps >= 1 && c.Brief.MaxSteps <= 100, "brief.max_steps", "must be from 1 to 100")
+	p.check(c.Brief.MaxTokens >= 1, "brief.max_tokens", "must be more than 0")
+	p.check(c.Brief.MaxRounds >= 1 && c.Brief.MaxRounds <= 10, "brief.max_rounds", "must be from 1 to 10")
+}

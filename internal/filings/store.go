@@ -1,0 +1,112 @@
+package filings
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm/clause"
+
+	"wxadvisor/model"
+)
+
+const (
+	// A transaction holds at most so many pages, and ends with the page that
+	// passes so many bytes: SQLite has one writer, which callbacks also need.
+	batchPages = 32
+	batchBytes = 256 << 10
+	// abandonedAfter is when pages that no filing names count as left by a crash.
+	abandonedAfter = 24 * time.Hour
+)
+
+// versionPrefix is how the versions begun at t start.
+func versionPrefix(t time.Time) string { return fmt.Sprintf("%012x", t.UnixMilli()) }
+
+// store writes the pages out of sight, then points the filing at them.
+func (l *Library) store(ctx context.Context, filing model.Filing, pages []string) error {
+	filing.Version = versionPrefix(l.options.Wall.Now()) + rand.Text()[:16]
+	if err := l.storePages(ctx, filing.Version, pages); err != nil {
+		return errors.Join(err, l.discard(context.WithoutCancel(ctx), filing.Version))
+	}
+	return l.change(ctx, filing.Name, func(tx *model.Tx) error {
+		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&filing).Error
+	})
+}
+
+func (l *Library) storePages(ctx context.Context, version string, pages []string) error {
+	var batch []model.FilingPage
+	size := 0
+	for i, body := range pages {
+		batch = append(batch, model.FilingPage{Version: version, Page: i + 1, Body: body})
+		if size += len(body); size < batchBytes && len(batch) < batchPages && i+1 < len(pages) {
+			continue
+		}
+		if err := l.db.Write(ctx, func(tx *model.Tx) error { return tx.Create(&batch).Error }); err != nil {
+			return fmt.Errorf("storing pages: %w", err)
+		}
+		batch, size = nil, 0
+	}
+	return nil
+}
+
+// Remove deletes a document, or returns a fault.NotFound.
+func (l *Library) Remove(ctx context.Context, doc string) error {
+	filing, err := l.filing(ctx, doc)
+	if err != nil {
+		return err
+	}
+	return l.change(ctx, filing.Name, func(tx *model.Tx) error { return tx.Delete(&filing).Error })
+}
+
+// change replaces or deletes a filing's row, then discards the version it named.
+func (l *Library) change(ctx context.Context, name string, apply func(*model.Tx) error) error {
+	var old model.Filing
+	err := l.db.Write(ctx, func(tx *model.Tx) error {
+		old = model.Filing{}
+		if err := tx.ForUpdate().Where("name = ?", name).Find(&old).Error; err != nil {
+			return err
+		}
+		return apply(tx)
+	})
+	if err != nil || old.Version == "" {
+		return err
+	}
+	return l.discard(context.WithoutCancel(ctx), old.Version)
+}
+
+// discard deletes a version's pages and vectors, a few at a time.
+func (l *Library) discard(ctx context.Context, version string) error {
+	var last int
+	err := l.db.Read(ctx).Model(&model.FilingPage{}).Where("version = ?", version).Select("COALESCE(MAX(page), 0)").Scan(&last).Error
+	for ; err == nil && last > 0; last -= batchPages {
+		err = l.db.Write(ctx, func(tx *model.Tx) error {
+			const tail = "version = ? AND page > ?"
+			if err := tx.Delete(&model.FilingVector{}, tail, version, last-batchPages).Error; err != nil {
+				return err
+			}
+			return tx.Delete(&model.FilingPage{}, tail, version, last-batchPages).Error
+		})
+	}
+	return err
+}
+
+// sweep discards what interrupted ingests left behind.
+func (l *Library) sweep(ctx context.Context) error {
+	var versions []string
+	err := l.db.Read(ctx).Model(&model.FilingPage{}).
+		Where("page = 1 AND version < ? AND version NOT IN (SELECT version FROM filings)", versionPrefix(l.options.Wall.Now().Add(-abandonedAfter))).
+		Pluck("version", &versions).Error
+	for _, version := range versions {
+		err = errors.Join(err, l.discard(ctx, version))
+	}
+	return err
+}
+
+// pagesOf returns a version's pages, or none if it was replaced or removed.
+func (l *Library) pagesOf(ctx context.Context, version string) (pages []string, err error) {
+	err = l.db.Read(ctx).Model(&model.FilingPage{}).Joins("JOIN filings ON filings.version = filing_pages.version").
+		Where("filings.version = ?", version).Order("page").Pluck("body", &pages).Error
+	return pages, err
+}

@@ -1,0 +1,34 @@
+package model
+
+// Filing is a company's document. Its pages are stored first, under a version
+// of their own, so changing this one row replaces the document atomically.
+type Filing struct {
+	Name string `gorm:"primaryKey"`
+	// Version is unique, and sorts by the time at which it was begun.
+	Version string
+	// Digest is the SHA-256 of the file.
+	Digest  string
+	Company string
+	// Aliases are the names and tickers on the cover, one a line.
+	Aliases    string
+	FiscalYear int
+	Type       string
+	Language   string
+	Pages      int
+}
+
+// FilingPage is one page of a version of a filing. It never changes.
+type FilingPage struct {
+	Version string `gorm:"primaryKey"`
+	Page    int    `gorm:"primaryKey;autoIncrement:false"`
+	Body    string
+}
+
+// FilingVector is a page's embedding by one model.
+type FilingVector struct {
+	Version string `gorm:"primaryKey"`
+	Model   string `gorm:"primaryKey"`
+	Page    int    `gorm:"primaryKey;autoIncrement:false"`
+	// Embedding is a unit vector: little-endian float32s in base64.
+	Embedding string
+}
