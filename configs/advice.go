@@ -10,6 +10,12 @@ type Alerts struct {
 	DailyCap    int           `yaml:"daily_cap"`
 }
 
+// Compliance is what the firm requires before advice goes out.
+type Compliance struct {
+	Review        bool `yaml:"review"`
+	RequireClient bool `yaml:"require_client"`
+}
+
 // Backcheck holds the moves, in percent, beyond which a direction was wrong.
 type Backcheck struct {
 	AddPercent    float64 `yaml:"add_percent"`

@@ -40,6 +40,7 @@ type Config struct {
 	Strategy         Strategy         `yaml:"strategy"`
 	Alerts           Alerts           `yaml:"alerts"`
 	Backcheck        Backcheck        `yaml:"backcheck"`
+	Compliance       Compliance       `yaml:"compliance"`
 	Filings          Filings          `yaml:"filings"`
 	Brief            Brief            `yaml:"brief"`
 }

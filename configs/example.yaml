@@ -30,7 +30,8 @@ firm:                               # shown on every private page
 api_keys:                           # example. A key has 16 characters or more.
   - name: dify
     key: replace-with-a-long-random-string
-    scopes: [read, push, clients]   # read: market data. push: sending. clients: followers' data, reports.
+    scopes: [read, push, clients]   # read: market data, filings. push: sending. clients: followers' data,
+                                    # reports. control: the stop switch, reviews, withdrawals.
 
 wechat:                             # see docs/wechat.md
   app_id: wx0123456789abcdef        # example, as are the next three
@@ -131,6 +132,10 @@ strategy:
   watchlist: ["510300", "510500"]   # what every strategy covers; 50 at most
   prompt_budget: 3000               # characters in one prompt
   personal_summary: false           # the model writes a follower's summary from their anonymous weights
+
+compliance:                         # see docs/control.md and docs/clients.md
+  review: false                     # views and callers' text wait for an adviser's approval
+  require_client: false             # advice needs a bound client with a live agreement and a risk grade
 
 alerts:                             # intraday moves in what opted-in followers hold or watch
   enabled: false

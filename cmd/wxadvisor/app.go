@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"wxadvisor/internal/audit"
 	"wxadvisor/internal/backcheck"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
@@ -35,6 +36,7 @@ type app struct {
 	business   clock.Clock
 	files      fs.FS
 	jobs       *jobs.Store
+	audit      audit.Log
 	market     *market.Service
 	holdings   *portfolio.Store
 	analyst    *risk.Analyst
@@ -74,6 +76,7 @@ func (a *app) wireStorage(ctx context.Context) (err error) {
 		return err
 	}
 	a.closers = append(a.closers, a.db.Close)
+	a.audit = audit.Log{DB: a.db, Wall: a.wall}
 	a.jobs = jobs.NewStore(a.db, a.wall)
 	a.business, err = a.businessClock(ctx)
 	return err

@@ -20,6 +20,8 @@ const (
 	Push Scope = "push"
 	// Clients covers followers' data and the reports on them.
 	Clients Scope = "clients"
+	// Control covers the stop switch, reviews and withdrawals.
+	Control Scope = "control"
 )
 
 // Caller is the holder of a key. The zero Caller may do nothing.

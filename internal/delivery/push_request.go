@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -57,6 +58,9 @@ type PushRequest struct {
 // mean the same are the same.
 func (s *Service) normalise(r PushRequest) (PushRequest, error) {
 	var err error
+	if compact := new(bytes.Buffer); json.Compact(compact, []byte(r.Message)) == nil {
+		r.Message = compact.String()
+	}
 	if r.RequestType == "" {
 		r.RequestType = strategy.Closing
 	}

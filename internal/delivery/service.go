@@ -7,6 +7,7 @@
 package delivery
 
 import (
+	"context"
 	"log/slog"
 
 	"wxadvisor/internal/clock"
@@ -32,9 +33,20 @@ type Options struct {
 	// Robots are the group robots. The first gets the alerts.
 	Robots     []Robot
 	Strategies *strategy.Service
-	Market     *market.Service
-	Wall       clock.Clock
-	Logger     *slog.Logger
+	// Suitability is nil unless the firm requires it.
+	Suitability Suitability
+	Market      *market.Service
+	Wall        clock.Clock
+	Logger      *slog.Logger
+}
+
+// Suitability fits advice to who will read it.
+type Suitability interface {
+	// Fit returns what each of openids may be told in place of their strategy, in
+	// order. An empty openid is a group. Equal results should share a pointer.
+	Fit(ctx context.Context, openids []string, strategies []*strategy.Strategy) ([]*strategy.Strategy, error)
+	// Admit refuses, with a fault, a caller's own strategy that Fit could not judge.
+	Admit(own strategy.Strategy) error
 }
 
 // Service sends messages. It is safe for concurrent use.

@@ -1,0 +1,53 @@
+package model
+
+// AuditEntry records a change or an export. Entries are never changed or deleted.
+type AuditEntry struct {
+	ID int64
+	// Actor is "staff:LOGIN", an API key's name, or "command line".
+	Actor string
+	// Action is a stable code such as "push.cancel", and Subject the id of what it was done to.
+	Action  string
+	Subject string
+	// Detail never holds a follower's words or a secret.
+	Detail string
+	At     Millis
+}
+
+// ReviewState is an adviser's decision.
+type ReviewState string
+
+// The states of a review.
+const (
+	ReviewPending  ReviewState = "pending"
+	ReviewApproved ReviewState = "approved"
+	ReviewRejected ReviewState = "rejected"
+	// ReviewReplaced is of words that were edited. Their new form has a review of its own.
+	ReviewReplaced ReviewState = "replaced"
+)
+
+// Review is the approval that exact words wait for: a view's, or a caller's own strategy's.
+type Review struct {
+	// ID is the view's id or, for a caller's strategy, one of its own.
+	ID string `gorm:"primaryKey"`
+	// PushID and StrategyID are empty for a view.
+	PushID     string
+	StrategyID string
+	State      ReviewState
+	// Submitter wrote or last edited the words, and so cannot approve them.
+	Submitter string
+	Reviewer  string
+	Note      string
+	// Announced is set once the advisers have been told.
+	Announced bool
+	CreatedAt Millis
+	DecidedAt Millis
+}
+
+// Withdrawal marks a view as taken back. The view itself is kept.
+type Withdrawal struct {
+	ViewID string `gorm:"primaryKey"`
+	Actor  string
+	// Correction is what those who got the view are told.
+	Correction string
+	At         Millis
+}
