@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/apikey"
 	"wxadvisor/internal/backcheck"
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/filings"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
@@ -36,6 +37,7 @@ type Deps struct {
 	Scorer    *backcheck.Scorer
 	Followers follower.Directory
 	DB        *model.DB
+	Library   *filings.Library
 	// Delivery is for the gateway alone.
 	Delivery *delivery.Service
 	Version  string
@@ -60,6 +62,7 @@ func NewServer(deps Deps) *Server {
 		analysisTool(deps.Analyst, books).build(log),
 	)...)
 	core.AddTools(needing(apikey.Read, accuracyTools(deps, log)...)...)
+	core.AddTools(needing(apikey.Read, filingsTools(deps, log)...)...)
 	core.AddTools(positionsTool(books).build(log))
 	core.AddTools(followerTools(deps, log)...)
 	return &Server{core: core}

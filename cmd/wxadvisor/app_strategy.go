@@ -43,7 +43,7 @@ func (a *app) toolDeps() mcp.Deps {
 	}
 	return mcp.Deps{
 		Market: a.market, Positions: a.holdings, Analyst: a.analyst, Scorer: a.scorer, Followers: followers, DB: a.db,
-		Delivery: a.delivery, Version: version, Logger: a.log,
+		Library: a.library, Delivery: a.delivery, Version: version, Logger: a.log,
 	}
 }
 

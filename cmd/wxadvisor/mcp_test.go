@@ -73,6 +73,13 @@ var readCalls = map[string][2]string{
 	"get_strategy_accuracy": {`{}`, `"ok":true`},
 	"check_follow_status":   {`{"user_id": "u_001"}`, `"opted_in":["closing"]`},
 	"list_unreached_users":  {`{}`, `"users":[]`},
+	"search_financials":     {`{"query": "net sales", "company": "acme"}`, `"doc":"ACME_2024_10K"`},
+	"get_company_profile":   {`{"company": "Acme"}`, `"years":[2024]`},
+	"compare_companies":     {`{"companies": "Acme"}`, `"value":1200000000`},
+	"generate_risk_flags":   {`{"company": "Acme"}`, `"category":"competition"`},
+	"get_market_news":       {`{"company": "Acme"}`, `"news":[]`},
+	"portfolio_summary":     {`{"companies": ["Acme"]}`, `"category":"competition"`},
+	"read_filing":           {`{"doc": "ACME_2024_10K", "pages": 3}`, `Net sales`},
 }
 
 func TestEveryReadToolWorksOverEveryTransport(t *testing.T) {
@@ -80,6 +87,7 @@ func TestEveryReadToolWorksOverEveryTransport(t *testing.T) {
 	d := newDesk(t, setup{}).serve()
 	d.optedIn("oA", "u_001", "closing")
 	d.store(&model.Holding{Owner: "u_001", Symbol: "sh510300", Quantity: "1200"})
+	d.shelve("ACME_2024_10K", acmeFiling)
 	stdio := exec.Command(os.Args[0], "mcp", "--config", d.configPath)
 	stdio.Env = append([]string{"WXADVISOR_TEST_RUN_MAIN=1"}, d.environ...)
 

@@ -43,11 +43,33 @@ type NewsSource interface {
 	News(ctx context.Context, symbol Symbol, name string) ([]Headline, error)
 }
 
+// CompanyNewsSource is a NewsSource that also knows companies by name alone.
+type CompanyNewsSource interface {
+	// CompanyNews is like News for a company with these names, the main one first.
+	CompanyNews(ctx context.Context, names []string) ([]Headline, error)
+}
+
+// CompanyNews is News for a company, listed anywhere, with these names, the main one first.
+func (s *Service) CompanyNews(ctx context.Context, names []string, limit int) ([]Headline, error) {
+	return s.latestNews(ctx, "company\n"+strings.Join(names, "\n"), limit, func(ctx context.Context) []Headline {
+		return s.askNewsSources(ctx, func(ctx context.Context, source NewsSource) ([]Headline, error) {
+			if source, ok := source.(CompanyNewsSource); ok && len(names) > 0 {
+				return source.CompanyNews(ctx, names)
+			}
+			return nil, nil
+		})
+	})
+}
+
 // News returns the newest headlines of all sources, newest first, each story
 // once and none later than the business clock. It is best effort: without a
 // working source the list is empty, and the only error is the context's.
 func (s *Service) News(ctx context.Context, symbol Symbol, limit int) ([]Headline, error) {
-	all, err := s.news.get(ctx, symbol, func(ctx context.Context) []Headline { return s.loadNews(ctx, symbol) })
+	return s.latestNews(ctx, string(symbol), limit, func(ctx context.Context) []Headline { return s.loadNews(ctx, symbol) })
+}
+
+func (s *Service) latestNews(ctx context.Context, key string, limit int, load func(context.Context) []Headline) ([]Headline, error) {
+	all, err := s.news.get(ctx, key, load)
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +91,14 @@ func (s *Service) loadNews(ctx context.Context, symbol Symbol) []Headline {
 	if quotes, err := s.Quotes(ctx, []Symbol{symbol}); err == nil {
 		name = cmp.Or(quotes[0].Name, name)
 	}
+	return s.askNewsSources(ctx, func(ctx context.Context, source NewsSource) ([]Headline, error) {
+		return source.News(ctx, symbol, name)
+	})
+}
+
+type newsQuestion func(context.Context, NewsSource) ([]Headline, error)
+
+func (s *Service) askNewsSources(ctx context.Context, ask newsQuestion) []Headline {
 	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	found := make([][]Headline, len(s.newsSources))
@@ -76,7 +106,7 @@ func (s *Service) loadNews(ctx context.Context, symbol Symbol) []Headline {
 	for i, source := range s.newsSources {
 		asking.Go(func() {
 			var err error
-			if found[i], err = askForNews(ctx, source, symbol, name); err != nil {
+			if found[i], err = askForNews(ctx, source, ask); err != nil {
 				s.log.Warn("news source failed", "source", source.Name(), "error", err)
 			}
 		})
@@ -86,13 +116,13 @@ func (s *Service) loadNews(ctx context.Context, symbol Symbol) []Headline {
 }
 
 // askForNews makes one attempt: news is not worth a retry that might bring a ban.
-func askForNews(ctx context.Context, source NewsSource, symbol Symbol, name string) (_ []Headline, err error) {
+func askForNews(ctx context.Context, source NewsSource, ask newsQuestion) (_ []Headline, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("panic: %v", r)
 		}
 	}()
-	return source.News(ctx, symbol, name)
+	return ask(ctx, source)
 }
 
 // sameStory allows for punctuation, column labels, rounding, and a few characters

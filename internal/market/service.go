@@ -48,7 +48,7 @@ type Service struct {
 
 	quotes      *cache[quoteKey, Quote]
 	histories   *cache[historyKey, historyResult]
-	news        *cache[Symbol, []Headline]
+	news        *cache[string, []Headline]
 	probes      *cache[probeKey, probeResult]
 	searches    *cache[string, searchResult]
 	storedNames *lru.Cache[Symbol, string]
@@ -71,7 +71,7 @@ func NewService(opts Options) *Service {
 		log:         cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 		timeout:     cmp.Or(opts.Timeout, defaultTimeout),
 		quotes:      newCache(maxCachedQuotes, wall, quoteTTL),
-		news:        newCache(maxCachedNews, wall, func(Symbol, []Headline) time.Duration { return newsTTL }),
+		news:        newCache(maxCachedNews, wall, func(string, []Headline) time.Duration { return newsTTL }),
 		probes:      newCache(1, wall, func(probeKey, probeResult) time.Duration { return freshFor }),
 	}
 	s.histories = newCache(maxCachedHistories, wall, s.historyTTL)

@@ -18,7 +18,7 @@ const (
 	DilutedEPS        Metric = "diluted_eps"
 	TotalAssets       Metric = "total_assets"
 	TotalLiabilities  Metric = "total_liabilities"
-	// TotalEquity includes non-controlling interests.
+	// TotalEquity includes non-controlling interests where such a total is printed.
 	TotalEquity       Metric = "total_equity"
 	Cash              Metric = "cash"
 	OperatingCashFlow Metric = "operating_cash_flow"
@@ -28,19 +28,22 @@ const (
 
 // Amount is one cell of a statement.
 type Amount struct {
-	Printed string  `json:"printed" jsonschema:"The number as printed, in the figure's unit; parentheses mean negative."`
-	Value   float64 `json:"value" jsonschema:"The number in whole units of the currency."`
-	Period  string  `json:"period" jsonschema:"The year in the column's heading, after the length of an interim period: 2024, or 3 months 2024."`
+	Printed string  `json:"printed" doc:"The number as printed, in the figure's unit; parentheses mean negative."`
+	Value   float64 `json:"value" doc:"The number in whole units of the currency."`
+	Period  string  `json:"period" doc:"The year in the column's heading, after the length of an interim period: 2024, or 3 months 2024."`
 }
 
 // Figure is one line of a statement, and where to find it.
 type Figure struct {
 	Metric Metric `json:"metric"`
-	Label  string `json:"label" jsonschema:"The line's name in the filing."`
-	Amount
-	Unit     string  `json:"unit" jsonschema:"What the printed number counts: ones, thousands, ten thousands, millions, hundred millions, billions, or per share."`
-	Currency string  `json:"currency,omitempty" jsonschema:"ISO 4217 code; absent when the statement does not show it."`
-	Prior    *Amount `json:"prior,omitempty" jsonschema:"The period before, from the same line."`
+	Label  string `json:"label" doc:"The line's name in the filing."`
+	// Printed, Value and Period are the latest period's Amount.
+	Printed  string  `json:"printed" doc:"The number as printed, in the unit; parentheses mean negative."`
+	Value    float64 `json:"value" doc:"The number in whole units of the currency."`
+	Period   string  `json:"period" doc:"The year in the column's heading."`
+	Unit     string  `json:"unit" doc:"What the printed number counts: ones, thousands, ten thousands, millions, hundred millions, billions, or per share."`
+	Currency string  `json:"currency,omitempty" doc:"ISO 4217 code; absent when the statement does not show it."`
+	Prior    *Amount `json:"prior,omitempty" doc:"The period before, from the same line."`
 	Doc      string  `json:"doc"`
 	Page     int     `json:"page"`
 }
@@ -49,7 +52,7 @@ type Figure struct {
 // is either among the figures or among the gaps.
 type Statements struct {
 	Figures []Figure `json:"figures"`
-	Gaps    []Metric `json:"gaps" jsonschema:"Metrics that the statements do not print, or that could not be read. They are unknown, not zero."`
+	Gaps    []Metric `json:"gaps" doc:"Metrics that the statements do not print, or that could not be read. They are unknown, not zero."`
 }
 
 // Figure returns the figure for a metric, and false for a gap.
@@ -75,6 +78,6 @@ type Passage struct {
 // RiskFlag is what a filing says about one category of risk.
 type RiskFlag struct {
 	Category Category  `json:"category"`
-	Mentions int       `json:"mentions" jsonschema:"How many statements of risk fall in the category. It measures attention, not severity."`
-	Passages []Passage `json:"passages" jsonschema:"The most telling statements first."`
+	Mentions int       `json:"mentions" doc:"How many statements of risk fall in the category. It measures attention, not severity."`
+	Passages []Passage `json:"passages" doc:"The most telling statements first."`
 }

@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/market"
@@ -72,10 +74,24 @@ func (s *Source) News(ctx context.Context, symbol market.Symbol, name string) ([
 		announcing  sync.WaitGroup
 	)
 	announcing.Go(func() { announced, announceErr = s.announcements(ctx, symbol) })
-	keyword, _ := json.Marshal(cmp.Or(news.PlainName(name), symbol.Code())) // a string always encodes
-	found, err := s.search.read(ctx, "/search/jsonp?cb=cb&param="+url.QueryEscape(fmt.Sprintf(searchParam, keyword)), parseSearch)
+	found, err := s.searchFor(ctx, cmp.Or(news.PlainName(name), symbol.Code()))
 	announcing.Wait()
 	return append(announced, news.About(found, symbol, name)...), errors.Join(err, announceErr)
+}
+
+// CompanyNews implements market.CompanyNewsSource. It searches by the first
+// Chinese name, if there is one, as the articles are in Chinese.
+func (s *Source) CompanyNews(ctx context.Context, names []string) ([]market.Headline, error) {
+	chinese := slices.IndexFunc(names, func(name string) bool {
+		return strings.ContainsFunc(name, func(r rune) bool { return unicode.Is(unicode.Han, r) })
+	})
+	found, err := s.searchFor(ctx, names[max(0, chinese)])
+	return news.Naming(found, names), err
+}
+
+func (s *Source) searchFor(ctx context.Context, keyword string) ([]market.Headline, error) {
+	quoted, _ := json.Marshal(keyword) // a string always encodes
+	return s.search.read(ctx, "/search/jsonp?cb=cb&param="+url.QueryEscape(fmt.Sprintf(searchParam, quoted)), parseSearch)
 }
 
 // announcements are filed under the instrument, so their titles need not name it.

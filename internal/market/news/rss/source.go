@@ -55,6 +55,17 @@ func (*Source) Name() string { return "rss" }
 
 // News implements market.NewsSource. Errors name a feed by its position, as its address may hold a key.
 func (s *Source) News(ctx context.Context, symbol market.Symbol, name string) ([]market.Headline, error) {
+	items, err := s.items(ctx)
+	return news.About(items, symbol, name), err
+}
+
+// CompanyNews implements market.CompanyNewsSource.
+func (s *Source) CompanyNews(ctx context.Context, names []string) ([]market.Headline, error) {
+	items, err := s.items(ctx)
+	return news.Naming(items, names), err
+}
+
+func (s *Source) items(ctx context.Context) ([]market.Headline, error) {
 	found, errs := make([][]market.Headline, len(s.feeds)), make([]error, len(s.feeds))
 	var reading sync.WaitGroup
 	for i, f := range s.feeds {
@@ -63,7 +74,7 @@ func (s *Source) News(ctx context.Context, symbol market.Symbol, name string) ([
 			if err != nil {
 				errs[i] = fmt.Errorf("feed %d: %w", i+1, err)
 			}
-			found[i] = news.About(items, symbol, name)
+			found[i] = items
 		})
 	}
 	reading.Wait()

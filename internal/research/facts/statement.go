@@ -1,0 +1,150 @@
+package facts
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+type statementKind int
+
+const (
+	income statementKind = iota
+	balance
+	cashFlow
+	statementKinds
+)
+
+const (
+	maxTitleBytes = 160
+	// The most pages after its title's that a statement runs on to. Chinese
+	// statements print every line of the official form, used or not.
+	runOnPages        = 1
+	runOnPagesChinese = 6
+	// neighbourPages is how far apart the statements of one set may begin.
+	neighbourPages = 16
+)
+
+const (
+	titleStart = `^(?:[a-z ]+ (?:inc|corp|corporation|company|plc|ltd)(?: and subsidiaries)? )?(?:(?:unaudited|interim|condensed|consolidated|combined) )*`
+	titleEnd   = `(?: unaudited| continued)*$`
+	chinese    = `合并(?:及(?:母?公司|银行))?`
+)
+
+var (
+	titles = [statementKinds]*regexp.Regexp{
+		income: regexp.MustCompile(titleStart + `(?:statements? of (?:consolidated )?(?:operations|income|earnings|loss|profit or loss)` +
+			`(?: and (?:other )?comprehensive (?:income|loss|earnings))?|income statements?)` + titleEnd + `|^(?:年度?|年月|年半年度)?` + chinese + `利润表$`),
+		balance: regexp.MustCompile(titleStart + `(?:balance sheets?|statements? of (?:consolidated )?financial (?:position|condition))` +
+			titleEnd + `|^(?:年月日)?` + chinese + `资产负债表$`),
+		cashFlow: regexp.MustCompile(titleStart + `(?:statements? of (?:consolidated )?cash flows?|cash flows? statements?)` +
+			titleEnd + `|^(?:年度?|年月|年半年度)?` + chinese + `现金流量表$`),
+	}
+	// otherTitle ends a statement. A Chinese one may trail the signatures on their line.
+	otherTitle = regexp.MustCompile(titleStart + `(?:statements? of [a-z ]*(?:comprehensive|equity)[a-z ]*|comprehensive income statements?` +
+		`|[a-z ]*equity statements?|notes to [a-z ]*statements)` + titleEnd + `|(?:母公司|^公司|^银行)(?:资产负债|利润|现金流量)表$|权益变动表$`)
+	mayBeTitle = regexp.MustCompile(`(?i)statement|balance sheet|表`).MatchString
+	parentOnly = regexp.MustCompile(`(?i)parent company|parent only|of registrant|guarantor`)
+	// notATitle ends an entry in a table of contents, or a heading within a summary.
+	notATitle = regexp.MustCompile(`[\d:]$`)
+)
+
+// statement is a table under a statement's title.
+type statement struct {
+	page   int
+	header header
+	rows   []row
+}
+
+// findStatements returns the first set of statements that stand together.
+// Summaries come alone, and a parent's or an affiliate's set comes later.
+func findStatements(pages []string) [statementKinds]*statement {
+	var lines []line
+	for i, page := range pages {
+		lines = append(lines, linesOf(i+1, page)...)
+	}
+	var found [statementKinds][]*statement
+	for i, l := range lines {
+		if kind, ok := titleOf(l); ok && kind < statementKinds {
+			if s := readStatement(kind, lines, i); s != nil {
+				found[kind] = append(found[kind], s)
+			}
+		}
+	}
+	var set [statementKinds]*statement
+	for _, first := range found[income] {
+		for kind := range set {
+			set[kind] = nearest(found[kind], first.page)
+		}
+		if !slices.Contains(set[:], nil) {
+			return set
+		}
+	}
+	for kind, candidates := range found {
+		if set[kind] = nil; len(candidates) > 0 {
+			set[kind] = candidates[0]
+		}
+	}
+	return set
+}
+
+func nearest(candidates []*statement, page int) (best *statement) {
+	distance := neighbourPages + 1
+	for _, s := range candidates {
+		if d := max(s.page-page, page-s.page); d < distance {
+			best, distance = s, d
+		}
+	}
+	return best
+}
+
+// titleOf returns statementKinds for the title of a statement that is not read.
+func titleOf(l line) (statementKind, bool) {
+	if len(l.text) > maxTitleBytes || notATitle.MatchString(l.text) || !mayBeTitle(l.text) {
+		return 0, false
+	}
+	text := normalise(l.text)
+	for kind, title := range titles {
+		if title.MatchString(text) {
+			return statementKind(kind), true
+		}
+	}
+	return statementKinds, otherTitle.MatchString(text)
+}
+
+// readStatement returns nil unless a table with the kind's key line follows the title.
+func readStatement(kind statementKind, lines []line, title int) *statement {
+	start := lines[title]
+	for _, l := range lines[max(0, title-3):min(len(lines), title+3)] {
+		if l.page == start.page && parentOnly.MatchString(l.text) {
+			return nil
+		}
+	}
+	lastPage := start.page + runOnPages
+	if hasHan(start.text) {
+		lastPage = start.page + runOnPagesChinese
+	}
+	end := title + 1
+	for ; end < len(lines) && lines[end].page <= lastPage; end++ {
+		next, ok := titleOf(lines[end])
+		continued := next == kind && lines[end].page > start.page && slices.ContainsFunc(lines[title:end], hasAmounts)
+		if ok && !continued && !strings.HasSuffix(lines[end].text, ".") {
+			break
+		}
+	}
+	s := &statement{page: start.page, rows: rowsOf(lines[title+1 : end])}
+	var ok bool
+	if s.header, ok = readHeader(s.rows); !ok {
+		return nil
+	}
+	for _, m := range metrics {
+		if m.statement == kind && m.isKey {
+			if _, ok := s.find(m); ok {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+func hasAmounts(l line) bool { return slices.ContainsFunc(rowsOf([]line{l}), row.isData) }
