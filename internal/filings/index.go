@@ -21,7 +21,7 @@ import (
 
 // indexFile is numbered by format. Raise the number when the schema or what
 // lexicon makes of a page changes, and every data directory builds a new index.
-const indexFile = "filings-index-1.db"
+const indexFile = "filings-index-2.db"
 
 // A page's rowid is its document's id times pageSpan, plus its number.
 const pageSpan = 1 << 16
@@ -48,6 +48,8 @@ type entry struct {
 	id       int64
 	sections []lexicon.Sections // by page, from 0
 }
+
+func (e entry) row(page int) int64 { return e.id*pageSpan + int64(page) }
 
 // pageSource returns a version's pages, or none if it is gone.
 type pageSource func(ctx context.Context, version string) ([]string, error)
@@ -181,7 +183,7 @@ func (x *index) add(ctx context.Context, version string, pages []string) (entry,
 	err = x.write(ctx, func(tx *sql.Tx) error {
 		err := tx.QueryRowContext(ctx, "INSERT INTO documents (version, sections) VALUES (?, ?) RETURNING id", version, string(sections)).Scan(&e.id)
 		for i := 0; err == nil && i < len(pages); i++ {
-			_, err = tx.ExecContext(ctx, "INSERT INTO pages (rowid, document, title, body) VALUES (?, ?, ?, ?)", e.id*pageSpan+int64(i+1),
+			_, err = tx.ExecContext(ctx, "INSERT INTO pages (rowid, document, title, body) VALUES (?, ?, ?, ?)", e.row(i+1),
 				documentTerm(e.id), strings.Join(lexicon.Terms(lexicon.Headings(pages[i])), " "), strings.Join(lexicon.Terms(pages[i]), " "))
 		}
 		return err

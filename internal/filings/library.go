@@ -55,10 +55,11 @@ type Options struct {
 // Library is the filings of one database. It is safe for concurrent use, and
 // sees what other processes ingest and remove.
 type Library struct {
-	options Options
-	db      *model.DB
-	index   *index
-	known   atomic.Pointer[catalogue]
+	options  Options
+	db       *model.DB
+	index    *index
+	embedder *embedder // nil without an endpoint
+	known    atomic.Pointer[catalogue]
 }
 
 // Open returns a Library. It does no work: the first search opens the index.
@@ -69,7 +70,7 @@ func Open(options Options) *Library {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	return &Library{options: options, db: options.DB, index: newIndex(options.DataDir)}
+	return &Library{options: options, db: options.DB, index: newIndex(options.DataDir), embedder: newEmbedder(options.Embeddings, options.Wall)}
 }
 
 // Close releases the index.
@@ -96,4 +97,13 @@ func (l *Library) Pages(ctx context.Context, doc string, first, last int) ([]str
 		err = fault.Invalid.New("pages", "%s has %d pages", filing.Name, filing.Pages)
 	}
 	return pages, err
+}
+
+// Prepare brings the index up to date, so that the next search need not.
+func (l *Library) Prepare(ctx context.Context) error {
+	known, err := l.catalogue(ctx)
+	if err == nil {
+		_, err = l.index.follow(ctx, known, l.pagesOf)
+	}
+	return err
 }

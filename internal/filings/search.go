@@ -90,7 +90,7 @@ func (l *Library) Search(ctx context.Context, query Query) ([]Hit, error) {
 		}
 	}
 	question := lexicon.Understand(query.Text, names)
-	ranked, err := l.rank(ctx, question, sources)
+	ranked, err := l.rank(ctx, question, sources, l.similar(ctx, query.Text, sources))
 	if err != nil {
 		return nil, err
 	}

@@ -1,16 +1,155 @@
 package lexicon
 
-// Sections is a set of the parts of a filing.
-type Sections uint32
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
 
-// Classify says which sections each page belongs to.
-func Classify(pages []string) []Sections { return make([]Sections, len(pages)) }
-
-// Headings returns a page's titles.
-func Headings(string) string { return "" }
+// maxPhrases bounds the work of one search.
+const maxPhrases = 48
 
 // Question is what a question asks for.
-type Question struct{ Words, Related []string }
+type Question struct {
+	// Words are its own terms, and Related the phrases that filings use for
+	// them, as terms with a space between each.
+	Words, Related []string
+	// Companies are those it names.
+	Companies []string
 
-// Understand reads a question.
-func Understand(text string, _ map[string][]string) Question { return Question{Words: Terms(text)} }
+	wanted map[Sections]float64
+	when   period
+}
+
+var (
+	explanation = regexp.MustCompile(`(?i)\b(why|drove|driv(?:e|es|en|ers?|ing)|reasons?|caused?|factors? behind|contribut\w+)\b|原因|为什么|为何|驱动`)
+
+	// stopWords are those of asking, rather than of what is asked about.
+	stopWords = sync.OnceValue(func() []string {
+		return Terms(`a about according also an and answer any are as assume at based be been being between both but by
+		calculate can company compute consider could data decimal define defined did do does during each end explain fiscal following for from FY give given
+		had has have how i if in information into is it its line item many me metric million billion thousand most much my no not of on one only or our
+		percent percents place please provide provided q question relevant report reported respond round should show shown so state such tell than that the their then there
+		these they this those three to two unit us usd use used useful using was we were what when where whether which who why will with within would year you your`)
+	})
+	chineseFiller = regexp.MustCompile(`请问|请|是多少|是什么|为多少|多少|什么|哪些|如何|怎么样?|是否|分别|根据|简要|介绍|一下|保留.{1,2}位小数|年度报告|年报|\d+年度?|[的了吗呢]`)
+)
+
+// Understand reads a question. Companies maps those it may name to all their names.
+func Understand(text string, companies map[string][]string) Question {
+	q := Question{wanted: map[Sections]float64{}, when: readPeriod(text)}
+	subject := text
+	for _, company := range slices.Sorted(maps.Keys(companies)) {
+		if rest := withoutNames(subject, companies[company]); rest != subject {
+			subject, q.Companies = rest, append(q.Companies, company)
+		}
+	}
+	q.recognise(" " + phrase(subject) + " ")
+	if explanation.MatchString(subject) {
+		q.discount(statements, 0.3)
+		q.wanted[discussion] = 0.5
+	}
+	for _, term := range Terms(chineseFiller.ReplaceAllString(periodWords.ReplaceAllString(subject, " "), " ")) {
+		if utf8.RuneCountInString(term) > 1 && !slices.Contains(stopWords(), term) {
+			q.Words = append(q.Words, term)
+		}
+	}
+	if len(q.Words) == 0 {
+		q.Words = Terms(text)
+	}
+	q.Words, q.Related = distinct(q.Words), distinct(q.Related)
+	return q
+}
+
+// withoutNames removes a company's names, which are on every page of its filings.
+func withoutNames(text string, names []string) string {
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	for _, name := range slices.SortedFunc(slices.Values(names), longestFirst) {
+		if first, _ := utf8.DecodeRuneInString(name); isHan(first) {
+			text = strings.ReplaceAll(text, name, " ")
+		}
+	}
+	squeezed := squeeze(text)
+	for i, name := range names {
+		key := CompanyKey(name)
+		if len(key) < 2 || !strings.Contains(squeezed, key) {
+			continue
+		}
+		pattern := `(?i)\b` + strings.Join(strings.Split(key, ""), `[ .'’&-]?`) + `\b`
+		if isTicker := i > 0 && len(name) <= 5 && name == strings.ToUpper(name); isTicker {
+			pattern = `\b` + regexp.QuoteMeta(name) + `\b` // COST is Costco, and cost is not
+		}
+		text = regexp.MustCompile(pattern).ReplaceAllString(text, " ")
+	}
+	return text
+}
+
+// recognise finds the concepts among terms. A phrase within a longer one, such
+// as "sales" in "cost of sales", does not count.
+func (q *Question) recognise(terms string) {
+	var found []trigger
+	for _, t := range triggers() {
+		if strings.Contains(terms, " "+t.phrase+" ") {
+			found = append(found, t)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b trigger) int { return cmp.Compare(len(b.phrase), len(a.phrase)) })
+	var named Sections
+	for _, t := range found {
+		if !strings.Contains(terms, " "+t.phrase+" ") {
+			continue
+		}
+		terms = strings.ReplaceAll(terms, " "+t.phrase+" ", " | ")
+		if t.named {
+			named |= t.sections
+			continue
+		}
+		q.Related = append(append(q.Related, t.phrase), phrases(t.related)...)
+		q.want(t.sections&statements, 0.8)
+		q.want(t.sections&^statements, 0.5)
+	}
+	// The statements show neither parts of the business, adjusted figures nor the future.
+	if q.wanted[segments]+q.wanted[nonGAAP]+q.wanted[outlook]+q.wanted[riskFactors] > 0 {
+		q.discount(statements, 0.4)
+	}
+	q.want(named, 1)
+}
+
+func (q *Question) want(sections Sections, weight float64) {
+	for s := Sections(1); s <= sections; s <<= 1 {
+		if sections&s != 0 {
+			q.wanted[s] = max(q.wanted[s], weight)
+		}
+	}
+}
+
+func (q *Question) discount(sections Sections, factor float64) {
+	for s := range q.wanted {
+		if sections&s != 0 {
+			q.wanted[s] *= factor
+		}
+	}
+}
+
+// Wants says, from 0 to 1, how likely a page of these sections is to hold the answer.
+func (q Question) Wants(sections Sections) (weight float64) {
+	for s := Sections(1); s <= sections; s <<= 1 {
+		if sections&s != 0 {
+			weight = max(weight, q.wanted[s])
+		}
+	}
+	return weight
+}
+
+func distinct(all []string) (kept []string) {
+	for _, p := range all {
+		if len(kept) < maxPhrases && !slices.Contains(kept, p) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}

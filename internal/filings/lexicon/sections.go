@@ -1,0 +1,172 @@
+package lexicon
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Sections is a set of the parts of a filing. The index stores the values.
+type Sections uint32
+
+const (
+	income Sections = 1 << iota
+	balance
+	cashFlow
+	equity
+	cover
+	contents
+	highlights
+	business
+	riskFactors
+	legal
+	discussion
+	marketRisk
+	segments
+	acquisitions
+	debt
+	nonGAAP
+	outlook
+	votes
+	people
+	shareholders
+	audit
+	exhibits
+
+	statements = income | balance | cashFlow | equity
+)
+
+// Worth is the share of its score that a page keeps: tables of contents and the
+// contracts attached to a report mention everything and answer little.
+func (s Sections) Worth() float64 {
+	if s&(contents|exhibits) != 0 && s&(statements|cover|discussion) == 0 {
+		return 0.6
+	}
+	return 1
+}
+
+type titled struct {
+	section Sections
+	title   *regexp.Regexp
+}
+
+var (
+	// A chapter runs until the next begins.
+	chapter  = regexp.MustCompile(`^(?:part[iv]+)?item\d|^第[一二三四五六七八九十]+[节章]|^signatures?$|^notesto(?:the)?(?:unaudited|condensed|consolidated)*financialstatements|^reportofindependent|^(?:exhibitindex|indextoexhibits|exhibit\d+)$|^management.?sdiscussionandanalysis`)
+	chapters = []titled{
+		{riskFactors, regexp.MustCompile(`riskfactors|风险因素|风险管理`)},
+		{discussion, regexp.MustCompile(`discussionandanalysis|operatingandfinancialreview|讨论与分析|董事会报告`)},
+		{business, regexp.MustCompile(`\dbusiness|informationonthecompany|业务概要`)},
+		{legal, regexp.MustCompile(`legalproceedings`)},
+		{marketRisk, regexp.MustCompile(`aboutmarketrisk`)},
+		{highlights, regexp.MustCompile(`selected(?:consolidated)?financialdata|主要财务指标|财务概要`)},
+		{shareholders, regexp.MustCompile(`marketfor(?:the)?registrant|securityownership|股东情况`)},
+		{votes, regexp.MustCompile(`submissionofmatters`)},
+		{people, regexp.MustCompile(`directors|高级管理人员`)},
+		{exhibits, regexp.MustCompile(`^exhibit(?:index|10|4|3[12])|^indextoexhibits`)},
+	}
+	// A topic marks only the page that has its heading.
+	topics = []titled{
+		{segments, regexp.MustCompile(`segment(?:s|information|data|results|reporting)|geographic|disaggregat|(?:revenues?|sales)by|分部(?:信息|报告)|分行业|分产品|分地区|营业收入构成`)},
+		{acquisitions, regexp.MustCompile(`acquisitions?$|acquisitionsand|businesscombinations?|divestitures?|discontinuedoperations|企业合并|合并范围的变`)},
+		{debt, regexp.MustCompile(`debt$|debtobligations|borrowings|creditfacilit|[长短]期借款$|应付债券$`)},
+		{legal, regexp.MustCompile(`legalproceedings|litigation$|contingencies|legalmatters|重大诉讼|或有事项`)},
+		{nonGAAP, regexp.MustCompile(`nongaap|^reconciliationof.*(?:adjusted|gaap)|非经常性损益`)},
+		{outlook, regexp.MustCompile(`outlook|guidance$|未来发展的|经营计划|发展战略`)},
+		{highlights, regexp.MustCompile(`highlights$|financialsummary|主要会计数据|主要财务指标$`)},
+		{riskFactors, regexp.MustCompile(`(?:面对|面临)的(?:主要)?风险|风险因素|重大风险提示`)},
+		{business, regexp.MustCompile(`^(?:business|company)?overview$|^general$|^(?:our|the)(?:company|business)$|descriptionof(?:the)?business|companybackground|从事的主要业务|核心竞争力`)},
+		{people, regexp.MustCompile(`humancapital|^employees$|executiveofficers|员工情况|员工数量|专业构成`)},
+		{shareholders, regexp.MustCompile(`issuerpurchases|股东总数|股东持股情况|实际控制人情况`)},
+		{audit, regexp.MustCompile(`^reportofindependent|criticalauditmatter|审计意见$|关键审计事项`)},
+		{cover, regexp.MustCompile(`公司信息$|基本情况简介$|公司股票简况$`)},
+	}
+	contentsLine = regexp.MustCompile(`^(?:item\d|第.{1,3}[节章]).*\d$`)
+)
+
+// Classify says which sections each page of a document belongs to.
+func Classify(pages []string) []Sections {
+	sections := make([]Sections, len(pages))
+	var current Sections
+	var run statementRun
+	for i, page := range pages {
+		var lines []string
+		var found Sections
+		listed, next := 0, current
+		for line := range strings.Lines(page) {
+			squeezed := squeeze(line)
+			if squeezed == "" {
+				continue
+			}
+			lines = append(lines, squeezed)
+			if contentsLine.MatchString(squeezed) {
+				listed++
+			} else if startsChapter(line, squeezed) {
+				next = matching(chapters, squeezed)
+				found |= next
+			}
+			if isHeading(line) {
+				found |= matching(topics, squeezed)
+			}
+		}
+		if listed >= 5 {
+			sections[i] = contents
+			continue
+		}
+		sections[i], current = current|found|run.read(lines), next
+	}
+	if len(sections) > 0 {
+		sections[0] |= cover
+	}
+	return sections
+}
+
+// startsChapter tells a chapter's title from a sentence that cites it.
+func startsChapter(line, squeezed string) bool {
+	return len(squeezed) < 130 && chapter.MatchString(squeezed) && !strings.ContainsAny(line, `“”"。`) &&
+		!strings.Contains(squeezed, "ofthis") && !strings.Contains(squeezed, "form10")
+}
+
+func matching(titles []titled, squeezed string) (sections Sections) {
+	for _, t := range titles {
+		if t.title.MatchString(squeezed) {
+			sections |= t.section
+		}
+	}
+	return sections
+}
+
+// squeeze keeps a line's letters, in lower case, and digits: PDFs space titles at will.
+func squeeze(line string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, line)
+}
+
+// isHeading reports whether a line looks like a title: short, capitalised, and
+// neither a sentence nor a table's row.
+func isHeading(line string) bool {
+	words := strings.Fields(strings.Trim(line, "#* \n"))
+	if len(words) == 0 || len(words) > 10 {
+		return false
+	}
+	text := strings.Join(words, " ")
+	first, _ := utf8.DecodeRuneInString(text)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	return len(text) <= 90 && !unicode.IsLower(first) && (unicode.IsLetter(last) || last == ':') && !strings.ContainsAny(text, "$|，。")
+}
+
+// Headings returns the lines of a page that look like titles.
+func Headings(page string) string {
+	var headings strings.Builder
+	for line := range strings.Lines(page) {
+		if isHeading(line) {
+			headings.WriteString(line)
+		}
+	}
+	return headings.String()
+}
