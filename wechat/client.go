@@ -63,6 +63,7 @@ type result struct {
 	util.CommonError
 	MsgID int64 `json:"msgid"`
 	userResult
+	qrResult
 }
 
 // call posts request to path.

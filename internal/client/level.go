@@ -1,0 +1,38 @@
+package client
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Grade is how much risk a client can bear: C1 (least) to C5, or empty for none.
+type Grade string
+
+// Risk is an instrument's rating: R1 (safest) to R5, or empty for none.
+type Risk string
+
+// levelSpelling admits a description after the level, as in "C3 稳健型" or "R4(中高风险)".
+var levelSpelling = regexp.MustCompile(`^([CR]?)([1-5])(?:[ (:-]*\p{Han}+\)?)?$`)
+
+// parseLevel reads a grade or a rating as 1 to 5, and an empty one as 0.
+func parseLevel(letter, text string) (int, error) {
+	tidy := strings.ToUpper(strings.TrimSpace(norm.NFKC.String(text)))
+	if tidy == "" {
+		return 0, nil
+	}
+	parts := levelSpelling.FindStringSubmatch(tidy)
+	if parts == nil || parts[1] != "" && parts[1] != letter {
+		return 0, fmt.Errorf("%.20q is not one of %s1 to %s5", text, letter, letter)
+	}
+	return int(parts[2][0] - '0'), nil
+}
+
+func levelName(letter string, level int) string {
+	if level == 0 {
+		return ""
+	}
+	return fmt.Sprint(letter, level)
+}
