@@ -10,6 +10,7 @@ import (
 
 	"wxadvisor/internal/audit"
 	"wxadvisor/internal/backcheck"
+	"wxadvisor/internal/client"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/filings"
@@ -18,6 +19,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
+	"wxadvisor/internal/record"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/throttle"
 	"wxadvisor/internal/watch"
@@ -50,6 +52,8 @@ type app struct {
 	delivery   *delivery.Service
 	inbox      *inbox.Inbox
 	watcher    *watch.Watcher
+	clients    *client.Service
+	records    *record.Service
 }
 
 // withApp opens the app for the length of use.
@@ -60,7 +64,7 @@ func (p *process) withApp(ctx context.Context, use func(a *app) error) (err erro
 			err = errors.Join(err, closer())
 		}
 	}()
-	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireAccount, a.wireMarket, a.wirePortfolio, a.wireFilings, a.wireStrategy, a.wireDelivery} {
+	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireAccount, a.wireClients, a.wireMarket, a.wirePortfolio, a.wireFilings, a.wireStrategy, a.wireDelivery} {
 		if err := wire(ctx); err != nil {
 			return err
 		}
