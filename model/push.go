@@ -31,6 +31,8 @@ type Push struct {
 	Slot string
 	// Strategy is the caller's own, as JSON. It is empty when the engine writes it.
 	Strategy string
+	// AwaitsReview is set until an adviser approves that strategy.
+	AwaitsReview bool
 	// ListedThrough is the last openid, in byte order, that has its ledger row.
 	ListedThrough string
 	// Listed is set once every recipient has a ledger row and a chunk.

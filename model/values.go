@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -49,4 +50,9 @@ func HashID(parts ...string) string {
 func IsID(s string) bool {
 	_, err := hex.DecodeString(s)
 	return len(s) == 32 && err == nil
+}
+
+// Storable cuts outside text to so many characters, without the bytes that PostgreSQL refuses.
+func Storable(text string, characters int) string {
+	return fmt.Sprintf("%.*s", characters, strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "?"))
 }

@@ -20,6 +20,7 @@ import (
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/record"
+	"wxadvisor/internal/review"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/throttle"
 	"wxadvisor/internal/watch"
@@ -51,6 +52,7 @@ type app struct {
 	throttle   *throttle.Throttle
 	delivery   *delivery.Service
 	inbox      *inbox.Inbox
+	reviews    *review.Service
 	watcher    *watch.Watcher
 	clients    *client.Service
 	records    *record.Service

@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"strings"
 
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/link"
+	"wxadvisor/internal/review"
 	"wxadvisor/internal/throttle"
 	"wxadvisor/internal/watch"
 	"wxadvisor/mcp"
@@ -39,6 +41,7 @@ func (a *app) wireDelivery(ctx context.Context) error {
 	push := a.config.Push
 	policy := delivery.Policy{
 		Lifetime: push.Lifetime, FollowCache: push.FollowCache, RefuseContradictions: push.Contradictions == "refuse", SendRate: account.SendRate,
+		Review: a.config.Compliance.Review,
 	}
 	if policy.QuietFrom, policy.QuietUntil, err = push.Quiet(); err != nil {
 		return err
@@ -55,6 +58,9 @@ func (a *app) wireDelivery(ctx context.Context) error {
 		Analyst: a.analyst, Market: a.market, Links: a.delivery.Links, Menu: account.Menu, Wall: a.wall,
 	})
 	a.gateway = mcp.NewGateway(a.toolDeps())
+	a.reviews = &review.Service{
+		DB: a.db, Jobs: a.jobs, Delivery: a.delivery, ConsoleURL: strings.TrimSuffix(a.config.PublicURL, "/") + "/console/reviews", Wall: a.wall,
+	}
 	alerts := a.config.Alerts
 	a.watcher = watch.New(watch.Options{
 		DB: a.db, Jobs: a.jobs, Market: a.market, Strategies: a.strategies, Delivery: a.delivery, Wall: a.wall, Logger: a.log,

@@ -31,7 +31,7 @@ func (a *app) wireStrategy(ctx context.Context) error {
 	}
 	a.strategies = strategy.New(strategy.Options{
 		DB: a.db, Tools: tools, Sessions: a.market, Engine: engine, Summariser: summariser, Watchlist: watchlist,
-		Simulated: a.config.Market.IsSimulated(), Wall: a.wall, Logger: a.log,
+		Review: a.config.Compliance.Review, Simulated: a.config.Market.IsSimulated(), Wall: a.wall, Logger: a.log,
 	})
 	return nil
 }

@@ -67,6 +67,7 @@ func (p *process) run(ctx context.Context, args []string) int {
 	root.PersistentFlags().StringVar(&configPath, "config", "", "the YAML configuration `FILE`")
 	root.AddCommand(p.demoCommand(), p.serveCommand(), p.simulateCommand(), p.menuCommand(), p.guardCommand(),
 		p.followersCommand(), p.pushCommand(), p.reportCommand(), p.holdingsCommand(), p.backcheckCommand(), p.mcpCommand(),
+		p.sendingCommand(), p.reviewCommand(), p.viewsCommand(),
 		p.filingsCommand(), p.briefCommand())
 	root.SetArgs(args)
 	root.SetIn(p.stdin)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"wxadvisor/internal/audit"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/market"
 )
@@ -70,6 +71,11 @@ func (p *process) pushCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if verb != "status" {
+					if err := a.audit.Record(c.Context(), audit.CommandLine, "push."+verb, args[0], ""); err != nil {
+						return err
+					}
+				}
 				if _, err := a.pushMoves(c.Context(), push); err != nil {
 					return err
 				}
@@ -82,6 +88,9 @@ func (p *process) pushCommand() *cobra.Command {
 		onPush("status", "Show how far a push has come", (*delivery.Service).Push),
 		onPush("pause", "Stop a push from sending until it is resumed", (*delivery.Service).PausePush),
 		onPush("resume", "Let a paused push go on", (*delivery.Service).ResumePush),
+		onPush("retry", "Push again to those whom we failed", func(s *delivery.Service, ctx context.Context, id string) (delivery.Push, error) { //nolint:revive // it has a method expression's shape
+			return s.RetryFailed(ctx, id, audit.CommandLine)
+		}),
 		onPush("cancel", "End a push for good", (*delivery.Service).CancelPush),
 	)
 	return command
@@ -90,7 +99,7 @@ func (p *process) pushCommand() *cobra.Command {
 // read completes the request from the lists and files that the flags name.
 func (f pushFlags) read(command *cobra.Command) (delivery.PushRequest, error) {
 	request := f.request
-	request.Caller = "command line"
+	request.Caller = audit.CommandLine
 	request.UserIDs = splitLists(f.users...)
 	for _, code := range splitLists(f.codes...) {
 		symbol, err := market.ParseSymbol(code)

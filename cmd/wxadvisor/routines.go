@@ -26,6 +26,9 @@ func (a *app) routines() ([]tasks.Routine, error) {
 		{Name: "score advice", Every: 10 * time.Minute, Do: a.scorer.ScoreDue},
 		{Name: "prune jobs", Every: time.Hour, Do: func(ctx context.Context) error { return a.jobs.Prune(ctx, keepDoneJobs) }},
 	}
+	if a.config.Compliance.Review {
+		routines = append(routines, tasks.Routine{Name: "announce reviews", Every: 2 * time.Second, Do: a.reviews.Announce})
+	}
 	if a.config.Alerts.Enabled {
 		routines = append(routines, tasks.Routine{Name: "watch prices", Every: watch.PollEvery, Do: a.watcher.Poll})
 	}

@@ -4,6 +4,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -18,15 +19,19 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"wxadvisor/internal/apikey"
+	"wxadvisor/internal/audit"
 	"wxadvisor/internal/backcheck"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/review"
 	"wxadvisor/model"
 )
 
 // Deps is what the routes work on.
 type Deps struct {
+	Audit    audit.Log
+	Reviews  *review.Service
 	Keys     *apikey.Ring
 	DB       *model.DB
 	Wall     clock.Clock
@@ -49,6 +54,7 @@ func Mount(router *gin.Engine, deps Deps) error {
 	s := &server{Deps: deps, huma: humagin.New(router, huma.Config{OpenAPI: newDocument(deps)})}
 	s.addPushes()
 	s.addReports()
+	s.addControl()
 	s.addHoldings()
 	s.addBackcheck()
 
@@ -106,6 +112,9 @@ func add[In, Out any](s *server, r route, run func(context.Context, In) (Out, er
 		if err != nil {
 			return err
 		}
+		if err := s.record(c, r, caller); err != nil {
+			return err
+		}
 		if custom, ok := any(out).(responder); ok {
 			return custom.respond(c)
 		}
@@ -121,6 +130,15 @@ func add[In, Out any](s *server, r route, run func(context.Context, In) (Out, er
 			s.fail(c, err)
 		}
 	})
+}
+
+// record logs a change, or a reading of followers' data. A push is its own record.
+func (s *server) record(c *gin.Context, r route, caller apikey.Caller) error {
+	if r.method == http.MethodGet && r.scope != apikey.Clients || r.id == startPushID {
+		return nil
+	}
+	subject := cmp.Or(c.Param("id"), c.Param("user_id"), c.Query("user_id"))
+	return s.Audit.Record(c.Request.Context(), caller.Name, "api."+r.id, subject, "")
 }
 
 func (s *server) authorize(c *gin.Context, scope apikey.Scope) (apikey.Caller, error) {

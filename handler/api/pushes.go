@@ -17,9 +17,11 @@ import (
 	"wxadvisor/model"
 )
 
+const startPushID = "start_push"
+
 func (s *server) addPushes() {
 	add(s, route{
-		id: "start_push", method: http.MethodPost, path: "/api/v1/pushes", scope: apikey.Push,
+		id: startPushID, method: http.MethodPost, path: "/api/v1/pushes", scope: apikey.Push,
 		summary: "Send a strategy to followers or to a group robot",
 		description: "Queues a push and returns its id and status. Give one of user_id, user_ids and audience, or none for a robot. " +
 			"A sent message cannot be recalled: use dry_run to see first what would be sent. A repeat gives the same push.",
@@ -45,6 +47,12 @@ func (s *server) addPushes() {
 		id: "cancel_push", method: http.MethodPost, path: "/api/v1/pushes/{id}/cancel", scope: apikey.Push,
 		summary: "Cancel a push", description: "Ends a push for good. Those still queued are skipped; what was sent stays sent.",
 	}, onPush(s.Delivery.CancelPush))
+	add(s, route{
+		id: "retry_push", method: http.MethodPost, path: "/api/v1/pushes/{id}/retry", scope: apikey.Push,
+		summary: "Retry our own failures", description: "Starts a new push for those whom an ended one failed through our fault or the quota.",
+	}, onPush(func(ctx context.Context, id string) (delivery.Push, error) {
+		return s.Delivery.RetryFailed(ctx, id, actor(ctx))
+	}))
 }
 
 type pushFilter struct {

@@ -51,8 +51,7 @@ func addUpload[In, Out any](s *server, r route, run func(context.Context, In, io
 	binary := &huma.Schema{Type: huma.TypeString, Format: "binary"}
 	operation.Method = r.method
 	operation.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
-		formType:                   {Schema: &huma.Schema{Type: huma.TypeObject, Required: []string{filePart}, Properties: map[string]*huma.Schema{filePart: binary}}},
-		"application/octet-stream": {Schema: binary},
+		formType: {Schema: &huma.Schema{Type: huma.TypeObject, Required: []string{filePart}, Properties: map[string]*huma.Schema{filePart: binary}}},
 	}}
 	s.huma.OpenAPI().AddOperation(operation)
 	s.huma.Adapter().Handle(operation, func(ctx huma.Context) {

@@ -4,7 +4,6 @@ package audit
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"wxadvisor/internal/clock"
 	"wxadvisor/model"
@@ -25,7 +24,7 @@ type Log struct {
 // Record adds an entry, even if ctx has just ended: what it describes has been done.
 func (l Log) Record(ctx context.Context, actor, action, subject, detail string) error {
 	entry := model.AuditEntry{
-		Actor: storable(actor, 128), Action: action, Subject: storable(subject, 128), Detail: storable(detail, 2000), At: model.MillisOf(l.Wall.Now()),
+		Actor: model.Storable(actor, 128), Action: action, Subject: model.Storable(subject, 128), Detail: model.Storable(detail, 2000), At: model.MillisOf(l.Wall.Now()),
 	}
 	if err := l.DB.Write(context.WithoutCancel(ctx), func(tx *model.Tx) error { return tx.Create(new(entry)).Error }); err != nil {
 		return fmt.Errorf("write the audit log: %w", err)
@@ -41,8 +40,4 @@ func (l Log) Entries(ctx context.Context, before int64, limit int) (entries []mo
 	}
 	err = query.Find(&entries).Error
 	return entries, err
-}
-
-func storable(text string, characters int) string {
-	return fmt.Sprintf("%.*s", characters, strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "?"))
 }

@@ -11,7 +11,8 @@ import (
 )
 
 // address finds each row's message: the one it was sent before if it is in
-// doubt, and otherwise its strategy's. Those for whom there is no advice are unserved.
+// doubt, and otherwise its strategy's. Those for whom there is no advice are unserved,
+// and those whose views are under review are left out.
 func (s *Service) address(ctx context.Context, push *storedPush, rows []*model.Delivery) (departures []departure, unserved []*model.Delivery, err error) {
 	var fresh []*model.Delivery
 	earlier := make(map[string]*Message)
@@ -31,9 +32,15 @@ func (s *Service) address(ctx context.Context, push *storedPush, rows []*model.D
 	if err != nil {
 		return nil, nil, err
 	}
+	if strategies, err = s.fit(ctx, push.request.MsgType, openIDs(fresh), strategies); err != nil {
+		return nil, nil, err
+	}
 	worded := make(map[*strategy.Strategy]*Message)
 	for i, advice := range strategies {
-		if len(advice.Suggestions) == 0 && !advice.ByCaller {
+		if advice.Pending {
+			continue
+		}
+		if advice.IsNotice() {
 			unserved = append(unserved, fresh[i])
 			continue
 		}
@@ -58,8 +65,28 @@ func (s *Service) strategiesFor(ctx context.Context, push *storedPush, openids [
 	r := push.request
 	return s.Strategies.BuildEach(ctx, strategy.Request{
 		Type: r.RequestType, Slot: strategy.Slot(push.Slot), Codes: r.TargetCodes, IncludePosition: r.IncludePosition,
-		Solo: r.Named == 1,
+		Solo: r.Named == 1, CanWait: true,
 	}, openids)
+}
+
+// fit applies the firm's suitability rules, if it has any, to what is ready to go.
+func (s *Service) fit(ctx context.Context, channel model.Channel, openids []string, strategies []*strategy.Strategy) ([]*strategy.Strategy, error) {
+	if s.Suitability == nil || len(strategies) == 0 || strategies[0].Correction {
+		return strategies, nil
+	}
+	if channel == model.ChannelRobot {
+		openids = make([]string, len(openids))
+	}
+	fitted, err := s.Suitability.Fit(ctx, openids, slices.Clone(strategies))
+	if err != nil {
+		return nil, err
+	}
+	for i, advice := range strategies {
+		if advice.Pending || advice.IsNotice() {
+			fitted[i] = advice
+		}
+	}
+	return fitted, nil
 }
 
 func (s *Service) word(r PushRequest, advice strategy.Strategy) (*Message, error) {

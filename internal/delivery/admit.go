@@ -3,10 +3,12 @@ package delivery
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
 
@@ -21,8 +23,8 @@ type departure struct {
 }
 
 // admit is the one door to sending: it begins each departure that may go, and
-// returns those. It closes the rest: rows past their time for a resend, and
-// templates beyond quotaLimit for the day.
+// returns those. It closes the rest: rows past their time for a resend, withdrawn
+// advice, and templates beyond quotaLimit for the day.
 func (s *Service) admit(tx *model.Tx, departures []departure, quotaLimit int) ([]departure, error) {
 	if len(departures) == 0 {
 		return nil, nil
@@ -40,6 +42,10 @@ func (s *Service) admit(tx *model.Tx, departures []departure, quotaLimit int) ([
 	if err != nil {
 		return nil, err
 	}
+	withdrawn, err := saveMessages(tx, departures, model.MillisOf(now))
+	if err != nil {
+		return nil, err
+	}
 	quota, err := takeQuota(tx, now, firstTemplates, quotaLimit)
 	if err != nil {
 		return nil, err
@@ -54,6 +60,11 @@ func (s *Service) admit(tx *model.Tx, departures []departure, quotaLimit int) ([
 			refused = append(refused, end(d.row, model.Unknown, NoAnswer))
 		case d.row.State == model.Sending && !mayResend(d.row, now):
 			refused = append(refused, end(d.row, model.Unknown, NoAnswer))
+		case slices.Contains(withdrawn, d.message.record.StrategyID):
+			// An engine's strategy stays queued, to be composed again without the view.
+			if d.row.State == model.Sending || d.message.strategy.ByCaller {
+				refused = append(refused, end(d.row, model.Skipped, Withdrawn))
+			}
 		case needsQuota(d.row) && quota == 0:
 			refused = append(refused, end(d.row, model.Skipped, OverQuota))
 		default:
@@ -70,6 +81,29 @@ func (s *Service) admit(tx *model.Tx, departures []departure, quotaLimit int) ([
 		}
 	}
 	return admitted, settle(tx, refused, model.MillisOf(now))
+}
+
+// saveMessages stores the departures' messages, and returns the ids of their
+// strategies that show a withdrawn view.
+func saveMessages(tx *model.Tx, departures []departure, now model.Millis) ([]string, error) {
+	saved := make(map[*Message]bool)
+	var strategyIDs []string
+	for _, d := range departures {
+		if saved[d.message] {
+			continue
+		}
+		saved[d.message] = true
+		if err := d.message.save(tx, now); err != nil {
+			return nil, err
+		}
+		if id := d.message.record.StrategyID; id != "" {
+			strategyIDs = append(strategyIDs, id)
+		}
+	}
+	if len(strategyIDs) == 0 {
+		return nil, nil
+	}
+	return strategy.WithWithdrawnViews(tx.DB, strategyIDs)
 }
 
 // needsQuota counts a recipient once, however many calls they take.

@@ -76,9 +76,16 @@ func (s *Service) attempt(ctx context.Context, lease *jobs.Lease, row *model.Del
 
 // obstacle returns the ruling on a row that cannot be sent now, or nil.
 func (s *Service) obstacle(tx *model.Tx, row *model.Delivery, message *Message, replyUntil time.Time) (*ruling, error) {
-	switch {
-	case message == nil:
+	if message == nil {
 		return new(end(row, model.Failed, NoTemplate)), nil
+	}
+	// A robot's strategy is a push's, which is held rather than skipped.
+	if message.isAdvice() && row.Channel != model.ChannelRobot {
+		if sending, err := stopSwitch.Read(tx.DB); err != nil || sending.Stopped {
+			return new(end(row, model.Skipped, Stopped)), err
+		}
+	}
+	switch {
 	case row.Channel == model.ChannelRobot && row.State == model.Queued:
 		return s.takeRobotsTurn(tx, row)
 	case row.Channel == model.ChannelText && !s.Wall.Now().Before(replyUntil):

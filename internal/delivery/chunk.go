@@ -1,10 +1,13 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -12,8 +15,15 @@ import (
 	"wxadvisor/model"
 )
 
-// smallChunk is how many rows a chunk may have and still bypass the large ones.
-const smallChunk = 10
+const (
+	// smallChunk is how many rows a chunk may have and still bypass the large ones.
+	smallChunk = 10
+	// lookAgainWhenHeld covers a chunk that was running when an approval or a resume woke the rest.
+	lookAgainWhenHeld = 15 * time.Second
+)
+
+// errUnderReview means that all who are left wait for views to be approved.
+var errUnderReview = errors.New("the views are under review")
 
 // chunk is the recipients of a push whose openids lie in (After, Through].
 type chunk struct {
@@ -41,17 +51,18 @@ func (s *Service) sendChunk(ctx context.Context, lease *jobs.Lease, c chunk) err
 	if err == nil && maySend {
 		err = s.sendDueRows(ctx, lease, push, c)
 	}
-	if err != nil {
+	underReview := errors.Is(err, errUnderReview)
+	if err != nil && !underReview {
 		return err
 	}
 	return s.changePush(ctx, lease.Write, c.PushID, func(tx *model.Tx, p *storedPush) error {
-		return s.concludePass(tx, lease, p, c)
+		return s.concludePass(tx, lease, p, c, underReview)
 	})
 }
 
 // concludePass holds the push's lock, so a resume comes either before it and is
 // seen, or after it and finds the postponed job.
-func (s *Service) concludePass(tx *model.Tx, lease *jobs.Lease, p *storedPush, c chunk) error {
+func (s *Service) concludePass(tx *model.Tx, lease *jobs.Lease, p *storedPush, c chunk, underReview bool) error {
 	rows, err := c.openRows(tx.DB)
 	if err != nil {
 		return err
@@ -67,10 +78,13 @@ func (s *Service) concludePass(tx *model.Tx, lease *jobs.Lease, p *storedPush, c
 		return lease.Finish(tx)
 	}
 
-	if !s.advance(p) {
+	if s.advance(p) && underReview {
+		holdFor(&p.Push, AwaitingReview)
+	}
+	if p.Status != model.PushRunning {
 		until := p.ExpiresAt
 		if p.Status == model.PushHeld {
-			until = min(until, p.HeldUntil)
+			until = min(until, cmp.Or(p.HeldUntil, model.MillisOf(s.Wall.Now().Add(lookAgainWhenHeld))))
 		}
 		return lease.Postpone(tx, until.Time(), "")
 	}
@@ -121,14 +135,20 @@ func (s *Service) sendDueRows(ctx context.Context, lease *jobs.Lease, push *stor
 	if err != nil {
 		return err
 	}
-	if err := s.record(ctx, lease, endAll(unserved, model.Failed, NoStrategy)); err != nil || len(departures) == 0 {
+	if err := s.record(ctx, lease, endAll(unserved, model.Failed, NoStrategy)); err != nil {
 		return err
+	}
+	if len(departures) == 0 {
+		if len(unserved) < len(rows) {
+			return errUnderReview
+		}
+		return nil
 	}
 	if push.request.MsgType == model.ChannelTemplate {
 		return s.dispatch(ctx, lease, push, departures)
 	}
 	// The engine may have taken long enough for the push to be stopped.
-	if push, err = loadPush(s.DB.Read(ctx), push.ID); err != nil || !s.advance(push) {
+	if push, err = loadForSending(s.DB.Read(ctx), s.DB.Read(ctx), push.ID); err != nil || !s.advance(push) {
 		return err
 	}
 	return s.attempt(ctx, lease, departures[0].row, departures[0].message)

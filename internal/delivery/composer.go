@@ -80,14 +80,15 @@ func NewComposer(files fs.FS, mapping Template, firm Firm, publicURL string, bus
 
 // Text words the message messages/NAME.txt, in which .Firm is the firm and .Data is data.
 func (c *Composer) Text(name string, data any) (*Message, error) {
-	text, err := c.render(name, data)
+	text, err := c.Render(name, data)
 	if err != nil {
 		return nil, err
 	}
 	return &Message{record: model.Message{Content: wechat.CutBytes(text, wechat.MaxTextBytes)}}, nil
 }
 
-func (c *Composer) render(name string, data any) (string, error) {
+// Render returns the words of messages/NAME.txt, as for Text but uncut.
+func (c *Composer) Render(name string, data any) (string, error) {
 	var text strings.Builder
 	err := c.texts.ExecuteTemplate(&text, name+".txt", struct {
 		Firm Firm
@@ -104,14 +105,14 @@ type excerpt struct {
 
 // fit words as much of a strategy as budget bytes hold. The risk notice is never what gives way.
 func (c *Composer) fit(s strategy.Strategy, budget int) (string, error) {
-	notice, err := c.render("risk_notice", s)
+	notice, err := c.Render("risk_notice", s)
 	if err != nil {
 		return "", err
 	}
 	budget -= len("\n\n" + notice)
 	for shown := (excerpt{Strategy: s}); ; shown.More++ {
 		shown.Suggestions = s.Suggestions[:len(s.Suggestions)-shown.More]
-		body, err := c.render("strategy", shown)
+		body, err := c.Render("strategy", shown)
 		if err != nil {
 			return "", err
 		}
@@ -157,7 +158,7 @@ func (c *Composer) strategyTemplate(s strategy.Strategy) (*Message, error) {
 }
 
 func (c *Composer) fieldData(s strategy.Strategy) fieldData {
-	data := fieldData{Title: s.Type.Title(), Summary: s.Headline, Firm: c.firm.Name, Codes: "-"}
+	data := fieldData{Title: s.Title(), Summary: s.Headline, Firm: c.firm.Name, Codes: "-"}
 	if s.AIWritten {
 		data.Title += "（AI生成）"
 	}

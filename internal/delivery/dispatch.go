@@ -158,7 +158,7 @@ func (p *pass) write(ctx context.Context, entries []*entry) error {
 		}
 		// These checks share a transaction with the mark, so a pause or an opt-out
 		// that has been acknowledged stops every send that has not begun.
-		current, err := loadPush(tx.Select("id", "request", "status", "reason", "expires_at"), p.push.ID)
+		current, err := loadForSending(tx.DB, tx.Select("id", "request", "status", "reason", "awaits_review", "expires_at"), p.push.ID)
 		if err != nil {
 			return err
 		}
@@ -166,7 +166,7 @@ func (p *pass) write(ctx context.Context, entries []*entry) error {
 			p.stop(errPassOver)
 			return nil
 		}
-		willing, skipped, err := withoutOptedOut(tx.DB, p.push.request.topic(), waiting)
+		willing, skipped, err := withoutOptedOut(tx.DB, p.push.request, waiting)
 		if err != nil {
 			return err
 		}

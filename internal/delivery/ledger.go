@@ -11,7 +11,7 @@ import (
 	"wxadvisor/model"
 )
 
-// begin marks open rows as sending the message. Once tx commits, the structs
+// begin marks open rows as sending the message, which is stored. Once tx commits, the structs
 // are updated to match and the calls may be made.
 func begin(tx *model.Tx, rows []*model.Delivery, message *Message, now model.Millis) error {
 	var fresh, inDoubt []int64
@@ -23,9 +23,6 @@ func begin(tx *model.Tx, rows []*model.Delivery, message *Message, now model.Mil
 		}
 	}
 	if len(fresh) > 0 {
-		if err := message.save(tx, now); err != nil {
-			return err
-		}
 		err := tx.Exec("UPDATE deliveries SET state = ?, attempts = attempts + 1, due_at = 0, sent_at = ?, message_id = ? WHERE "+idIn(fresh),
 			model.Sending, now, message.record.ID).Error
 		if err != nil {

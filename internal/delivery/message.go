@@ -17,10 +17,12 @@ import (
 type Message struct {
 	record model.Message
 	fields map[string]string
-	// strategy is what the private link shows. It is nil without a link, and once stored.
+	// strategy is what the private link shows. It is nil without a link, and for a resend.
 	strategy *strategy.Strategy
 	stored   atomic.Bool
 }
+
+func (m *Message) isAdvice() bool { return m.strategy != nil || m.record.StrategyID != "" }
 
 // save stores the message and its strategy, which gives both their ids.
 func (m *Message) save(tx *model.Tx, now model.Millis) (err error) {
@@ -104,5 +106,9 @@ func (s *Service) Sent(ctx context.Context, token string) (strategy.Strategy, er
 	if len(strategyIDs) == 0 {
 		return strategy.Strategy{}, link.ErrInvalid
 	}
-	return strategy.Load(ctx, s.DB, strategyIDs[0])
+	sent, err := strategy.Load(ctx, s.DB, strategyIDs[0])
+	if err == nil {
+		err = strategy.MarkWithdrawals(ctx, s.DB, &sent)
+	}
+	return sent, err
 }

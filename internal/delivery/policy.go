@@ -10,6 +10,9 @@ import (
 	"wxadvisor/model"
 )
 
+// correctionLifetime allows for a correction that must wait for the next day's quota or an outage.
+const correctionLifetime = 3 * 24 * time.Hour
+
 // Policy is the firm's rules for pushes.
 type Policy struct {
 	// QuietFrom and QuietUntil are times after midnight in Shanghai between which
@@ -22,6 +25,8 @@ type Policy struct {
 	FollowCache time.Duration
 	// RefuseContradictions refuses a caller's direction that differs from the firm's view.
 	RefuseContradictions bool
+	// Review makes a caller's own text wait for an adviser.
+	Review bool
 	// SendRate, in messages a second, is used for estimates. Zero is unthrottled.
 	SendRate int
 }
@@ -59,23 +64,42 @@ func (s *Service) plan(ctx context.Context, r PushRequest) (p plan, err error) {
 	case r.isBroadcast() && !session.MayTrade():
 		p.row.Reason, p.row.Note = string(MarketClosed), "the market is closed today, so nobody is sent anything"
 	case r.keepsQuietHours() && quiet > 0:
-		hold(&p.row, now.Add(quiet))
+		holdUntil(&p.row, now.Add(quiet))
 	}
-	if r.Message == "" {
-		return p, nil
+	sending, err := s.Sending(ctx)
+	if sending.Stopped && r.Corrects == "" && Reason(p.row.Reason) != MarketClosed {
+		holdFor(&p.row, Stopped)
 	}
-
-	own, contradictions, err := s.Strategies.Adopt(ctx, r.RequestType, slot, r.Message)
-	if err != nil {
+	if err != nil || r.Message == "" {
 		return p, err
 	}
-	if len(contradictions) > 0 && s.Policy.RefuseContradictions {
+
+	own, contradictions, err := s.adopt(ctx, r, slot)
+	p.own, p.contradictions = &own, contradictions
+	if r.Corrects != "" {
+		p.row.ExpiresAt = model.MillisOf(now.Add(correctionLifetime))
+	} else if s.Policy.Review && Reason(p.row.Reason) != MarketClosed {
+		p.row.AwaitsReview = true
+		holdFor(&p.row, AwaitingReview)
+	}
+	return p, err
+}
+
+// adopt makes a strategy of the caller's own text, if the firm's rules allow it.
+func (s *Service) adopt(ctx context.Context, r PushRequest, slot strategy.Slot) (strategy.Strategy, []strategy.Contradiction, error) {
+	if r.Corrects != "" {
+		return strategy.Strategy{Type: r.RequestType, Slot: slot, Summary: r.Message, Headline: "此前的一条观点已撤回，请查看", ByCaller: true, Correction: true}, nil, nil
+	}
+	own, contradictions, err := s.Strategies.Adopt(ctx, r.RequestType, slot, r.Message)
+	if err == nil && len(contradictions) > 0 && s.Policy.RefuseContradictions {
 		first := contradictions[0]
-		return p, fault.Refused.New("message", "suggests %s for %s, and the firm's view is %s", first.Suggested, first.Code, first.View)
+		err = fault.Refused.New("message", "suggests %s for %s, and the firm's view is %s", first.Suggested, first.Code, first.View)
+	}
+	if err == nil && s.Suitability != nil {
+		err = s.Suitability.Admit(own)
 	}
 	own.AIWritten = !r.HumanWritten
-	p.own, p.contradictions = &own, contradictions
-	return p, nil
+	return own, contradictions, err
 }
 
 // lifetime ends when newer prices make the slot's advice stale.
@@ -89,7 +113,17 @@ func (s *Service) lifetime(slot strategy.Slot, session market.Session) time.Dura
 	return max(stale.Sub(session.Now), s.Policy.Lifetime)
 }
 
-func hold(row *model.Push, until time.Time) {
-	row.Status, row.HeldUntil = model.PushHeld, model.MillisOf(until)
-	row.Reason, row.Note = string(QuietHours), "it waits for the quiet hours to end"
+var holdNotes = map[Reason]string{
+	QuietHours:     "it waits for the quiet hours to end",
+	Stopped:        "all sending is stopped",
+	AwaitingReview: "it waits for an adviser's approval",
+}
+
+func holdFor(row *model.Push, reason Reason) {
+	row.Status, row.Reason, row.Note, row.HeldUntil = model.PushHeld, string(reason), holdNotes[reason], 0
+}
+
+func holdUntil(row *model.Push, until time.Time) {
+	holdFor(row, QuietHours)
+	row.HeldUntil = model.MillisOf(until)
 }

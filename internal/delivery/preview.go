@@ -125,11 +125,13 @@ func (s *Service) estimate(preview *Preview, r PushRequest, row model.Push) {
 func (s *Service) addSample(ctx context.Context, preview *Preview, r PushRequest, p plan) error {
 	advice := p.own
 	if advice == nil {
-		built, err := s.Strategies.Build(ctx, strategy.Request{Type: r.RequestType, Slot: strategy.Slot(p.row.Slot), Codes: r.TargetCodes})
+		built, err := s.Strategies.Build(ctx, strategy.Request{Type: r.RequestType, Slot: strategy.Slot(p.row.Slot), Codes: r.TargetCodes, CanWait: true})
 		if err != nil {
 			return err
 		}
-		if advice = &built; len(built.Suggestions) == 0 {
+		if advice = &built; built.Pending {
+			preview.Status, preview.Reason, preview.Note = model.PushHeld, string(AwaitingReview), holdNotes[AwaitingReview]
+		} else if built.IsNotice() {
 			preview.Reason, preview.Note = string(NoStrategy), "there is no advice to send at present, so its recipients would be failed"
 		}
 	}

@@ -24,13 +24,13 @@ type Linked struct {
 // is sent but not stored. When room is short the body gives way, never the
 // notice or the link.
 func (s *Service) ReplyLinked(ctx context.Context, lease *jobs.Lease, reply Reply, linked Linked) error {
-	body, err := s.Composer.render(linked.Name, linked.Data)
+	body, err := s.Composer.Render(linked.Name, linked.Data)
 	if err != nil {
 		return err
 	}
 	var notice string
 	if linked.RiskNotice {
-		if notice, err = s.Composer.render("risk_notice", strategy.Strategy{}); err != nil {
+		if notice, err = s.Composer.Render("risk_notice", strategy.Strategy{}); err != nil {
 			return err
 		}
 		notice = "\n\n" + notice

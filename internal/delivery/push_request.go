@@ -44,6 +44,9 @@ type PushRequest struct {
 	// Correction marks a push that puts an earlier one right. It goes ahead of
 	// other pushes and may use the quota's reserve.
 	Correction bool `json:"correction,omitempty"`
+	// Corrects is the id of a withdrawn view whose correction this is. It is owed to
+	// its recipients, so neither the stop switch nor a review nor an opt-out holds it.
+	Corrects string `json:"corrects,omitempty"`
 	// Named is how many users it names. The service sets it.
 	Named int `json:"named,omitempty"`
 	// Unprompted marks a push that the service starts by itself. It keeps the quiet hours.
@@ -52,6 +55,8 @@ type PushRequest struct {
 	IdempotencyKey string `json:"-"`
 	// Caller names who asks, for the record. Idempotency keys are per caller.
 	Caller string `json:"-"`
+	// retryOf stands in for the key, whoever the caller.
+	retryOf string
 }
 
 // normalise checks the request and fills in its defaults, so that requests which
@@ -61,6 +66,7 @@ func (s *Service) normalise(r PushRequest) (PushRequest, error) {
 	if compact := new(bytes.Buffer); json.Compact(compact, []byte(r.Message)) == nil {
 		r.Message = compact.String()
 	}
+	r.Correction = r.Correction || r.Corrects != ""
 	if r.RequestType == "" {
 		r.RequestType = strategy.Closing
 	}

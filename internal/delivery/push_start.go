@@ -24,7 +24,7 @@ func (s *Service) StartPush(ctx context.Context, r PushRequest) (Push, error) {
 		return Push{}, err
 	}
 	key := model.PushKey{ID: keyID(r), Fingerprint: r.fingerprint()}
-	if r.IdempotencyKey == "" {
+	if r.IdempotencyKey == "" && r.retryOf == "" {
 		key.ID, key.ExpiresAt = model.HashID("request", r.Caller, key.Fingerprint), model.MillisOf(s.Wall.Now().Add(repeatWindow))
 	}
 	// A retry gets its push even if the same request would be refused by now.
@@ -44,7 +44,12 @@ func (s *Service) StartPush(ctx context.Context, r PushRequest) (Push, error) {
 	return push, err
 }
 
-func keyID(r PushRequest) string { return model.HashID("key", r.Caller, r.IdempotencyKey) }
+func keyID(r PushRequest) string {
+	if r.retryOf != "" {
+		return model.HashID("retry", r.retryOf)
+	}
+	return model.HashID("key", r.Caller, r.IdempotencyKey)
+}
 
 // pushUnder returns the id of the push that key stands for, if there is one.
 func (s *Service) pushUnder(db *gorm.DB, key model.PushKey) (string, error) {
@@ -79,6 +84,11 @@ func (s *Service) create(ctx context.Context, r PushRequest, p plan, key model.P
 		if first == 0 { // a retry overtook this request
 			id, err = s.pushUnder(tx.DB, key)
 			return err
+		}
+		if row.AwaitsReview {
+			if _, err := s.submit(tx, &row, *p.own, r.Caller); err != nil {
+				return err
+			}
 		}
 		if id, err = row.ID, tx.Create(&row).Error; err != nil {
 			return err

@@ -15,6 +15,8 @@ import (
 type storedPush struct {
 	model.Push
 	request PushRequest
+	// stopped is the stop switch as it applies to this push. Only loadForSending sets it.
+	stopped bool
 }
 
 func loadPush(db *gorm.DB, id string) (*storedPush, error) {
@@ -30,13 +32,24 @@ func loadPush(db *gorm.DB, id string) (*storedPush, error) {
 	return push, json.Unmarshal([]byte(push.Request), &push.request)
 }
 
+// loadForSending reads the push through scope, and the stop switch through db.
+func loadForSending(db, scope *gorm.DB, id string) (*storedPush, error) {
+	push, err := loadPush(scope, id)
+	if err != nil {
+		return nil, err
+	}
+	sending, err := stopSwitch.Read(db)
+	push.stopped = sending.Stopped && push.request.Corrects == ""
+	return push, err
+}
+
 // writer is DB.Write or Lease.Write.
 type writer func(ctx context.Context, fn func(tx *model.Tx) error) error
 
 // changePush runs change on the locked push, and stores what it changed.
 func (s *Service) changePush(ctx context.Context, write writer, id string, change func(tx *model.Tx, push *storedPush) error) error {
 	return write(ctx, func(tx *model.Tx) error {
-		push, err := loadPush(tx.ForUpdate(), id)
+		push, err := loadForSending(tx.DB, tx.ForUpdate(), id)
 		if err != nil {
 			return err
 		}
@@ -48,7 +61,7 @@ func (s *Service) changePush(ctx context.Context, write writer, id string, chang
 			tx.AfterCommit(func() { s.Logger.InfoContext(ctx, "push is "+string(push.Status), "push", id, "reason", push.Reason) })
 		}
 		return tx.Model(&push.Push).
-			Select("status", "reason", "note", "listed_through", "listed", "chunks", "held_until", "finished_at").Updates(&push.Push).Error
+			Select("status", "reason", "note", "strategy", "awaits_review", "listed_through", "listed", "chunks", "held_until", "finished_at").Updates(&push.Push).Error
 	})
 }
 
@@ -71,12 +84,17 @@ func (s *Service) advance(p *storedPush) (maySend bool) {
 	if p.Status == model.PushPaused || p.Status.IsFinal() || p.skipReason(s.now()) != "" {
 		return false
 	}
-	if quiet := s.Policy.quietFor(s.Market.Now()); quiet > 0 && p.request.keepsQuietHours() {
-		hold(&p.Push, s.Wall.Now().Add(quiet))
-		return false
+	switch quiet := s.Policy.quietFor(s.Market.Now()); {
+	case p.stopped:
+		holdFor(&p.Push, Stopped)
+	case p.AwaitsReview:
+		holdFor(&p.Push, AwaitingReview)
+	case quiet > 0 && p.request.keepsQuietHours():
+		holdUntil(&p.Push, s.Wall.Now().Add(quiet))
+	default:
+		p.Status, p.Reason, p.Note, p.HeldUntil = model.PushRunning, "", "", 0
 	}
-	p.Status, p.Reason, p.Note, p.HeldUntil = model.PushRunning, "", "", 0
-	return true
+	return p.Status == model.PushRunning
 }
 
 // finishIfComplete ends a push whose every chunk has ended.

@@ -29,6 +29,8 @@ const (
 	OverQuota    Reason = "over_quota"
 	Expired      Reason = "expired"
 	Superseded   Reason = "superseded"
+	Stopped      Reason = "sending_stopped"
+	Withdrawn    Reason = "withdrawn"
 	OptedOut     Reason = "opted_out"
 	Cancelled    Reason = "cancelled"
 	MarketClosed Reason = "market_closed"
@@ -36,8 +38,10 @@ const (
 
 // Reasons that only a push has, besides those of its rows.
 const (
-	QuietHours Reason = "quiet_hours"
-	ByRequest  Reason = "by_request"
+	QuietHours     Reason = "quiet_hours"
+	AwaitingReview Reason = "awaiting_review"
+	NotApproved    Reason = "not_approved"
+	ByRequest      Reason = "by_request"
 	// Incomplete means that some rows ended as failed or unknown.
 	Incomplete Reason = "incomplete"
 )

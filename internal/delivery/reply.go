@@ -29,22 +29,39 @@ func (s *Service) ReplyText(ctx context.Context, lease *jobs.Lease, reply Reply,
 }
 
 // ReplyStrategy sends a strategy as a customer-service message or, when WeChat
-// allows none, as a template message. The error may be a jobs.Snooze.
+// allows none, as a template message. While sending is stopped, a notice goes
+// instead. The error may be a jobs.Snooze.
 func (s *Service) ReplyStrategy(ctx context.Context, lease *jobs.Lease, reply Reply, advice strategy.Strategy) error {
-	message, err := s.Composer.strategyText(advice, wechat.MaxTextBytes)
+	advice.Pending = false // a tap takes what is approved, and does not wait for the rest
+	fitted, err := s.fit(ctx, model.ChannelText, []string{reply.OpenID}, []*strategy.Strategy{&advice})
 	if err != nil {
 		return err
 	}
+	row, err := s.replyStrategy(ctx, lease, reply, *fitted[0])
+	if err != nil || Reason(row.Reason) != Stopped {
+		return err
+	}
+	notice, err := s.Composer.Text("stopped", nil)
+	if err != nil {
+		return err
+	}
+	return s.ReplyText(ctx, lease, Reply{Origin: reply.Origin + "/stopped", OpenID: reply.OpenID}, notice)
+}
+
+func (s *Service) replyStrategy(ctx context.Context, lease *jobs.Lease, reply Reply, advice strategy.Strategy) (*model.Delivery, error) {
+	message, err := s.Composer.strategyText(advice, wechat.MaxTextBytes)
+	if err != nil {
+		return nil, err
+	}
 	row, err := s.reply(ctx, lease, reply, model.ChannelText, message)
 	if err != nil || Reason(row.Reason) != WindowClosed {
-		return err
+		return row, err
 	}
 	message, err = s.Composer.strategyTemplate(advice)
 	if err != nil && !errors.Is(err, errNoTemplate) {
-		return err
+		return nil, err
 	}
-	_, err = s.reply(ctx, lease, reply, model.ChannelTemplate, message)
-	return err
+	return s.reply(ctx, lease, reply, model.ChannelTemplate, message)
 }
 
 // HasBegun reports whether the reply has a ledger row yet.

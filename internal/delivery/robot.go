@@ -121,7 +121,7 @@ func (s *Service) Post(tx *model.Tx, robot, key, text string) error {
 // Alert tells the staff of trouble, once for each key, in the words of
 // messages/alert_NAME.txt.
 func (s *Service) Alert(tx *model.Tx, key, name string, data any) error {
-	text, err := s.Composer.render("alert_"+name, data)
+	text, err := s.Composer.Render("alert_"+name, data)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func (s *Service) Fire(ctx context.Context, schedule Schedule, today market.Date
 		return err
 	}
 	_, err = s.StartPush(ctx, schedule.on(today))
-	if f := fault.Of(err); f != nil && f.Kind == fault.Conflict {
+	if fault.Conflict.Is(err) {
 		return nil // it fired before its configuration was changed
 	}
 	return err

@@ -20,7 +20,7 @@ const lookupTries = 3
 
 // screen closes the rows of those who have opted out or do not follow, and returns the rest.
 func (s *Service) screen(ctx context.Context, lease *jobs.Lease, push *storedPush, rows []*model.Delivery) ([]*model.Delivery, error) {
-	rows, rulings, err := withoutOptedOut(s.DB.Read(ctx), push.request.topic(), rows)
+	rows, rulings, err := withoutOptedOut(s.DB.Read(ctx), push.request, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -64,11 +64,11 @@ func (s *Service) followStatuses(ctx context.Context, openids []string) (map[str
 	}
 }
 
-func withoutOptedOut(db *gorm.DB, topic follower.Topic, rows []*model.Delivery) (kept []*model.Delivery, skipped []ruling, err error) {
-	if len(rows) == 0 {
-		return nil, nil, nil
+func withoutOptedOut(db *gorm.DB, r PushRequest, rows []*model.Delivery) (kept []*model.Delivery, skipped []ruling, err error) {
+	if len(rows) == 0 || r.Corrects != "" {
+		return rows, nil, nil
 	}
-	optedOut, err := follower.OptedOut(db, topic, openIDs(rows))
+	optedOut, err := follower.OptedOut(db, r.topic(), openIDs(rows))
 	for _, row := range rows {
 		if slices.Contains(optedOut, row.OpenID) {
 			skipped = append(skipped, end(row, model.Skipped, OptedOut))

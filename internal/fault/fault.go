@@ -47,3 +47,9 @@ func Of(err error) *Error {
 	found, _ := errors.AsType[*Error](err)
 	return found
 }
+
+// Is reports whether err is a mistake of the kind.
+func (k Kind) Is(err error) bool {
+	found := Of(err)
+	return found != nil && found.Kind == k
+}

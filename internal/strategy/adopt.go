@@ -3,6 +3,7 @@ package strategy
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -172,4 +173,14 @@ func callersViews(s Strategy, now time.Time) (views []model.StrategyView) {
 		}
 	}
 	return views
+}
+
+// AsMessage returns the message that Adopt would make this strategy of.
+func (s Strategy) AsMessage() (string, error) {
+	given := answer.Answer{Summary: s.Summary, RiskTips: s.RiskTips, Suggestions: []answer.Suggestion{}}
+	for _, suggestion := range s.Suggestions {
+		given.Suggestions = append(given.Suggestions, answer.Suggestion{Code: string(suggestion.Code), Action: string(suggestion.Action), Reason: suggestion.Reason})
+	}
+	encoded, err := json.Marshal(given)
+	return string(encoded), err
 }

@@ -26,12 +26,14 @@ func NoData(t RequestType) Strategy { return compose(scope{requestType: t}, nil)
 func compose(sc scope, known outcomes) Strategy {
 	s := Strategy{Type: sc.requestType, Slot: sc.slot, DataTime: sc.slot.start(), Personal: sc.personal}
 	var views []*view
-	engineFailed := false
+	var engineFailed, keptBack bool
 	for _, symbol := range sc.symbols {
 		v, failed := known[symbol].view, known[symbol].failure
 		if v == nil {
 			s.Omitted = append(s.Omitted, Omission{Code: symbol, Reason: failed.explain()})
 			engineFailed = engineFailed || failed.isEngines()
+			keptBack = keptBack || failed == withdrawn || failed == rejected
+			s.Pending = s.Pending || failed == underReview
 			continue
 		}
 		if len(views) == 0 || v.evidence.DataTime.Before(s.DataTime) {
@@ -50,6 +52,9 @@ func compose(sc scope, known outcomes) Strategy {
 			Held:      slices.Contains(sc.held, symbol),
 			ViewID:    v.id,
 		})
+		if v.earlier {
+			s.Suggestions[len(s.Suggestions)-1].DataTime = v.evidence.DataTime.In(clock.Shanghai)
+		}
 	}
 	if sc.holdingNote != "" {
 		s.RiskTips = []string{sc.holdingNote}
@@ -60,6 +65,10 @@ func compose(sc scope, known outcomes) Strategy {
 		whole := wholeCommentaries(views)
 		s.Summary, s.Headline = summarise(views, whole), headline(views)
 		s.RiskTips = slices.Concat(s.RiskTips, warnings(sc, views), sharedTips(whole))
+	case s.Pending:
+		s.Summary, s.Headline = "观点正在审核，本次不提供操作建议，请稍后再试。", "观点审核中"
+	case keptBack:
+		s.Summary, s.Headline = "本期不提供操作建议。", "本期暂无建议"
 	case engineFailed:
 		s.Summary, s.Headline = "策略暂时无法生成，本次不提供操作建议，请稍后再试。", "策略暂时无法生成"
 	default:

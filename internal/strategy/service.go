@@ -49,6 +49,8 @@ type Options struct {
 	Watchlist []market.Symbol
 	// Summariser, if set, writes the summary for a single follower who has holdings.
 	Summariser *Summariser
+	// Review keeps back views that no adviser has approved, and switches the Summariser off.
+	Review bool
 	// Simulated declares that prices are made up. Such views are kept apart from
 	// real ones, and without it simulated prices from a tool count as no data.
 	Simulated bool
@@ -67,6 +69,7 @@ type Service struct {
 	summariser *Summariser
 	watchlist  []market.Symbol
 	simulated  bool
+	review     bool
 	log        *slog.Logger
 
 	flights     flights
@@ -83,7 +86,11 @@ func New(opts Options) *Service {
 	if opts.Wall == nil {
 		opts.Wall = clock.Wall{}
 	}
+	if opts.Review {
+		opts.Summariser = nil
+	}
 	return &Service{
+		review:       opts.Review,
 		store:        viewStore{db: opts.DB, wall: opts.Wall, simulated: opts.Simulated},
 		tools:        opts.Tools,
 		sessions:     opts.Sessions,
@@ -138,6 +145,9 @@ func (s *Service) BuildEach(ctx context.Context, req Request, userIDs []string) 
 		return nil, fmt.Errorf("views of %s: %w", common.slot, err)
 	}
 	s.priceHoldings(ctx, extrasWait, books, known)
+	if known, err = s.approved(ctx, known, req); err != nil {
+		return nil, err
+	}
 
 	built := slices.Repeat([]*Strategy{new(compose(common, known))}, len(userIDs))
 	for i, sc := range scopes {
@@ -159,8 +169,8 @@ func (s *Service) BuildEach(ctx context.Context, req Request, userIDs []string) 
 }
 
 // BuildIfReady returns what Build would, provided that every view is written or
-// has just failed and that no model is to write a personal summary. It makes one
-// or two SQL reads and no write, and calls no engine. It gives get_positions
+// has just failed and that no model is to write a personal summary. It calls no
+// engine, and outside review mode makes one or two SQL reads and no write. It gives get_positions
 // 250 ms, and goes without quotes or risk figures that take over 40 ms.
 func (s *Service) BuildIfReady(ctx context.Context, req Request) (Strategy, bool, error) {
 	sc, err := s.scopeOf(ctx, req)
@@ -188,7 +198,11 @@ func (s *Service) BuildIfReady(ctx context.Context, req Request) (Strategy, bool
 	s.priceHoldings(ctx, warmExtrasWait, books, state.known)
 	sc.exposure = books[0].exposure()
 	sc.exposure.risk = s.riskOf(ctx, warmExtrasWait, sc)
-	return compose(sc, state.known), true, nil
+	known, err := s.approved(ctx, state.known, req)
+	if err != nil {
+		return Strategy{}, false, err
+	}
+	return compose(sc, known), true, nil
 }
 
 // scope is what one strategy covers.

@@ -8,6 +8,7 @@ package strategy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,6 +87,9 @@ type Request struct {
 	// Solo tells BuildEach that its one user is the whole request, not the last
 	// of a crowd, and so is served as by Build.
 	Solo bool
+	// CanWait, in review mode, asks for the slot's own views once they are
+	// approved, rather than the latest approved ones.
+	CanWait bool
 }
 
 // Suggestion is a view as one follower sees it.
@@ -99,6 +103,10 @@ type Suggestion struct {
 	ChangePct float64 `json:"change_pct"`
 	Held      bool    `json:"held"`
 	ViewID    string  `json:"view_id"`
+	// DataTime is set when the view is of an earlier slot than the strategy.
+	DataTime time.Time `json:"data_time,omitzero"`
+	// Withdrawal is the correction of a view that has since been taken back. See MarkWithdrawals.
+	Withdrawal string `json:"-"`
 }
 
 // Omission is an instrument that was asked for and has no suggestion.
@@ -130,7 +138,29 @@ type Strategy struct {
 	// Personal reports that it reflects one follower's holdings or watchlist, and
 	// must be shown to no other.
 	Personal bool `json:"personal,omitempty"`
+	// Commentary reports that it is about the market and gives no advice.
+	Commentary bool `json:"commentary,omitempty"`
+	// Correction reports that it takes back a view sent before.
+	Correction bool `json:"correction,omitempty"`
+	// Pending reports that one of its views is still under review.
+	Pending bool `json:"-"`
 	// SummaryRecord is set when a model wrote Summary for this follower. Save
 	// keeps it, and no other encoding does, since its raw text is unchecked.
 	SummaryRecord *SummaryRecord `json:"-"`
+}
+
+// Title heads the strategy as followers read it.
+func (s Strategy) Title() string {
+	if s.Correction {
+		return "观点更正"
+	}
+	return s.Type.Title()
+}
+
+// IsNotice reports whether it only says that there is nothing to give.
+func (s Strategy) IsNotice() bool { return len(s.Suggestions) == 0 && !s.ByCaller && !s.Commentary }
+
+// HasWithdrawal reports whether MarkWithdrawals found any.
+func (s Strategy) HasWithdrawal() bool {
+	return slices.ContainsFunc(s.Suggestions, func(suggestion Suggestion) bool { return suggestion.Withdrawal != "" })
 }

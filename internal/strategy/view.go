@@ -15,6 +15,8 @@ type view struct {
 	commentary commentary
 	aiWritten  bool
 	simulated  bool
+	// earlier marks a view that stands in for its slot's, which is not approved.
+	earlier bool
 }
 
 // commentary is what an answer said about all its instruments together.
@@ -29,11 +31,14 @@ type commentary struct {
 type failure string
 
 const (
-	noData     failure = "no_data"
-	suspended  failure = "suspended"
-	delisted   failure = "delisted"
-	engineDown failure = "engine_down"
-	badAnswer  failure = "bad_answer"
+	noData      failure = "no_data"
+	suspended   failure = "suspended"
+	delisted    failure = "delisted"
+	engineDown  failure = "engine_down"
+	badAnswer   failure = "bad_answer"
+	withdrawn   failure = "withdrawn"
+	underReview failure = "under_review"
+	rejected    failure = "rejected"
 )
 
 func (f failure) isEngines() bool { return f == engineDown || f == badAnswer }
@@ -47,6 +52,12 @@ func (f failure) explain() string {
 		return "已退市"
 	case engineDown:
 		return "分析服务暂时不可用"
+	case withdrawn:
+		return "本期观点已撤回"
+	case underReview:
+		return "观点审核中"
+	case rejected:
+		return "本期不提供观点"
 	case badAnswer:
 		return "分析结果未通过校验"
 	default:

@@ -67,6 +67,7 @@ CREATE TABLE pushes (
     note           {{.Text}} NOT NULL,
     slot           VARCHAR(32) NOT NULL,
     strategy       {{.Text}} NOT NULL,
+    awaits_review  BOOLEAN NOT NULL DEFAULT FALSE,
     listed_through VARCHAR(64) NOT NULL,
     listed         BOOLEAN NOT NULL,
     chunks         INTEGER NOT NULL,

@@ -30,6 +30,5 @@ CREATE TABLE withdrawals (
     at         BIGINT NOT NULL
 ) {{.Options}};
 
-CREATE INDEX strategy_links_strategy ON strategy_links (strategy_id);
 CREATE INDEX strategy_views_symbol ON strategy_views (symbol, data_time);
 CREATE INDEX strategy_views_created ON strategy_views (created_at);

@@ -1,0 +1,110 @@
+package strategy
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"gorm.io/gorm"
+
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/strategy/answer"
+	"wxadvisor/model"
+)
+
+// adviserEngine is the engine of a view that an adviser has edited.
+const adviserEngine = "adviser"
+
+// Revise puts an edited view in the place of one that everyone gets, and returns
+// its id. The original is kept. An empty action or reason stays as it was.
+func Revise(tx *model.Tx, viewID string, action Action, reason string, now time.Time) (string, error) {
+	row, err := takeView(tx.ForUpdate(), viewID)
+	if err != nil {
+		return "", err
+	}
+	if row.Variant != "" {
+		return "", fault.Conflict.New("id", "a newer view has taken this one's place")
+	}
+	if action != "" {
+		if action.Label() == "" {
+			return "", fault.Invalid.New("action", "must be add, reduce or hold")
+		}
+		row.Action = string(action)
+	}
+	if reason = answer.WithoutMarkdown(reason); reason != "" {
+		if flaws := answer.CheckText(reason, maxCallersText); len(flaws) > 0 {
+			return "", fault.Refused.New("text", "refused (%s): %s", flaws[0].Check, flaws[0].Advice)
+		}
+		row.Reason = reason
+	}
+	if err := retire(tx, viewID); err != nil {
+		return "", err
+	}
+	// The engine's summary and tips were written for the old view.
+	row.ID, row.AnswerID, row.AnswerSize, row.Summary, row.RiskTips = model.NewID(), model.NewID(), 1, "", []string{}
+	row.Engine, row.CreatedAt = adviserEngine, model.MillisOf(now)
+	return row.ID, tx.Create(&row).Error
+}
+
+// Withdraw takes a view back, and leaves its instrument without one for the rest
+// of the slot: the engine would only say the same again.
+func Withdraw(tx *model.Tx, withdrawal model.Withdrawal) error {
+	row, err := takeView(tx.ForUpdate(), withdrawal.ViewID)
+	if err != nil {
+		return err
+	}
+	first, err := tx.InsertMissing(&withdrawal)
+	if err == nil && first == 0 {
+		return fault.Conflict.New("id", "the view has already been withdrawn")
+	}
+	if err != nil || row.Variant != "" {
+		return err
+	}
+	if err := retire(tx, row.ID); err != nil {
+		return err
+	}
+	return tx.Where("slot = ? AND symbol = ? AND simulated = ?", row.Slot, row.Symbol, row.Simulated).
+		Updates(model.ViewClaim{State: model.ClaimFailed, Failure: string(withdrawn), ExpiresAt: math.MaxInt64}).Error
+}
+
+func retire(tx *model.Tx, viewID string) error {
+	return tx.Exec("UPDATE strategy_views SET variant = id WHERE id = ?", viewID).Error
+}
+
+func takeView(db *gorm.DB, id string) (row model.StrategyView, err error) {
+	if model.IsID(id) {
+		err = db.Where("id = ?", id).Find(&row).Error
+	}
+	if err == nil && row.ID == "" {
+		err = fault.NotFound.New("id", "there is no such view")
+	}
+	return row, err
+}
+
+// WithWithdrawnViews returns those of the stored strategies that show a withdrawn view.
+func WithWithdrawnViews(db *gorm.DB, strategyIDs []string) (found []string, err error) {
+	err = db.Table("strategy_links").Joins("JOIN withdrawals ON withdrawals.view_id = strategy_links.view_id").
+		Where("strategy_id IN ?", strategyIDs).Pluck("strategy_id", &found).Error
+	return found, err
+}
+
+// MarkWithdrawals sets Withdrawal on each of the strategy's suggestions that has been taken back.
+func MarkWithdrawals(ctx context.Context, db *model.DB, s *Strategy) error {
+	ids := make([]string, len(s.Suggestions))
+	for i, suggestion := range s.Suggestions {
+		ids[i] = suggestion.ViewID
+	}
+	var withdrawals []model.Withdrawal
+	if err := db.Read(ctx).Find(&withdrawals, "view_id IN ?", ids).Error; err != nil {
+		return fmt.Errorf("read withdrawals: %w", err)
+	}
+	for _, withdrawal := range withdrawals {
+		for i := range s.Suggestions {
+			if ids[i] == withdrawal.ViewID {
+				s.Suggestions[i].Withdrawal = withdrawal.Correction
+			}
+		}
+	}
+	return nil
+}
