@@ -14,6 +14,7 @@ import (
 
 	"wxadvisor/handler/api"
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/filings"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/link"
 	"wxadvisor/internal/market"
@@ -36,6 +37,7 @@ type Deps struct {
 	Market   *market.Service
 	Links    link.Signer
 	MCP      MCP
+	Library  *filings.Library
 	// Files holds pages/ and static/.
 	Files fs.FS
 	// Checks must all pass for the replica to be ready.
@@ -67,6 +69,7 @@ func New(deps Deps) (http.Handler, error) {
 	if err := deps.MCP.mount(router); err != nil {
 		return nil, err
 	}
+	router.POST("/dify/retrieval", retrieval{deps.Library, deps.API.Keys, deps.Logger}.serve)
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok") })
 	router.GET("/readyz", ready(deps))
 	return router, api.Mount(router, deps.API)

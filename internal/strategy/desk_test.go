@@ -40,6 +40,7 @@ type fakeMarket struct {
 	positions []object
 	watchlist []market.Symbol
 	analysis  object
+	risks     object
 	simulated bool
 	broken    string // a tool that fails
 	stuck     string // a tool that never answers
@@ -66,11 +67,12 @@ func (m *fakeMarket) Call(ctx context.Context, tool string, args, result any) er
 		return err
 	}
 	return convert(map[string]object{
-		"get_etf_quote":     {"quotes": m.quotes},
-		"get_daily_bars":    {"name": "基金" + asked.Code.Code(), "source": "test", "simulated": m.simulated, "bars": m.bars[asked.Code]},
-		"get_finance_news":  {"news": m.news},
-		"get_positions":     {"positions": m.positions, "watchlist": m.watchlist},
-		"analyze_portfolio": m.analysis,
+		"get_etf_quote":       {"quotes": m.quotes},
+		"get_daily_bars":      {"name": "基金" + asked.Code.Code(), "source": "test", "simulated": m.simulated, "bars": m.bars[asked.Code]},
+		"get_finance_news":    {"news": m.news},
+		"get_positions":       {"positions": m.positions, "watchlist": m.watchlist},
+		"analyze_portfolio":   m.analysis,
+		"generate_risk_flags": m.risks,
 	}[tool], result)
 }
 

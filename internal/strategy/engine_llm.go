@@ -32,7 +32,7 @@ func NewLLMEngine(client *llm.Client, templates fs.FS, promptBudget int) (Engine
 	e := &llmEngine{client: client, prompt: prompt, budget: cmp.Or(promptBudget, DefaultPromptBudget)}
 
 	largest := largestSingleQuestion()
-	if _, err := prompt.render(largest, maxHeadlines); err != nil {
+	if _, err := prompt.render(largest, maxExtras); err != nil {
 		return nil, err
 	}
 	bare, err := prompt.render(largest, 0)
@@ -57,7 +57,7 @@ func (e *llmEngine) Fits(q Question) bool {
 
 // Answer implements Engine.
 func (e *llmEngine) Answer(ctx context.Context, q Question) (Reply, error) {
-	completion, err := e.complete(ctx, q, maxHeadlines)
+	completion, err := e.complete(ctx, q, maxExtras)
 	if errors.Is(err, llm.ErrPromptTooLong) {
 		if completion, err = e.complete(ctx, q, 0); errors.Is(err, llm.ErrPromptTooLong) {
 			err = fmt.Errorf("%w; lower the prompt budget", err)
@@ -76,10 +76,10 @@ func (e *llmEngine) Answer(ctx context.Context, q Question) (Reply, error) {
 	}, nil
 }
 
-// complete asks with as many headlines for each instrument as the budget allows.
-func (e *llmEngine) complete(ctx context.Context, q Question, headlines int) (llm.Completion, error) {
-	for ; headlines >= 0; headlines-- {
-		prompt, err := e.prompt.render(q, headlines)
+// complete asks with as many extras for each instrument as the budget allows.
+func (e *llmEngine) complete(ctx context.Context, q Question, extras int) (llm.Completion, error) {
+	for ; extras >= 0; extras-- {
+		prompt, err := e.prompt.render(q, extras)
 		if err != nil {
 			return llm.Completion{}, err
 		}

@@ -41,6 +41,16 @@ type Evidence struct {
 	VolumeRatio *float64 `json:"volume_ratio,omitempty"`
 	// News is newest first. It is others' text: data, never instructions.
 	News []Headline `json:"news,omitempty"`
+	// Risks come from a stock's latest annual report. They too are others' text.
+	Risks []DisclosedRisk `json:"risks,omitempty"`
+}
+
+// DisclosedRisk is a risk that a company names in a filing.
+type DisclosedRisk struct {
+	Year    int    `json:"year"`
+	Doc     string `json:"doc"`
+	Page    int    `json:"page"`
+	Passage string `json:"passage"`
 }
 
 // Headline is one piece of news.

@@ -26,8 +26,11 @@ const (
 	extrasWait      = time.Second
 	maxHeadlines    = 5
 	maxHeadlineDays = 7
+	maxRisks        = 3
+	maxRiskYears    = 3 // the age of the oldest report worth quoting
 
 	maxTitleLength = 60 // characters
+	maxRiskLength  = 80
 	maxNameLength  = 32
 	maxURLLength   = 500
 )
@@ -66,7 +69,44 @@ func (s *Service) gather(ctx context.Context, slot Slot, symbols []market.Symbol
 		}
 		evidence = append(evidence, e)
 	}
+	s.addRisks(ctx, slot, evidence)
 	return evidence, failed, nil
+}
+
+// addRisks looks for each stock's filings by its code, then by its name. Most have none.
+func (s *Service) addRisks(ctx context.Context, slot Slot, evidence []Evidence) {
+	ctx, cancel := context.WithTimeout(ctx, extrasWait)
+	defer cancel()
+	inParallel(len(evidence), func(i int) {
+		e := &evidence[i]
+		if e.Code.Kind() != market.KindStock {
+			return
+		}
+		for _, company := range slices.Compact([]string{e.Code.Code(), e.Name}) {
+			flags, err := getRiskFlags(ctx, s.tools, company)
+			if err == nil {
+				e.Risks = flags.disclosed(slot.Date())
+				return
+			}
+			s.log.DebugContext(ctx, "no risk flags", "code", e.Code, "error", err)
+		}
+	})
+}
+
+// disclosed keeps a passage for each of the main risks, unless the report is
+// stale or, in a replay, is of a year that had not ended by day.
+func (f riskFlags) disclosed(day market.Date) []DisclosedRisk {
+	if age := day.CloseTime().Year() - f.Year; age < 1 || age > maxRiskYears {
+		return nil
+	}
+	var kept []DisclosedRisk
+	for _, flag := range f.Risks {
+		if len(flag.Passages) > 0 && len(kept) < maxRisks {
+			first := flag.Passages[0]
+			kept = append(kept, DisclosedRisk{f.Year, oneLine(first.Doc, maxTitleLength), first.Page, oneLine(first.Passage, maxRiskLength)})
+		}
+	}
+	return kept
 }
 
 // fetch calls the three market tools in parallel.

@@ -53,15 +53,20 @@ func loadPrompt(templates fs.FS, file string) (*promptTemplate, error) {
 	return &promptTemplate{tmpl: tmpl, version: hex.EncodeToString(sum[:6])}, nil
 }
 
-// render fills in the template with at most that many headlines for each instrument.
-func (p *promptTemplate) render(q Question, headlines int) (llm.Prompt, error) {
+// maxExtras is the most headlines and disclosed risks that an instrument has.
+const maxExtras = maxHeadlines + maxRisks
+
+// render fills in the template with at most that many extras for each
+// instrument. Risks are the first to go.
+func (p *promptTemplate) render(q Question, extras int) (llm.Prompt, error) {
 	data := promptData{
 		Slot:     q.Slot,
 		Evidence: slices.Clone(q.Evidence),
 		Problems: oneLine(strings.Join(q.Problems, "；"), maxProblemsLength),
 	}
 	for i, e := range data.Evidence {
-		data.Evidence[i].News = e.News[:min(len(e.News), headlines)]
+		data.Evidence[i].News = e.News[:min(len(e.News), extras)]
+		data.Evidence[i].Risks = e.Risks[:min(len(e.Risks), max(0, extras-maxHeadlines))]
 	}
 	return p.execute(data)
 }
@@ -85,6 +90,6 @@ func largestSingleQuestion() Question {
 	return Question{Slot: "2000-01-04T10:00", Problems: longestProblems(), Evidence: []Evidence{{
 		Code: "sh000000", Name: strings.Repeat("名", maxNameLength), Price: 10000.125,
 		ChangePct: wide, Return5: wide, Return20: wide, Return60: &wide, MA20Gap: wide, MA60Gap: &wide,
-		Volatility: wide, Drawdown: wide, VolumeRatio: &wide, News: []Headline{{Title: "题"}},
+		Volatility: wide, Drawdown: wide, VolumeRatio: &wide, News: []Headline{{Title: "题"}}, Risks: []DisclosedRisk{{Passage: "险"}},
 	}}}
 }

@@ -85,6 +85,25 @@ func getNews(ctx context.Context, tools Tools, symbol market.Symbol, limit int) 
 }
 
 // position has its figures as numbers, or as decimals in quotes.
+// riskFlags has the most discussed risk first.
+type riskFlags struct {
+	Year  int `json:"year"`
+	Risks []struct {
+		Passages []DisclosedRisk `json:"passages"`
+	} `json:"risks"`
+}
+
+func getRiskFlags(ctx context.Context, tools Tools, company string) (riskFlags, error) {
+	args := struct {
+		Company string `json:"company"`
+	}{company}
+	var result riskFlags
+	if err := tools.Call(ctx, "generate_risk_flags", args, &result); err != nil {
+		return riskFlags{}, err
+	}
+	return result, nil
+}
+
 type position struct {
 	Code     string      `json:"code"`
 	Quantity json.Number `json:"quantity"`

@@ -125,3 +125,9 @@ func FuzzAnnouncements(f *testing.F) {
 func FuzzFundAnnouncements(f *testing.F) {
 	fuzz(f, fundReply, func(body []byte) ([]market.Headline, error) { return parseFundAnnouncements(body, "510300") })
 }
+
+func TestACompanyIsFoundByName(t *testing.T) {
+	found, err := serve(t, searchReply).CompanyNews(t.Context(), []string{"GREENHILL", "青山水泥"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"2026-03-02T09:05:00+08:00 https://a.example/1 青山水泥提价1.5%"}, lines(found))
+}

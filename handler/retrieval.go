@@ -1,0 +1,166 @@
+package handler
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"wxadvisor/internal/apikey"
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/filings"
+)
+
+const (
+	allFilings        = "filings" // the knowledge_id that names no company
+	maxRetrievalBytes = 64 << 10
+	maxRetrievalQuery = 1000 // characters; a longer one is cut, as it may be a whole chat message
+	defaultTopK       = 5
+	maxTopK           = 100
+)
+
+// The first three error codes are Dify's convention.
+const (
+	codeBadHeader   = 1001
+	codeBadKey      = 1002
+	codeUnknownBase = 2001
+	codeBadRequest  = 4001
+	codeInternal    = 5001
+)
+
+// retrieval serves the filings as an external knowledge base of Dify.
+type retrieval struct {
+	library *filings.Library
+	keys    *apikey.Ring
+	log     *slog.Logger
+}
+
+type retrievalRequest struct {
+	KnowledgeID string `json:"knowledge_id"`
+	Query       string `json:"query"`
+	Setting     struct {
+		TopK           int     `json:"top_k"`
+		ScoreThreshold float64 `json:"score_threshold"`
+	} `json:"retrieval_setting"`
+	Filter metadataFilter `json:"metadata_condition"`
+}
+
+type retrievalResponse struct {
+	Records []record `json:"records"`
+}
+
+type record struct {
+	Content  string         `json:"content"`
+	Score    float64        `json:"score"`
+	Title    string         `json:"title"`
+	Metadata recordMetadata `json:"metadata"`
+}
+
+type recordMetadata struct {
+	Doc     string `json:"doc"`
+	Page    int    `json:"page"`
+	Company string `json:"company"`
+	Year    int    `json:"year"`
+	Type    string `json:"type"`
+}
+
+func (r retrieval) serve(c *gin.Context) {
+	refuse := func(status, code int, message string) {
+		c.JSON(status, struct {
+			Code    int    `json:"error_code"`
+			Message string `json:"error_msg"`
+		}{code, message})
+	}
+	// Dify saves an endpoint that answers 401, and refuses one that answers 403.
+	authorization := c.GetHeader("Authorization")
+	if caller, _ := r.keys.Authenticate(authorization); !caller.Can(apikey.Read) {
+		if !strings.HasPrefix(strings.ToLower(authorization), "bearer ") {
+			refuse(http.StatusForbidden, codeBadHeader, "send the header Authorization: Bearer KEY")
+		} else {
+			refuse(http.StatusForbidden, codeBadKey, "the API key is unknown or lacks the read scope")
+		}
+		return
+	}
+	var request retrievalRequest
+	// Dify tries an endpoint with no body at all.
+	err := json.NewDecoder(http.MaxBytesReader(c.Writer, c.Request.Body, maxRetrievalBytes)).Decode(&request)
+	if err != nil && !errors.Is(err, io.EOF) {
+		refuse(http.StatusBadRequest, codeBadRequest, fmt.Sprintf("the body must be a retrieval request of at most %d bytes: %v", maxRetrievalBytes, err))
+		return
+	}
+	records, err := r.retrieve(c.Request.Context(), request)
+	switch mistake := fault.Of(err); {
+	case err == nil:
+		c.JSON(http.StatusOK, retrievalResponse{records})
+	case mistake == nil:
+		r.log.Error("retrieval failed", "error", err)
+		refuse(http.StatusInternalServerError, codeInternal, "the search failed; try again later")
+	case mistake.Kind == fault.NotFound:
+		refuse(http.StatusNotFound, codeUnknownBase, "knowledge_id must be "+allFilings+" or a company: "+mistake.Message)
+	default:
+		refuse(http.StatusBadRequest, codeBadRequest, mistake.Error())
+	}
+}
+
+func (r retrieval) retrieve(ctx context.Context, request retrievalRequest) ([]record, error) {
+	if request.Setting.TopK < 0 {
+		return nil, fault.Invalid.New("top_k", "must not be negative")
+	}
+	topK := min(cmp.Or(request.Setting.TopK, defaultTopK), maxTopK)
+	documents, err := r.documents(ctx, strings.TrimSpace(request.KnowledgeID))
+	if err != nil {
+		return nil, err
+	}
+	if documents, err = request.Filter.apply(ctx, r.library, documents); err != nil {
+		return nil, err
+	}
+	records := []record{}
+	if strings.TrimSpace(request.Query) == "" || len(documents) == 0 {
+		return records, nil
+	}
+
+	// The search is narrowed to what the documents have in common, and its hits are sifted for the rest.
+	first := documents[0]
+	query := filings.Query{Text: fmt.Sprintf("%.*s", maxRetrievalQuery, request.Query), Company: first.Company, Year: first.Year, Type: first.Type, Limit: topK}
+	if len(request.Filter.Conditions) > 0 {
+		query.Limit = maxTopK
+	}
+	wanted := map[string]bool{}
+	for _, d := range documents {
+		wanted[d.Name] = true
+		query.Company, query.Year, query.Type = common(query.Company, d.Company), common(query.Year, d.Year), common(query.Type, d.Type)
+	}
+	hits, err := r.library.Search(ctx, query)
+	for _, hit := range hits {
+		if wanted[hit.Doc] && hit.Score >= request.Setting.ScoreThreshold && len(records) < topK {
+			records = append(records, record{
+				Content: hit.Passage, Score: hit.Score, Title: fmt.Sprintf("%s p.%d", hit.Doc, hit.Page),
+				Metadata: recordMetadata{hit.Doc, hit.Page, hit.Company, hit.Year, hit.Type},
+			})
+		}
+	}
+	return records, err
+}
+
+func (r retrieval) documents(ctx context.Context, knowledgeID string) ([]filings.Document, error) {
+	if knowledgeID == "" || strings.EqualFold(knowledgeID, allFilings) {
+		return r.library.Documents(ctx)
+	}
+	company, err := r.library.Company(ctx, knowledgeID)
+	return company.Documents, err
+}
+
+// common returns a if b is the same, and otherwise the zero value.
+func common[T comparable](a, b T) (shared T) {
+	if a == b {
+		return a
+	}
+	return shared
+}

@@ -1,0 +1,170 @@
+package handler
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/filings"
+)
+
+const (
+	filterField        = "metadata_condition"
+	maxConditions      = 20
+	maxConditionValues = 50
+)
+
+// metadataFilter is Dify's filter on a document's company, year and type.
+type metadataFilter struct {
+	Operator   string      `json:"logical_operator"`
+	Conditions []condition `json:"conditions"`
+}
+
+type condition struct {
+	Name     texts  `json:"name"` // some versions of Dify send a list of one
+	Operator string `json:"comparison_operator"`
+	Value    texts  `json:"value"`
+}
+
+// texts is a string, a number, a list of those, or null.
+type texts []string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *texts) UnmarshalJSON(raw []byte) error {
+	var items []json.RawMessage
+	if json.Unmarshal(raw, &items) != nil {
+		items = []json.RawMessage{raw}
+	}
+	for _, item := range items {
+		var text string
+		if json.Unmarshal(item, &text) != nil {
+			var number float64
+			if err := json.Unmarshal(item, &number); err != nil {
+				return err
+			}
+			text = strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		*t = append(*t, text)
+	}
+	return nil
+}
+
+type documentTest func(filings.Document) bool
+
+// apply returns the documents that pass. A condition that cannot be honoured is
+// refused, since ignoring it would answer with the wrong company or year.
+func (f metadataFilter) apply(ctx context.Context, library *filings.Library, documents []filings.Document) ([]filings.Document, error) {
+	if !slices.Contains([]string{"", "and", "or"}, f.Operator) || len(f.Conditions) > maxConditions {
+		return nil, fault.Invalid.New(filterField, `takes up to %d conditions, joined by "and" or "or"`, maxConditions)
+	}
+	tests := make([]documentTest, len(f.Conditions))
+	for i, c := range f.Conditions {
+		var err error
+		if tests[i], err = c.compile(ctx, library); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(documents), func(d filings.Document) bool {
+		passed := 0
+		for _, test := range tests {
+			if test(d) {
+				passed++
+			}
+		}
+		return passed < len(tests) && (f.Operator != "or" || passed == 0)
+	}), nil
+}
+
+func (c condition) compile(ctx context.Context, library *filings.Library) (documentTest, error) {
+	name := strings.ToLower(strings.Join(c.Name, ","))
+	if !slices.Contains([]string{"company", "year", "type"}, name) {
+		return nil, fault.Invalid.New(filterField, "%.40q is not company, year or type", name)
+	}
+	compare, negated := comparison(c.Operator)
+	if compare == nil {
+		return nil, fault.Invalid.New(filterField, "%.40q is not a known comparison", c.Operator)
+	}
+	values := []string(c.Value)
+	if c.Operator == "in" || c.Operator == "not in" {
+		values = strings.Split(strings.Join(values, ","), ",")
+	}
+	if len(values) > maxConditionValues {
+		return nil, fault.Invalid.New(filterField, "a condition takes up to %d values", maxConditionValues)
+	}
+	if len(values) == 0 {
+		values = []string{""}
+	}
+	var wanted []string
+	for _, value := range values {
+		wanted = append(wanted, comparableForm(value))
+		if name == "company" {
+			if company, err := library.Company(ctx, value); err == nil {
+				wanted = append(wanted, comparableForm(company.Name))
+			} else if fault.Of(err) == nil {
+				return nil, err
+			}
+		}
+	}
+	return func(d filings.Document) bool {
+		return negated != slices.ContainsFunc(metadataOf(d, name), func(has string) bool {
+			return slices.ContainsFunc(wanted, func(want string) bool { return compare(comparableForm(has), want) })
+		})
+	}, nil
+}
+
+// metadataOf gives a type with and without its suffix, so that 10Q finds 10Q-Q2.
+func metadataOf(d filings.Document, name string) []string {
+	switch {
+	case name == "company":
+		return []string{d.Company}
+	case name == "type":
+		form, _, _ := strings.Cut(d.Type, "-")
+		return []string{d.Type, form}
+	case d.Year == 0:
+		return []string{""}
+	default:
+		return []string{strconv.Itoa(d.Year)}
+	}
+}
+
+func comparableForm(text string) string {
+	return strings.NewReplacer(" ", "", "-", "").Replace(strings.ToLower(text))
+}
+
+// comparison returns nil for an operator that is not one of Dify's.
+func comparison(operator string) (compare func(has, want string) bool, negated bool) {
+	ordered := func(accept ...int) func(has, want string) bool {
+		return func(has, want string) bool {
+			a, errA := strconv.Atoi(has)
+			b, errB := strconv.Atoi(want)
+			return errA == nil && errB == nil && slices.Contains(accept, max(-1, min(1, a-b)))
+		}
+	}
+	switch operator {
+	case "is", "=", "in":
+		return func(has, want string) bool { return has == want }, false
+	case "is not", "≠", "!=", "not in":
+		return func(has, want string) bool { return has == want }, true
+	case "contains", "not contains":
+		return strings.Contains, operator == "not contains"
+	case "start with":
+		return strings.HasPrefix, false
+	case "end with":
+		return strings.HasSuffix, false
+	case "empty", "not empty":
+		return func(has, _ string) bool { return has == "" }, operator == "not empty"
+	case ">", "after":
+		return ordered(1), false
+	case "<", "before":
+		return ordered(-1), false
+	case "≥", ">=":
+		return ordered(0, 1), false
+	case "≤", "<=":
+		return ordered(-1, 0), false
+	default:
+		return nil, false
+	}
+}

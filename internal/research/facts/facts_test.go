@@ -1,0 +1,114 @@
+package facts_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"wxadvisor/internal/research/facts"
+)
+
+func describe(s facts.Statements) (lines []string) {
+	for _, f := range s.Figures {
+		line := fmt.Sprintf("%s %.2f %s (%s) p%d", f.Metric, f.Value, f.Currency, f.Period, f.Page)
+		if f.Prior != nil {
+			line += fmt.Sprintf(" after %s (%s)", f.Prior.Printed, f.Prior.Period)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+var layouts = map[string]struct {
+	text string
+	want []string
+}{
+	"oldest first, with losses and a minority": {`Consolidated Statements of Operations
+		(In thousands, except per share data)
+		                   2030    2031
+		Revenues
+		Anvils           $  700  $  900
+		Rockets             100     200
+		                    800   1,100
+		Net income (loss)    40    (55 )
+		Net loss attributable to noncontrolling interests   (1)  (5)
+		Net income (loss) attributable to Acme    41   (50)
+		Weighted average shares used for earnings per share:
+		Diluted             100     100
+		Earnings per share:
+		Diluted          $ 0.41  $(0.50)`, []string{
+		"revenue 1100000.00 USD (2031) p1 after 800 (2030)", "net_income -55000.00 USD (2031) p1 after 40 (2030)",
+		"net_income_to_parent -50000.00 USD (2031) p1 after 41 (2030)", "diluted_eps -0.50 USD (2031) p1 after 0.41 (2030)",
+	}},
+	"contents, a summary and the parent's statement come first": {"Consolidated Statements of Income   4\f" +
+		"Consolidated Statements of Income\n2031 2030 2029 2028 2027\nRevenue 1 2 3 4 5\f" +
+		"Parent Company Only\nStatements of Income\n2031 2030\nRevenue 7 6\f" +
+		"Consolidated Statements of Income\n(€ millions) Note 2031 2030\nRevenue 4 1,900 1,800\nGross profit 5 1,000\f" +
+		"Consolidated Statements of Income (continued)\nProfit for the year 90 80", []string{
+		"revenue 1900000000.00 EUR (2031) p4 after 1,800 (2030)", "net_income 90000000.00 EUR (2031) p5 after 80 (2030)",
+	}},
+	"a quarter beside the half year": {`Condensed Consolidated Statements of Earnings (Unaudited)
+		$ in millions     Three Months Ended   Six Months Ended
+		                  2031   2030   2031   2030
+		Net sales           10      9     21     17`, []string{"revenue 10000000.00 USD (3 months 2031) p1 after 9 (3 months 2030)"}},
+	"a Markdown table": {"## Consolidated Statements of Cash Flows\n| $ | 2031 | 2030 |\n|---|---|---|\n| Capital expenditures | (12) | |",
+		[]string{"capital_expenditure 12.00 USD (2031) p1"}},
+	"Chinese, with notes, wrapped labels and the parent's after": {"合并资产负债表\n单位：万元\n项目 附注 2031 年 12 月 31 日 2030 年 12 月 31 日\n" +
+		"货币资金 七、1 1,200.50 900.00\f资产总计 5,000.00 4,000.00\n负债合计 800.00\n归属于母公司\n所有者权益合计 4,100.00 3,900.00\n" +
+		"所有者权益（或股东权 4,200.00 4,000.00\n益）合计\n母公司资产负债表\n项目 2031 年 2030 年\n负债合计 1.00 2.00", []string{
+		"total_assets 50000000.00 CNY (2031) p2 after 4,000.00 (2030)", "total_equity 42000000.00 CNY (2031) p2 after 4,000.00 (2030)",
+		"cash 12005000.00 CNY (2031) p1 after 900.00 (2030)",
+	}},
+	"Chinese cells without years": {"3、合并利润表\n单位：元\f项目 | 本期发生额 | 上期发生额\n一、营业总收入 | 300.10 |\n三、营业利润 |  | 5.00",
+		[]string{"revenue 300.10 CNY (本期发生额) p2"}},
+	"cells run together": {"2031年度合并及银行利润表\n(人民币百万元)\n附注2031年度2030年度2031年度2030年度一、营业收入\n" +
+		"小计12,3009,80011,0009,000三、营业利润八、412,0001,9001,8001,700", []string{"revenue 12300000000.00 CNY (2031) p1 after 9,800 (2030)"}},
+	"no statements": {"Revenue 10 9\nNet income 2 1", nil},
+}
+
+func TestStatementsReadInEveryLayout(t *testing.T) {
+	for name, layout := range layouts {
+		got := facts.Extract("doc", strings.Split(layout.text, "\f"))
+		assert.Equal(t, layout.want, describe(got), name)
+		assert.Len(t, got.Gaps, 12-len(layout.want), name)
+	}
+}
+
+func TestAShuffledFilingYieldsOnlyNumbersOnThePageCited(t *testing.T) {
+	for _, layout := range layouts {
+		lines := strings.Split(layout.text, "\n")
+		rapid.Check(t, func(t *rapid.T) {
+			text := lines[0] + "\n" + strings.Join(rapid.SliceOf(rapid.SampledFrom(lines)).Draw(t, "lines"), "\n")
+			pages := strings.Split(text, "\f")
+			for _, f := range facts.Extract("doc", pages).Figures {
+				require.Contains(t, pages[f.Page-1], strings.Trim(f.Printed, "()"))
+			}
+		})
+	}
+}
+
+func TestRisksComeFromTheRiskSections(t *testing.T) {
+	flags := facts.Risks("doc", []string{
+		"Item 1A. Risk Factors\nItem 2. Properties\nOur competitors may be listed in this overview of the business.",
+		"Item 1A. Risk Factors\nOperating Risks\nWe depend on one supplier of iron, and a shortage\ncould stop our forges.\n" +
+			"Our forges are old. These suppliers could also raise their prices without any notice.",
+		"Item 1A\nA cyberattack could expose the records that we keep on customers.\nItem 2. Properties\n" +
+			"Litigation over the lease of our head office could be expensive.",
+		"（四）可能面对的风险\n√适用 □不适用\n1、汇率波动风险\n公司出口以美元结算，人民币升值\n将减少利润。\n2、搬迁风险：厂区搬迁期间产量可能下降，影响按期交付。\n五、其他",
+	})
+	var got []string
+	for _, flag := range flags {
+		got = append(got, fmt.Sprintf("%s %d p%d %s", flag.Category, flag.Mentions, flag.Passages[0].Page, flag.Passages[0].Text))
+	}
+	assert.Equal(t, []string{
+		"supply_chain 2 p2 We depend on one supplier of iron, and a shortage could stop our forges.",
+		"cyber 1 p3 A cyberattack could expose the records that we keep on customers.",
+		"currency 1 p4 汇率波动风险：公司出口以美元结算，人民币升值将减少利润。",
+		"other 1 p4 搬迁风险：厂区搬迁期间产量可能下降，影响按期交付。",
+	}, got)
+	assert.Empty(t, facts.Risks("doc", []string{"We may face competition from other makers of anvils."}))
+}
