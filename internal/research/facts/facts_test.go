@@ -67,6 +67,8 @@ var layouts = map[string]struct {
 		[]string{"revenue 300.10 CNY (本期发生额) p2"}},
 	"cells run together": {"2031年度合并及银行利润表\n(人民币百万元)\n附注2031年度2030年度2031年度2030年度一、营业收入\n" +
 		"小计12,3009,80011,0009,000三、营业利润八、412,0001,9001,8001,700", []string{"revenue 12300000000.00 CNY (2031) p1 after 9,800 (2030)"}},
+	"the unit above the title": {"(Amounts in thousands)\nAcme Inc. Consolidated Balance Sheets\n2031 2030\nTotal assets $ 12 $ 11",
+		[]string{"total_assets 12000.00 USD (2031) p1 after 11 (2030)"}},
 	"no statements": {"Revenue 10 9\nNet income 2 1", nil},
 }
 

@@ -62,7 +62,7 @@ func Risks(doc string, pages []string) []RiskFlag {
 var (
 	sectionStart = regexp.MustCompile(`(?i)^(item ?1a\W*|(?:item ?3\W*)?d\. )?risk factors\W*$`)
 	// sectionEnd needs a title after the number, unlike a running head.
-	sectionEnd  = regexp.MustCompile(`(?i)^item ?(?:1[bc]|[2-9]a?)\W+[a-z]{3}[^.]*\.?$|^(?:unresolved staff comments|properties|management.s discussion and analysis[a-z ]*)\W*$`)
+	sectionEnd  = regexp.MustCompile(`(?i)^item ?(?:1[bc]|[2-9]a?)[-.: —–]+[a-z]{3}[^.]*\.?$|^(?:unresolved staff comments|properties|management.s discussion and analysis[a-z ]*)\W*$`)
 	sentenceEnd = regexp.MustCompile(`[a-z0-9)”"]{2}[.;]”?(?: |$)|•`)
 	warning     = regexp.MustCompile(`\b(?:could|may|might|risks?|adverse(?:ly)?|harm|subject to|exposed?|depends?|dependent|face)\b`)
 	// leansBack marks a sentence that makes no sense without the one before.

@@ -43,8 +43,9 @@ var (
 	// otherTitle ends a statement. A Chinese one may trail the signatures on their line.
 	otherTitle = regexp.MustCompile(titleStart + `(?:statements? of [a-z ]*(?:comprehensive|equity)[a-z ]*|comprehensive income statements?` +
 		`|[a-z ]*equity statements?|notes to [a-z ]*statements)` + titleEnd + `|(?:母公司|^公司|^银行)(?:资产负债|利润|现金流量)表$|权益变动表$`)
-	mayBeTitle = regexp.MustCompile(`(?i)statement|balance sheet|表`).MatchString
-	parentOnly = regexp.MustCompile(`(?i)parent company|parent only|of registrant|guarantor`)
+	mayBeTitle  = regexp.MustCompile(`(?i)statement|balance sheet|表`).MatchString
+	amountsUnit = regexp.MustCompile(`^\W*(?:(?:all )?(?:amounts|dollars|figures) (?:are )?)?in (thousands|millions|billions)\b`)
+	parentOnly  = regexp.MustCompile(`(?i)parent company|parent only|of registrant|guarantor`)
 	// notATitle ends an entry in a table of contents, or a heading within a summary.
 	notATitle = regexp.MustCompile(`[\d:]$`)
 )
@@ -137,6 +138,9 @@ func readStatement(kind statementKind, lines []line, title int) *statement {
 	if s.header, ok = readHeader(s.rows); !ok {
 		return nil
 	}
+	if s.header.unit.power == 0 && !hasHan(start.text) {
+		s.header.unit = unitNearby(lines[max(0, title-3):end], start.page)
+	}
 	for _, m := range metrics {
 		if m.statement == kind && m.isKey {
 			if _, ok := s.find(m); ok {
@@ -145,6 +149,16 @@ func readStatement(kind statementKind, lines []line, title int) *statement {
 		}
 	}
 	return nil
+}
+
+// unitNearby finds a unit that is given above the title or under the table.
+func unitNearby(lines []line, page int) unit {
+	for _, l := range lines {
+		if match := amountsUnit.FindStringSubmatch(strings.ToLower(l.text)); match != nil && l.page == page {
+			return units[match[1]]
+		}
+	}
+	return units[""]
 }
 
 func hasAmounts(l line) bool { return slices.ContainsFunc(rowsOf([]line{l}), row.isData) }
