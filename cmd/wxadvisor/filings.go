@@ -151,6 +151,9 @@ func (p *process) filingsEvalCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
+			if err := p.embedFilings(ctx, library); err != nil {
+				return err
+			}
 			evaluation, err := library.Evaluate(ctx, questions)
 			if err == nil {
 				p.printEvaluation(evaluation, listMisses)

@@ -73,18 +73,26 @@ func readCover(pages []string) (labels Labels, aliases []string) {
 			labels.Type = lexicon.FilingType(report[2])
 		}
 	} else {
-		name := strings.Join(strings.Fields(cmp.Or(first(registrant, front), first(legalName, pages[0]))), " ")
+		name := strings.Join(strings.Fields(registrantName(front)), " ")
 		ticker := first(tickerRow, front)
 		for i := 0; ticker == "" && name != "" && i < min(60, len(pages)); i++ {
 			ticker = first(tickerProse, pages[i])
 		}
-		aliases = []string{strings.Trim(name, "#*| "), ticker}
+		aliases = []string{strings.Trim(name, "#*|_- "), ticker}
 		labels.Year, _ = strconv.Atoi(first(period, front))
 		labels.Type = lexicon.FilingType(first(form, front))
 	}
 	aliases = slices.DeleteFunc(aliases, func(alias string) bool { return !isName(alias) || lexicon.CompanyKey(alias) == "" })
 	labels.Company = cmp.Or(aliases...)
 	return labels, aliases
+}
+
+func registrantName(front string) string {
+	// Where the name is a logo, the line above its caption is the file number.
+	if name := first(registrant, front); name != "" && !strings.Contains(strings.ToLower(name), "file n") {
+		return name
+	}
+	return first(legalName, front)
 }
 
 // first returns the first group that captured something in the first match.

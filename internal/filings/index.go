@@ -21,7 +21,7 @@ import (
 
 // indexFile is numbered by format. Raise the number when the schema or what
 // lexicon makes of a page changes, and every data directory builds a new index.
-const indexFile = "filings-index-2.db"
+const indexFile = "filings-index-4.db"
 
 // A page's rowid is its document's id times pageSpan, plus its number.
 const pageSpan = 1 << 16

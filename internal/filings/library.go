@@ -73,8 +73,13 @@ func Open(options Options) *Library {
 	return &Library{options: options, db: options.DB, index: newIndex(options.DataDir), embedder: newEmbedder(options.Embeddings, options.Wall)}
 }
 
-// Close releases the index.
-func (l *Library) Close() error { return l.index.close() }
+// Close stops any embedding and releases the index.
+func (l *Library) Close() error {
+	if l.embedder != nil {
+		l.embedder.close()
+	}
+	return l.index.close()
+}
 
 // Pages returns a document's pages from first to last, counted from 1, with
 // their layout. A last of 0, or beyond the end, means the end.

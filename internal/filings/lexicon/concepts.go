@@ -86,7 +86,11 @@ var concepts = []concept{
 	{income | balance, "payables turnover, days payable, DPO, cash conversion cycle, CCC, 应付账款周转", "accounts payable, inventories, 应付账款, " + costRows},
 	{income | balance | cashFlow, "capital intensive, capital intensity, asset light", assetRows + ", " + plantRows + ", " + capexRows},
 
+	{highlights | discussion, "net interest margin, NIM, capital ratio, CET1, tier 1, nonperforming, 净息差, 资本充足率, 不良贷款率, 拨备覆盖率", "net interest yield, capital ratios, nonperforming"},
+	{highlights | balance, "book value per share, tangible book value, 每股净资产", "book value per share, 每股净资产, " + equityRows},
+
 	// Subjects.
+	{business, "operates in, operate in, markets served, 经营范围", "operations, countries, markets"},
 	{segments, "segment, division, business unit, product category, product line, category, 分部, 分产品, 分行业, 收入构成, 业务板块", "segment, 分部, 分产品, 分行业"},
 	{segments, "geography, geographic, region, country, domestic, international, 地区, 境外, 海外", "geographic, region, international, united states, 分地区"},
 	{riskFactors, "risk, threat, uncertainty, 风险", "risk factors, adversely affect, 风险"},

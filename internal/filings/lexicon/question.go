@@ -26,7 +26,7 @@ type Question struct {
 }
 
 var (
-	explanation = regexp.MustCompile(`(?i)\b(why|drove|driv(?:e|es|en|ers?|ing)|reasons?|caused?|factors? behind|contribut\w+)\b|原因|为什么|为何|驱动`)
+	explanation = regexp.MustCompile(`(?i)(^\W*|[.?!,]\s+)why\b|\b(why (?:did|do|does|is|are|was|were|ha[sd]|have)|drove|driv(?:e|es|en|ers?|ing)|reasons?|caused?|factors? behind|contribut\w+)\b|原因|为什么|为何|驱动`)
 
 	// stopWords are those of asking, rather than of what is asked about.
 	stopWords = sync.OnceValue(func() []string {
@@ -139,7 +139,11 @@ func (q *Question) discount(sections Sections, factor float64) {
 func (q Question) Wants(sections Sections) (weight float64) {
 	for s := Sections(1); s <= sections; s <<= 1 {
 		if sections&s != 0 {
-			weight = max(weight, q.wanted[s])
+			wanted := q.wanted[s]
+			if s&statements != 0 && sections&restated != 0 {
+				wanted /= 2
+			}
+			weight = max(weight, wanted)
 		}
 	}
 	return weight

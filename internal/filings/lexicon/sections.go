@@ -2,6 +2,7 @@ package lexicon
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -33,6 +34,9 @@ const (
 	shareholders
 	audit
 	exhibits
+	selectedData
+	// restated qualifies a statement: this is not the primary one.
+	restated
 
 	statements = income | balance | cashFlow | equity
 )
@@ -55,12 +59,12 @@ var (
 	// A chapter runs until the next begins.
 	chapter  = regexp.MustCompile(`^(?:part[iv]+)?item\d|^第[一二三四五六七八九十]+[节章]|^signatures?$|^notesto(?:the)?(?:unaudited|condensed|consolidated)*financialstatements|^reportofindependent|^(?:exhibitindex|indextoexhibits|exhibit\d+)$|^management.?sdiscussionandanalysis`)
 	chapters = []titled{
-		{riskFactors, regexp.MustCompile(`riskfactors|风险因素|风险管理`)},
+		{riskFactors, regexp.MustCompile(`riskfactors(?:continued)?$|风险因素|风险管理`)},
 		{discussion, regexp.MustCompile(`discussionandanalysis|operatingandfinancialreview|讨论与分析|董事会报告`)},
 		{business, regexp.MustCompile(`\dbusiness|informationonthecompany|业务概要`)},
 		{legal, regexp.MustCompile(`legalproceedings`)},
 		{marketRisk, regexp.MustCompile(`aboutmarketrisk`)},
-		{highlights, regexp.MustCompile(`selected(?:consolidated)?financialdata|主要财务指标|财务概要`)},
+		{highlights | selectedData, regexp.MustCompile(`selected(?:consolidated)?financialdata|主要财务指标|财务概要`)},
 		{shareholders, regexp.MustCompile(`marketfor(?:the)?registrant|securityownership|股东情况`)},
 		{votes, regexp.MustCompile(`submissionofmatters`)},
 		{people, regexp.MustCompile(`directors|高级管理人员`)},
@@ -82,50 +86,99 @@ var (
 		{audit, regexp.MustCompile(`^reportofindependent|criticalauditmatter|审计意见$|关键审计事项`)},
 		{cover, regexp.MustCompile(`公司信息$|基本情况简介$|公司股票简况$`)},
 	}
+	itemNumber   = regexp.MustCompile(`^item\d+[a-c]?`)
+	itemLine     = regexp.MustCompile(`(?i)^[\s#*]*item\s*\d+[a-c]?\b`)
+	citation     = regexp.MustCompile(`ofthis|form10|onpage|(?:firm|statements|operations|signatures?|index|exhibits)\d+$|^第.*\d$`)
 	contentsLine = regexp.MustCompile(`^(?:item\d|第.{1,3}[节章]).*\d$`)
 )
 
 // Classify says which sections each page of a document belongs to.
 func Classify(pages []string) []Sections {
 	sections := make([]Sections, len(pages))
-	var current Sections
-	var run statementRun
+	var chapters chapterRun
+	var tables statementRun
 	for i, page := range pages {
-		var lines []string
-		var found Sections
-		listed, next := 0, current
+		var lines, squeezed []string
+		listed := 0
 		for line := range strings.Lines(page) {
-			squeezed := squeeze(line)
-			if squeezed == "" {
-				continue
-			}
-			lines = append(lines, squeezed)
-			if contentsLine.MatchString(squeezed) {
-				listed++
-			} else if startsChapter(line, squeezed) {
-				next = matching(chapters, squeezed)
-				found |= next
-			}
-			if isHeading(line) {
-				found |= matching(topics, squeezed)
+			if s := squeeze(line); s != "" {
+				lines, squeezed = append(lines, line), append(squeezed, s)
+				if contentsLine.MatchString(s) {
+					listed++
+				}
+				if isHeading(line) {
+					sections[i] |= matching(topics, s)
+				}
 			}
 		}
 		if listed >= 5 {
-			sections[i] = contents
+			sections[i], tables = contents, statementRun{}
 			continue
 		}
-		sections[i], current = current|found|run.read(lines), next
+		here, before := tables.read(squeezed)
+		sections[i] |= here | chapters.read(lines, squeezed)
+		sections[max(0, i-1)] |= before
 	}
 	if len(sections) > 0 {
 		sections[0] |= cover
 	}
+	markRestatements(sections)
 	return sections
 }
 
-// startsChapter tells a chapter's title from a sentence that cites it.
+// markRestatements marks the summaries of a statement that come before it, and
+// the versions for guarantors or the parent company that come after.
+func markRestatements(sections []Sections) {
+	for _, statement := range primaryStatements {
+		first := slices.IndexFunc(sections, func(s Sections) bool { return s&statement.section != 0 && s&(discussion|selectedData) == 0 })
+		for i, s := range sections {
+			if first >= 0 && s&statement.section != 0 && (i < first || i > first+maxContinuations) {
+				sections[i] |= restated
+			}
+		}
+	}
+}
+
+// chapterRun follows the chapters from page to page.
+type chapterRun struct {
+	current Sections
+	item    string
+}
+
+// read returns the chapters on the next page.
+func (r *chapterRun) read(lines, squeezed []string) Sections {
+	found, begun := r.current, false
+	for i, title := range squeezed {
+		if !startsChapter(lines[i], title) {
+			continue
+		}
+		if item := itemNumber.FindString(title); item == title {
+			if item == r.item { // a running head
+				continue
+			}
+			r.item = item
+			if i+1 < len(squeezed) {
+				title += squeezed[i+1]
+			}
+		} else if number := itemLine.FindString(lines[i]); number != "" {
+			r.item = squeeze(number)
+		} else if begun { // a discussion may open with a list of what follows
+			continue
+		}
+		r.current = matching(chapters, title)
+		begun = r.current&discussion != 0
+		found |= r.current
+	}
+	return found
+}
+
+// startsChapter tells a chapter's title from a sentence or a list that cites it.
 func startsChapter(line, squeezed string) bool {
-	return len(squeezed) < 130 && chapter.MatchString(squeezed) && !strings.ContainsAny(line, `“”"。`) &&
-		!strings.Contains(squeezed, "ofthis") && !strings.Contains(squeezed, "form10")
+	if len(squeezed) > 130 || !chapter.MatchString(squeezed) {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(line))
+	return !unicode.IsLower(first) && !strings.ContainsAny(line, `“”"。`) && !citation.MatchString(squeezed)
 }
 
 func matching(titles []titled, squeezed string) (sections Sections) {

@@ -13,6 +13,8 @@ const (
 	continuedRows = 2
 	// maxContinuations is how many more pages a statement may fill.
 	maxContinuations = 3
+	// footLines from the end of a page, a title may have its rows on the next.
+	footLines = 30
 )
 
 // statement is how a primary financial statement is recognised, in squeezed text.
@@ -31,12 +33,12 @@ var (
 	primaryStatements = []statement{
 		{income, statementTitle(`statements?of(?:consolidated)?(?:comprehensive)?(?:net)?(?:income|operations|earnings|loss|profitorloss)(?:loss|income|and(?:other)?comprehensive(?:income|loss|earnings)*)*|incomestatements?|resultsofoperations`, `利润表|损益表`),
 			strings.Fields(`revenue sales costof grossprofit grossmargin operatingincome operatingprofit operatingexpenses administrative interestexpense beforeincometax beforeprovision incometax basic diluted
-			营业收入 营业成本 管理费用 利息收入 投资收益 营业利润 营业外收入 利润总额 所得税费用 净利润 少数股东损益 综合收益总额 基本每股收益 稀释每股收益`)},
+			营业总收入 营业总成本 营业收入 营业成本 管理费用 利息收入 投资收益 营业利润 营业外收入 利润总额 所得税费用 净利润 少数股东损益 综合收益总额 基本每股收益 稀释每股收益`)},
 		{balance, statementTitle(`balancesheets?|statements?of(?:consolidated)?financial(?:position|condition)`, `资产负债表|财务状况表`),
 			strings.Fields(`totalcurrentassets totalassets totalcurrentliabilities totalliabilities accountspayable goodwill retainedearnings paidincapital cashandcashequivalents otherassets accumulatedother
 			货币资金 应收账款 存货 流动资产合计 固定资产 无形资产 资产总计 短期借款 应付账款 应付职工薪酬 应交税费 负债合计 资本公积 盈余公积 未分配利润 权益合计`)},
 		{cashFlow, statementTitle(`statements?of(?:consolidated)?cashflows?|cashflows?statements?`, `现金流量表`),
-			strings.Fields(`operatingactivities investingactivities financingactivities depreciation proceedsfrom adjustmentstoreconcile beginningof endof cashpaid effectofexchange
+			strings.Fields(`operatingactivities investingactivities financingactivities depreciation proceedsfrom adjustmentstoreconcile beginningof endof cashpaid effectof netcash accountspayable deferredincometax purchasesof repayment
 			经营活动产生的现金 投资活动产生的现金 筹资活动产生的现金 现金流入小计 现金流出小计 支付的各项税费 收到的现金 现金等价物净 现金等价物余额`)},
 		{equity, statementTitle(`statements?of(?:consolidated)?(?:changesin)?(?:stockholders|shareholders|shareowners)?(?:equity|deficit)+`, `(?:所有者|股东)权益变动表`),
 			strings.Fields(`balance netincome netearnings netloss dividends comprehensive compensation repurchase commonstock 期初余额 期末余额 综合收益总额 利润分配 盈余公积`)},
@@ -49,21 +51,30 @@ var (
 type statementRun struct {
 	open          *statement
 	continuations int
+	// lacking is how many rows its title's page was short of.
+	lacking int
 }
 
-// read returns the statements on the next page, given as squeezed lines.
-func (r *statementRun) read(lines []string) (found Sections) {
-	current, needed, start := r.open, continuedRows, 0
+// read returns the statements on the next page, given as squeezed lines, and
+// the one that now proves to have begun at the foot of the page before.
+func (r *statementRun) read(lines []string) (here, before Sections) {
+	current, needed, start := r.open, max(continuedRows, r.lacking), 0
 	if r.continuations++; r.continuations > maxContinuations {
 		current = nil
 	}
-	// finish judges the lines since start, and reports whether they are the statement.
-	finish := func(end int) bool {
-		if current == nil || current.rowsIn(lines[start:end]) < needed {
-			return false
+	// finish judges the lines since start, and returns how many rows they lack.
+	finish := func(end int) int {
+		if current == nil {
+			return needed
 		}
-		found |= current.section
-		return true
+		lacking := max(0, needed-current.rowsIn(lines[start:end]))
+		if lacking == 0 {
+			here |= current.section
+			if start == 0 && r.lacking > 0 {
+				before = current.section
+			}
+		}
+		return lacking
 	}
 	for i, line := range lines {
 		if next, ok := statementTitled(line); ok {
@@ -71,12 +82,11 @@ func (r *statementRun) read(lines []string) (found Sections) {
 			current, needed, start, r.continuations = next, titledRows, i+1, 0
 		}
 	}
-	r.open = nil
-	// A title at the foot of a page has its rows on the next.
-	if finish(len(lines)) || start > 0 && len(lines)-start < 12 {
+	r.open, r.lacking = nil, finish(len(lines))
+	if r.lacking == 0 || start > 0 && len(lines)-start < footLines {
 		r.open = current
 	}
-	return found
+	return here, before
 }
 
 // statementTitled reports whether a line is a title, and of which statement if a primary one.

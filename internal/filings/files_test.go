@@ -1,0 +1,114 @@
+package filings
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+
+	"wxadvisor/model"
+	"wxadvisor/model/modeltest"
+)
+
+// ingestFolder returns, by file name, each file's document or why it was skipped.
+func ingestFolder(t *testing.T, library *Library, labels Labels, files map[string]string) map[string]string {
+	dir := t.TempDir()
+	for name, content := range files {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	}
+	results := map[string]string{}
+	require.NoError(t, library.Ingest(t.Context(), []string{dir}, labels, func(r Result) {
+		d := r.Document
+		results[filepath.Base(r.Path)] = fmt.Sprintf("%s %s %d %s %s %d", r.Outcome, d.Company, d.Year, d.Type, d.Language, d.Pages)
+		if r.Problem != nil {
+			results[filepath.Base(r.Path)] = r.Problem.Error()
+		}
+	}))
+	return results
+}
+
+func TestIngestReadsFilesAsPeopleSaveThem(t *testing.T) {
+	gbk, err := simplifiedchinese.GBK.NewEncoder().String(chineseReportText)
+	require.NoError(t, err)
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(englishReport, "\n", "\r\n"))
+	require.NoError(t, err)
+	library := open(t, Options{DB: modeltest.Open(t)})
+	assert.Equal(t, map[string]string{
+		"gbk.txt":                "added 青禾农机 2023 AR zh 5",
+		"annual_report_2022.TXT": "added Acme Anvil Corp. 2024 10K en 6",
+		"BEST_CO_2021_10-k.md":   "added BEST_CO 2021 10K en 3",
+		"WEB_2020_8K.html":       "added WEB 2020 8K en 2",
+		"binary.txt":             "it is not UTF-8, UTF-16 or GBK text",
+		"empty.txt":              "it has no text",
+		"long.txt":               "it has more than 5000 pages",
+		"notes.txt":              "its company is not in its name or on its cover: give --company, or name it like APPLE_2024_10K",
+	}, ingestFolder(t, library, Labels{}, map[string]string{
+		"gbk.txt": gbk, "annual_report_2022.TXT": utf16,
+		"BEST_CO_2021_10-k.md": strings.Repeat("# Part\n"+strings.Repeat("word ", 800)+"\n", 3),
+		"WEB_2020_8K.html": `<script>hidden()</script><div style="display:none">hidden</div><p>R&amp;D</p><hr style="page-break-after:always">` +
+			`<table><tr><td><p>Net sales</p></td><td>900</td></tr></table>`,
+		"binary.txt": strings.Repeat("\x00\x00\xff\x81", 50), "empty.txt": " \f", "long.txt": strings.Repeat("a\f", 5001),
+		"notes.txt": "some notes", ".hidden.txt": englishReport, "table.csv": "a,b",
+	}))
+	pages, err := library.Pages(t.Context(), "WEB_2020_8K", 1, 0)
+	require.NoError(t, err)
+	assert.Equal(t, "R&D", strings.TrimSpace(pages[0]))
+	assert.Regexp(t, `^\s*Net sales +900\s*$`, pages[1])
+}
+
+func TestIngestingAgain(t *testing.T) {
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		library := open(t, Options{DB: db})
+		ingest := func(labels Labels, text string) string {
+			return ingestFolder(t, library, labels, map[string]string{"report.txt": text})["report.txt"]
+		}
+		assert.Equal(t, "added Acme 2020 10K en 6", ingest(Labels{Company: "Acme", Year: 2020}, englishReport))
+		assert.Equal(t, "unchanged Acme 2020 10K en 6", ingest(Labels{}, englishReport))
+		assert.Equal(t, "replaced Acme 2024 10K en 6", ingest(Labels{Year: 2024}, englishReport))
+		assert.Contains(t, ingest(Labels{}, chineseReportText), "report is a filing of Acme")
+		assert.Equal(t, "it has no text", ingest(Labels{}, ""))
+		assert.EqualValues(t, 6, count(t, db, &model.FilingPage{}))
+	})
+}
+
+func TestIngestSweepsWhatACrashLeft(t *testing.T) {
+	db := modeltest.Open(t)
+	library := open(t, Options{DB: db})
+	now := library.options.Wall.Now()
+	require.NoError(t, library.storePages(t.Context(), versionPrefix(now.Add(-2*abandonedAfter)), []string{"crashed", "long ago"}))
+	require.NoError(t, library.storePages(t.Context(), versionPrefix(now), []string{"still being written"}))
+	ingestFolder(t, library, Labels{}, map[string]string{"ACME_2024_10K.txt": "anvils"})
+	assert.EqualValues(t, 2, count(t, db, &model.FilingPage{}))
+}
+
+// onePagePDF has no cross-reference table, which readers rebuild.
+func onePagePDF(text string) string {
+	content := "BT /F1 12 Tf 20 700 Td (" + text + ") Tj ET"
+	return fmt.Sprintf(`%%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length %d>> stream
+%s
+endstream endobj
+trailer <</Root 1 0 R>>
+`, len(content), content)
+}
+
+func TestIngestReadsPDFsAndNamesTheUnreadable(t *testing.T) {
+	library := open(t, Options{DB: modeltest.Open(t)})
+	assert.Equal(t, map[string]string{
+		"A_2024_10K.pdf": "it is a broken PDF, or not a PDF",
+		"B_2024_10K.pdf": "it is a scanned PDF, with text on 0 of 1 pages: run OCR on it first",
+		"C_2024_10K.pdf": "added C 2024 10K en 1",
+	}, ingestFolder(t, library, Labels{}, map[string]string{
+		"A_2024_10K.pdf": "%PDF-1.4 cut short", "B_2024_10K.pdf": onePagePDF(""), "C_2024_10K.pdf": onePagePDF("We sold 1,234 anvils this year."),
+	}))
+	assert.Equal(t, "We sold 1,234 anvils this year.", search(t, library, Query{Text: "1234"})[0].Passage)
+}
