@@ -108,7 +108,10 @@ func (q *Question) recognise(terms string) {
 			named |= t.sections
 			continue
 		}
-		q.Related = append(append(q.Related, t.phrase), phrases(t.related)...)
+		if strings.Contains(t.phrase, " ") { // a single term is among the words already
+			q.Related = append(q.Related, t.phrase)
+		}
+		q.Related = append(q.Related, phrases(t.related)...)
 		q.want(t.sections&statements, 0.8)
 		q.want(t.sections&^statements, 0.5)
 	}
