@@ -1,4 +1,5 @@
-// Package llm asks any OpenAI-compatible chat endpoint for a JSON answer.
+// Package llm asks any OpenAI-compatible chat endpoint for a JSON answer, or for
+// the next turn of a conversation with tools.
 //
 // Its errors never hold the key, the prompt or the answer, so they can be logged.
 package llm
@@ -9,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -58,6 +60,8 @@ type Completion struct {
 	Model string
 	// Truncated reports that the model ran out of tokens.
 	Truncated bool
+	// Tokens counts the prompt and the answer. It is zero if the endpoint does not say.
+	Tokens int
 }
 
 // Client talks to one model. It is safe for concurrent use.
@@ -98,31 +102,43 @@ func New(opts Options) (*Client, error) {
 // Complete returns the model's answer. Rate limits, server errors and broken
 // connections are tried three times in all; other failures are final.
 func (c *Client) Complete(ctx context.Context, prompt Prompt) (Completion, error) {
+	turn, err := c.ask(ctx, question{messages: []Message{System(prompt.System), User(prompt.User)}, wantsJSON: true})
+	return turn.Completion, err
+}
+
+// question is what one request asks.
+type question struct {
+	messages  []Message
+	tools     []Tool
+	wantsJSON bool
+}
+
+func (c *Client) ask(ctx context.Context, q question) (Turn, error) {
 	limited, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
-	completion, err := c.retry(limited, prompt)
+	turn, err := c.retry(limited, q)
 	switch {
 	case err == nil:
-		return completion, nil
+		return turn, nil
 	case ctx.Err() != nil:
-		return Completion{}, ctx.Err()
+		return Turn{}, ctx.Err()
 	case limited.Err() != nil:
-		return Completion{}, fmt.Errorf("llm: no answer within %s", c.opts.Timeout)
+		return Turn{}, fmt.Errorf("llm: no answer within %s", c.opts.Timeout)
 	default:
-		return Completion{}, err
+		return Turn{}, err
 	}
 }
 
-func (c *Client) retry(ctx context.Context, prompt Prompt) (Completion, error) {
-	jsonMode := !c.plainOnly.Load()
+func (c *Client) retry(ctx context.Context, q question) (Turn, error) {
+	jsonMode := q.wantsJSON && !c.plainOnly.Load()
 	backoff := firstBackoff
 	for attempt := 1; ; {
-		completion, failed := c.attempt(ctx, prompt, jsonMode)
+		turn, failed := c.attempt(ctx, q, jsonMode)
 		if failed == nil {
-			if !jsonMode {
+			if q.wantsJSON && !jsonMode {
 				c.plainOnly.Store(true)
 			}
-			return completion, nil
+			return turn, nil
 		}
 		// Endpoints word a refusal of JSON mode in many ways, so any unexplained
 		// rejection is tried without it, and remembered only if that helps.
@@ -133,53 +149,66 @@ func (c *Client) retry(ctx context.Context, prompt Prompt) (Completion, error) {
 		wait := max(failed.retryAfter, backoff+rand.N(backoff/2))
 		deadline, _ := ctx.Deadline()
 		if failed.class != transient || attempt == maxAttempts || wait >= time.Until(deadline) {
-			return Completion{}, failed
+			return Turn{}, failed
 		}
 		if err := clock.Sleep(ctx, wait); err != nil {
-			return Completion{}, err
+			return Turn{}, err
 		}
 		attempt++
 		backoff *= 3
 	}
 }
 
-func (c *Client) attempt(ctx context.Context, prompt Prompt, jsonMode bool) (Completion, *failure) {
-	exchange := &exchange{http: c.http, extra: c.extra}
+func (c *Client) attempt(ctx context.Context, q question, jsonMode bool) (Turn, *failure) {
+	// The SDK's messages cannot carry every endpoint's name for reasoning, so ours replace them.
+	messages, err := json.Marshal(q.messages)
+	if err != nil {
+		return Turn{}, &failure{class: final, cause: "the conversation cannot be encoded"}
+	}
+	exchange := &exchange{http: c.http, extra: map[string]json.RawMessage{"messages": messages}}
+	maps.Copy(exchange.extra, c.extra)
 	config := openai.DefaultConfig(c.opts.APIKey)
 	config.BaseURL = c.opts.BaseURL
 	config.HTTPClient = exchange
 
-	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.request(prompt, jsonMode))
+	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.request(q, jsonMode))
 	if err != nil {
-		return Completion{}, exchange.classify()
+		failed := exchange.classify()
+		if failed.class == rejected && len(q.tools) > 0 {
+			failed.cause += "; the model or its server may not support tool calling"
+		}
+		return Turn{}, failed
 	}
 	if len(response.Choices) == 0 {
-		return Completion{}, &failure{class: transient, cause: "the response has no choices"}
+		return Turn{}, &failure{class: transient, cause: "the response has no choices"}
 	}
 	choice := response.Choices[0]
 	switch choice.FinishReason {
 	case openai.FinishReasonContentFilter:
-		return Completion{}, &failure{class: final, cause: "the provider's moderation withheld the answer"}
+		return Turn{}, &failure{class: final, cause: "the provider's moderation withheld the answer"}
 	case "insufficient_system_resource":
-		return Completion{}, &failure{class: transient, cause: "the provider ran out of resources"}
+		return Turn{}, &failure{class: transient, cause: "the provider ran out of resources"}
 	default:
-		return Completion{
+		return newTurn(Completion{
 			Text:      textOf(choice.Message),
 			Model:     cmp.Or(response.Model, c.opts.Model),
 			Truncated: choice.FinishReason == openai.FinishReasonLength,
-		}, nil
+			Tokens:    response.Usage.TotalTokens,
+		}, choice.Message, exchange.body), nil
 	}
 }
 
-func (c *Client) request(prompt Prompt, jsonMode bool) openai.ChatCompletionRequest {
+func (c *Client) request(q question, jsonMode bool) openai.ChatCompletionRequest {
 	request := openai.ChatCompletionRequest{
 		Model:       c.opts.Model,
 		Temperature: temperature,
 		MaxTokens:   c.opts.MaxTokens,
-		Messages: []openai.ChatCompletionMessage{
-			{Role: openai.ChatMessageRoleSystem, Content: prompt.System},
-			{Role: openai.ChatMessageRoleUser, Content: prompt.User},
-		},
+	}
+	for _, tool := range q.tools {
+		request.Tools = append(request.Tools, openai.Tool{
+			Type:     openai.ToolTypeFunction,
+			Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters},
+		})
 	}
 	if jsonMode {
 		request.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}

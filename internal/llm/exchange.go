@@ -88,9 +88,6 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 }
 
 func (e *exchange) addExtra(request *http.Request) error {
-	if len(e.extra) == 0 {
-		return nil
-	}
 	var fields map[string]json.RawMessage
 	if err := json.NewDecoder(request.Body).Decode(&fields); err != nil {
 		return err

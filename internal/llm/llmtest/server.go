@@ -3,6 +3,7 @@ package llmtest
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"io"
 	"maps"
@@ -31,7 +32,11 @@ const waitLimit = 30 * time.Second
 
 // Reply scripts one response. The zero Reply is an empty completion.
 type Reply struct {
-	Content string
+	Content   string
+	Reasoning string
+	ToolCalls []ToolCall
+	// Tokens is the usage to report.
+	Tokens int
 	// FinishReason defaults to "stop".
 	FinishReason string
 	// Status, when set, makes Body the whole response in place of a completion.
@@ -40,12 +45,32 @@ type Reply struct {
 	Header http.Header
 }
 
+// ToolCall scripts a call, with its arguments as JSON.
+type ToolCall struct{ Name, Arguments string }
+
+// Calling returns the Reply that calls one tool.
+func Calling(name, arguments string) Reply {
+	return Reply{ToolCalls: []ToolCall{{Name: name, Arguments: arguments}}}
+}
+
+func (r Reply) message() openai.ChatCompletionMessage {
+	message := openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: r.Content, ReasoningContent: r.Reasoning}
+	for _, call := range r.ToolCalls {
+		message.ToolCalls = append(message.ToolCalls, openai.ToolCall{
+			ID: "call_" + rand.Text(), Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments},
+		})
+	}
+	return message
+}
+
 // Call is one request that the server received.
 type Call struct {
 	// Prompt is the text of all the messages.
 	Prompt string
 	// Codes are the instruments that the prompt names, such as "sh510300".
-	Codes  []string
+	Codes []string
+	// Tools are the names of the tools offered.
+	Tools  []string
 	Header http.Header
 	Body   []byte
 }
@@ -173,8 +198,9 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(openai.ChatCompletionResponse{
 		Object: "chat.completion",
 		Model:  request.Model,
+		Usage:  openai.Usage{TotalTokens: reply.Tokens},
 		Choices: []openai.ChatCompletionChoice{{
-			Message:      openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: reply.Content},
+			Message:      reply.message(),
 			FinishReason: openai.FinishReason(cmp.Or(reply.FinishReason, "stop")),
 		}},
 	})
@@ -202,5 +228,9 @@ func newCall(request openai.ChatCompletionRequest, header http.Header, body []by
 	}
 	codes := instrument.FindAllString(prompt.String(), -1)
 	slices.Sort(codes)
-	return Call{Prompt: prompt.String(), Codes: slices.Compact(codes), Header: header, Body: body}
+	var tools []string
+	for _, tool := range request.Tools {
+		tools = append(tools, tool.Function.Name)
+	}
+	return Call{Prompt: prompt.String(), Tools: tools, Codes: slices.Compact(codes), Header: header, Body: body}
 }
