@@ -1,0 +1,195 @@
+// Package verify checks, without a model, that the figures and citations of a
+// text are in the results of the tools that its author called.
+//
+// It proves that a number is on the page cited, in the unit and currency
+// claimed. It cannot tell whether the sentence gives that number the right name.
+package verify
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Citation is a page of a document.
+type Citation struct {
+	Doc  string
+	Page int
+}
+
+func (c Citation) String() string { return fmt.Sprintf("[%s p.%d]", c.Doc, c.Page) }
+
+// source is a number that a tool returned.
+type source struct {
+	printed float64
+	// scales are what printed may count, the likeliest first.
+	scales   []float64
+	percent  bool
+	negative bool
+	// exact says that the tool stated the unit, rather than the page's heading.
+	exact      bool
+	currencies []string // empty when unknown
+	at         Citation // zero for results that have no pages
+	calculated bool
+}
+
+// page is what the tools have shown of one page.
+type page struct {
+	sources    []source
+	excerpts   []string
+	scales     []float64
+	currencies []string
+}
+
+// Evidence is what the tools have returned in one run. It is not safe for concurrent use.
+type Evidence struct {
+	fullText     func(Citation) string
+	pages        map[Citation]*page // under the zero Citation, news and quotes
+	results      []source
+	calculations []Calculation
+}
+
+// NewEvidence returns empty Evidence. fullText gives a whole page, or nothing;
+// only its unit and currency are taken, which a passage often leaves out.
+func NewEvidence(fullText func(Citation) string) *Evidence {
+	return &Evidence{fullText: fullText, pages: map[Citation]*page{{}: {}}}
+}
+
+// HasPages reports whether any result has come from a filing.
+func (e *Evidence) HasPages() bool { return len(e.pages) > 1 }
+
+// Add takes a tool's successful result, of any shape. Whatever is inside an
+// object with a doc and a page is evidence for that page.
+func (e *Evidence) Add(result json.RawMessage) error {
+	var tree any
+	if err := json.Unmarshal(result, &tree); err != nil {
+		return fmt.Errorf("read a tool's result: %w", err)
+	}
+	e.walk(tree, "", Citation{}, "")
+	return nil
+}
+
+// bookkeeping are the fields that describe a result, or repeat what the model asked for.
+var bookkeeping = []string{
+	"doc", "page", "pages", "next_page", "total_pages", "score", "mentions", "year", "years", "period",
+	"url", "time", "query", "asked", "company", "error", "note",
+}
+
+func (e *Evidence) walk(node any, key string, at Citation, currency string) {
+	switch value := node.(type) {
+	case []any:
+		for _, item := range value {
+			e.walk(item, key, at, currency)
+		}
+	case map[string]any:
+		e.walkObject(value, at, currency)
+	case string:
+		e.addText(plainWidth(value), at)
+	case float64:
+		percent := strings.HasSuffix(key, "_pct") || strings.HasSuffix(key, "_percent")
+		e.add(source{printed: math.Abs(value), scales: []float64{1}, percent: percent, negative: value < 0, exact: true, at: at}, currency)
+	}
+}
+
+func (e *Evidence) walkObject(object map[string]any, at Citation, currency string) {
+	if doc, ok := object["doc"].(string); ok {
+		at = Citation{Doc: doc}
+	}
+	if n, ok := object["page"].(float64); ok && at.Doc != "" {
+		at.Page = int(n)
+		e.open(at)
+	}
+	if code, ok := object["currency"].(string); ok {
+		currency = code
+	}
+	// A statement's cell comes both as printed and in whole units, which gives its scale.
+	printed, _ := object["printed"].(string)
+	if value, ok := object["value"].(float64); ok {
+		if cell := numbersIn(printed); len(cell) == 1 && cell[0].printed != 0 {
+			negative := value < 0 || cell[0].bracketed || cell[0].minus
+			e.add(source{printed: cell[0].printed, scales: []float64{math.Abs(value) / cell[0].printed}, negative: negative, exact: true, at: at}, currency)
+			delete(object, "printed")
+			if line, err := json.Marshal(object); err == nil && object["label"] != nil {
+				e.open(at).quote(string(line))
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if _, isList := object[key].([]any); !slices.Contains(bookkeeping, key) || isList && key == "pages" {
+			e.walk(object[key], key, at, currency)
+		}
+	}
+}
+
+func (e *Evidence) add(s source, currency string) {
+	p := e.open(s.at)
+	if s.currencies = p.currencies; currency != "" {
+		s.currencies = []string{currency}
+	}
+	p.sources = append(p.sources, s)
+}
+
+func (e *Evidence) addText(text string, at Citation) {
+	p := e.open(at)
+	if strings.ContainsAny(text, " \n，。") {
+		p.quote(text)
+	}
+	for _, n := range numbersIn(text) {
+		if n.isLabel(text) && yearDigits.MatchString(n.digits) {
+			continue
+		}
+		s := source{printed: n.printed, percent: n.percent, negative: n.minus || n.bracketed, at: at}
+		switch {
+		case n.scale != 0:
+			s.scales, s.exact = []float64{n.scale}, true
+		case n.percent || n.multiple || len(p.scales) == 0 || strings.HasSuffix(text[:n.end], "元"):
+			s.scales = []float64{1}
+		case n.step < 1 && n.printed < 1000: // amounts per share are exempt from a table's unit
+			s.scales = append([]float64{1}, p.scales...)
+		default:
+			s.scales = p.scales
+		}
+		e.add(s, n.currency)
+	}
+}
+
+func (p *page) quote(text string) {
+	if !slices.Contains(p.excerpts, text) {
+		p.excerpts = append(p.excerpts, text)
+	}
+}
+
+var unitHeading = regexp.MustCompile(`(?i)(?:\bin|[($])\s*(thousands|millions|billions)\b|` +
+	`(?:单位\s*[:：为]?|[（(])\s*(?:人民币)?\s*([百千万亿]*)[美港]?元`)
+
+// open returns the record of a page, making it on first sight.
+func (e *Evidence) open(at Citation) *page {
+	if at.Page == 0 {
+		at = Citation{}
+	}
+	if p, ok := e.pages[at]; ok {
+		return p
+	}
+	text := plainWidth(e.fullText(at))
+	p := &page{currencies: currenciesIn(text)}
+	for _, heading := range unitHeading.FindAllStringSubmatch(text, -1) {
+		if scale := cmp.Or(scaleOf(heading[1]+heading[2]), 1); !slices.Contains(p.scales, scale) {
+			p.scales = append(p.scales, scale)
+		}
+	}
+	e.pages[at] = p
+	return p
+}
+
+// Excerpts returns what the tools showed of a page.
+func (e *Evidence) Excerpts(at Citation) []string {
+	if p, ok := e.pages[at]; ok {
+		return p.excerpts
+	}
+	return nil
+}
