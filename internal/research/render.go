@@ -1,0 +1,146 @@
+package research
+
+import (
+	"fmt"
+	"html/template"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"wxadvisor/internal/research/verify"
+	"wxadvisor/templates"
+)
+
+const riskNotice = "市场有风险，投资需谨慎。以上内容仅供参考，不承诺收益，投资决策及风险由您自行承担。"
+
+// Page is the data of pages/brief.html.
+type Page struct {
+	Brief
+	// Style makes the page a file that stands alone. Without it the page links to the service's style sheets.
+	Style template.CSS
+}
+
+// Label says what wrote the brief.
+func (b Brief) Label() string {
+	if b.AIWritten() {
+		return "内容由AI生成"
+	}
+	return "事实摘要：由程序从财报中提取，未使用模型，不含分析或观点"
+}
+
+// RiskNotice is the notice that ends every brief.
+func (Brief) RiskNotice() string { return riskNotice }
+
+// Checks words what was verified and reviewed, and the tools that were called.
+func (b Brief) Checks() []string {
+	r := b.Report
+	checks := []string{fmt.Sprintf("程序已核对%d个数字与所引页面或计算结果一致。", r.Verified())}
+	if n := len(r.Unverified()); n > 0 {
+		checks = append(checks, fmt.Sprintf("另有%d处数字或引用未能核实，已在文中标出。", n))
+	}
+	if !b.AIWritten() {
+		return checks
+	}
+	review := fmt.Sprintf("AI审稿%d轮，未获通过。", r.Rounds)
+	if r.Approved {
+		review = fmt.Sprintf("AI审稿%d轮，已通过。", r.Rounds)
+	}
+	return append(checks, review, "调用的工具："+r.toolsCalled()+"。")
+}
+
+func (r *Report) toolsCalled() string {
+	var names []string
+	counts := map[string]int{}
+	for _, call := range r.Calls {
+		name := call.Tool
+		if call.Error != "" {
+			name += "（未成功）"
+		}
+		if counts[name]++; counts[name] == 1 {
+			names = append(names, name)
+		}
+	}
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%s ×%d", name, counts[name])
+	}
+	return strings.Join(names, "、")
+}
+
+// renderer writes a brief as one HTML file.
+type renderer struct {
+	page  *template.Template
+	style template.CSS
+}
+
+func newRenderer(files fs.FS) (renderer, error) {
+	page, err := template.New("").Funcs(templates.Funcs()).ParseFS(files, "pages/layout.html", "pages/brief.html")
+	if err != nil {
+		return renderer{}, err
+	}
+	r := renderer{page: page}
+	for _, name := range []string{"static/mobile.css", "static/brief.css"} {
+		sheet, err := fs.ReadFile(files, name)
+		if err != nil {
+			return renderer{}, err
+		}
+		r.style += template.CSS(sheet)
+	}
+	return r, nil
+}
+
+func (r renderer) html(brief Brief) (string, error) {
+	var page strings.Builder
+	err := r.page.ExecuteTemplate(&page, "brief.html", struct{ Data Page }{Page{brief, r.style}})
+	return page.String(), err
+}
+
+// inert keeps text from becoming a link, an image or HTML wherever the Markdown is shown.
+var inert = strings.NewReplacer(`\`, `\\`, "<", "&lt;", "[", `\[`, "]", `\]`, "*", `\*`, "|", `\|`, "`", "\\`", "@", "＠")
+
+func markdown(brief Brief) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# %s\n\n> %s\n", inert.Replace(brief.Title()), brief.Label())
+	for _, block := range brief.Report.Blocks {
+		out.WriteString("\n")
+		for i, line := range block.Lines {
+			cells := make([]string, len(line))
+			for j, cell := range line {
+				cells[j] = spansAsMarkdown(cell)
+			}
+			if block.Kind != Table {
+				out.WriteString(map[BlockKind]string{Heading: "## ", List: "- "}[block.Kind] + cells[0] + "\n")
+				continue
+			}
+			fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | "))
+			if i == 0 { // a reader would drop the cells that the header does not cover
+				widest := slices.MaxFunc(block.Lines, func(a, b Line) int { return len(a) - len(b) })
+				if len(widest) == len(line) {
+					out.WriteString(strings.Repeat("|---", len(line)) + "|\n")
+				}
+			}
+		}
+	}
+	fmt.Fprintf(&out, "\n## 核对记录\n\n- %s\n", strings.Join(brief.Checks(), "\n- "))
+	for _, calculation := range brief.Report.Calculations {
+		fmt.Fprintf(&out, "- 计算：%s = %s\n", strings.ReplaceAll(calculation.Formula, "<", "&lt;"), calculation.Result)
+	}
+	fmt.Fprintf(&out, "\n> %s\n", riskNotice)
+	return out.String()
+}
+
+func spansAsMarkdown(spans []verify.Span) string {
+	var out strings.Builder
+	for _, span := range spans {
+		text := inert.Replace(span.Text)
+		if _, cites := span.Citation(); cites {
+			text = "[" + inert.Replace(strings.Trim(span.Text, "[]")) + "]"
+		} else if strings.HasSuffix(out.String(), "]") && strings.IndexAny(text, "(:") == 0 {
+			text = `\` + text // or the citation before it would become a link
+		}
+		out.WriteString(text)
+		if span.Doubt != "" {
+			out.WriteString("【未核实】")
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,184 @@
+package research
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"wxadvisor/internal/filings"
+	"wxadvisor/internal/llm"
+	"wxadvisor/internal/research/verify"
+)
+
+// subject is what a brief is about. Prompts can use its fields.
+type subject struct {
+	Company   string
+	Year      int
+	Documents []filings.Document
+}
+
+// run is the writing of one brief.
+type run struct {
+	*Service
+	subject      subject
+	evidence     *verify.Evidence
+	tools        []llm.Tool // none in Retrieve mode
+	conversation []llm.Message
+	report       Report
+}
+
+const useRetrieve = "use a model and a server with tool calling, or mode retrieve"
+
+// writeWithModel drafts, then has the draft reviewed and revised until it is
+// approved or the budget ends. The last complete draft stands.
+func (r *run) writeWithModel(ctx context.Context, mode Mode) error {
+	if err := r.open(ctx, mode); err != nil {
+		return err
+	}
+	draft, err := r.draft(ctx)
+	if err != nil {
+		return err
+	}
+	for {
+		r.report.Blocks = readDraft(draft, r.evidence)
+		r.report.Issues = r.faults()
+		if r.tokensLeft() <= 0 {
+			return nil
+		}
+		if err := r.review(ctx, draft); err != nil {
+			r.opts.Logger.WarnContext(ctx, "the brief was not reviewed", "error", err)
+		}
+		if len(r.report.Issues) == 0 || r.report.Rounds >= r.opts.Budget.MaxRounds || r.stepsLeft() == 0 || r.tokensLeft() <= 0 {
+			return nil
+		}
+		if err := r.tell(llm.User, "brief_revise.tmpl", r.report.Issues); err != nil {
+			return err
+		}
+		if draft, err = r.draft(ctx); err != nil {
+			r.opts.Logger.WarnContext(ctx, "the brief was not revised", "error", err)
+			return nil
+		}
+	}
+}
+
+// open starts the conversation, with the tools or with what they returned.
+func (r *run) open(ctx context.Context, mode Mode) error {
+	offered, err := r.opts.Tools.List(ctx)
+	if err != nil {
+		return err
+	}
+	task := struct {
+		subject
+		Evidence []string
+	}{subject: r.subject}
+	if mode == Agent {
+		r.tools = slices.Concat(offered, []llm.Tool{calculator()})
+	} else if task.Evidence, err = r.retrieve(ctx); err != nil {
+		return err
+	}
+	return errors.Join(r.tell(llm.System, "brief.tmpl", mode == Agent), r.tell(llm.User, "brief_task.tmpl", task))
+}
+
+func (r *run) prompt(name string, data any) (string, error) {
+	var text strings.Builder
+	err := r.prompts.ExecuteTemplate(&text, name, data)
+	return strings.TrimSpace(text.String()), err
+}
+
+func (r *run) tell(as func(string) llm.Message, name string, data any) error {
+	text, err := r.prompt(name, data)
+	r.conversation = append(r.conversation, as(text))
+	return err
+}
+
+// draft lets the model call tools until it writes.
+func (r *run) draft(ctx context.Context) (string, error) {
+	for r.stepsLeft() > 0 && r.tokensLeft() > 0 {
+		tools := r.tools
+		if len(tools) > 0 && len(r.report.Calls) > 0 && r.mustWrite() {
+			tools = nil
+			if err := r.tell(llm.User, "brief_finish.tmpl", nil); err != nil {
+				return "", err
+			}
+		}
+		turn, err := r.opts.Model.Chat(ctx, r.conversation, tools)
+		if err != nil {
+			return "", err
+		}
+		r.conversation = append(r.conversation, turn.Message)
+		r.report.Steps, r.report.Model = r.report.Steps+1, turn.Model
+		r.spend(turn.Completion, r.contextTokens())
+		if len(turn.Calls) == 0 {
+			text := withoutReasoning(turn.Text)
+			return text, r.diagnose(text, turn.Truncated)
+		}
+		for i, call := range turn.Calls {
+			result := failed("no more tools can be called in this turn")
+			if len(tools) > 0 && i < maxCallsPerTurn {
+				result = r.call(ctx, call.Name, call.Arguments)
+			}
+			r.conversation = append(r.conversation, llm.ToolResult(call, result))
+		}
+	}
+	return "", fmt.Errorf("the model had written nothing after %d steps and %d tokens; raise brief.max_steps or brief.max_tokens",
+		r.report.Steps, r.report.Tokens)
+}
+
+func (r *run) stepsLeft() int  { return r.opts.Budget.MaxSteps - r.report.Steps }
+func (r *run) tokensLeft() int { return r.opts.Budget.MaxTokens - r.report.Tokens }
+
+// mustWrite keeps a step for this draft and for each revision that may follow,
+// and the tokens to send the conversation for them.
+func (r *run) mustWrite() bool {
+	drafts := r.opts.Budget.MaxRounds - r.report.Rounds
+	return r.stepsLeft() <= drafts || r.tokensLeft() <= (1+min(drafts, 2))*r.contextTokens()
+}
+
+func (r *run) spend(completion llm.Completion, estimate int) {
+	if completion.Tokens > 0 {
+		estimate = completion.Tokens
+	}
+	r.report.Tokens += estimate
+}
+
+func (r *run) contextTokens() int {
+	encoded, _ := json.Marshal(r.conversation) // it has been encoded before, or is plain text
+	return estimateTokens(string(encoded))
+}
+
+// estimateTokens suits Chinese, at a token a character, and overstates English a little.
+func estimateTokens(text string) int { return len(text) / 3 }
+
+func withoutReasoning(text string) string {
+	if _, answer, ok := strings.Cut(text, "</think>"); ok {
+		text = answer
+	}
+	text, _, _ = strings.Cut(text, "<think>")
+	return strings.TrimSpace(text)
+}
+
+// callMarkup is how models write a call when their server does not parse it.
+var callMarkup = regexp.MustCompile(`(?i)<[|｜]?/?(?:tool[_▁]call|function[=_ ]|invoke |python_tag|DSML)|\[TOOL_CALLS\]|"(?:arguments|parameters|tool_calls)"\s*:|(?m)^Action Input:`)
+
+// diagnose says why an answer without tool calls is no draft.
+func (r *run) diagnose(text string, truncated bool) error {
+	called := func(tool llm.Tool) bool { return strings.Contains(text, tool.Name+"(") }
+	switch {
+	case callMarkup.MatchString(text) || slices.ContainsFunc(r.tools, called):
+		return errors.New("the model wrote a tool call as text, so the tool was not called; " + useRetrieve)
+	case truncated:
+		return errors.New("the model ran out of tokens in mid-answer; raise llm.max_tokens")
+	case len(r.report.Calls) == 0:
+		return errors.New("the model called no tool, so nothing it wrote rests on the filings; " + useRetrieve)
+	case !r.evidence.HasPages():
+		last := r.report.Calls[len(r.report.Calls)-1]
+		return errors.New(strings.TrimSuffix("no tool call returned a page of a filing; the last was "+last.Tool+": "+last.Error, ": "))
+	case rule.MatchString(text):
+		return errors.New("the model's answer is empty")
+	}
+	return nil
+}

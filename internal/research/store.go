@@ -1,0 +1,122 @@
+package research
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"wxadvisor/internal/fault"
+	"wxadvisor/model"
+)
+
+const listLimit = 100
+
+func briefOf(record model.Brief) (Brief, error) {
+	brief := Brief{
+		ID: record.ID, Company: record.Company, Year: record.FiscalYear, Mode: Mode(record.Mode),
+		Status: record.Status, Error: record.Failure, Markdown: record.Markdown, HTML: record.HTML,
+		CreatedAt: record.CreatedAt.Time(), PublishedAt: record.PublishedAt.Time(),
+	}
+	if record.Report != "" {
+		if err := json.Unmarshal([]byte(record.Report), &brief.Report); err != nil {
+			return Brief{}, fmt.Errorf("read brief %s: %w", record.ID, err)
+		}
+	}
+	return brief, nil
+}
+
+func (s *Service) record(ctx context.Context, id string) (record model.Brief, err error) {
+	if model.IsID(id) {
+		if err := s.opts.DB.Read(ctx).Where("id = ?", id).Find(&record).Error; err != nil {
+			return record, fmt.Errorf("read the brief: %w", err)
+		}
+	}
+	if record.ID == "" {
+		return record, fault.NotFound.New("id", "there is no such brief")
+	}
+	return record, nil
+}
+
+// Get returns a brief, or a fault.NotFound.
+func (s *Service) Get(ctx context.Context, id string) (Brief, error) {
+	record, err := s.record(ctx, id)
+	if err != nil {
+		return Brief{}, err
+	}
+	return briefOf(record)
+}
+
+// List returns the newest 100 briefs, without their text.
+func (s *Service) List(ctx context.Context) ([]Brief, error) {
+	var records []model.Brief
+	err := s.opts.DB.Read(ctx).Omit("report", "markdown", "html").Order("created_at DESC, id").Limit(listLimit).Find(&records).Error
+	if err != nil {
+		return nil, fmt.Errorf("list the briefs: %w", err)
+	}
+	briefs := make([]Brief, len(records))
+	for i, record := range records {
+		if briefs[i], err = briefOf(record); err != nil {
+			return nil, err
+		}
+	}
+	return briefs, nil
+}
+
+// Publish makes a brief the one that followers get for its company. Wording
+// that the guard blocks, or anything unverified, is a fault.Refused that quotes it.
+func (s *Service) Publish(ctx context.Context, id string) (Brief, error) {
+	brief, err := s.Get(ctx, id)
+	if err != nil {
+		return Brief{}, err
+	}
+	if brief.Status != model.BriefDone {
+		return Brief{}, fault.Conflict.New("", "the brief is %s; only one that is done can be published", brief.Status)
+	}
+	if blocked := brief.Report.violations(); len(blocked) > 0 {
+		return Brief{}, fault.Refused.New("", "the brief cannot be published: %v", blocked[0])
+	}
+	if doubted := brief.Report.Unverified(); len(doubted) > 0 {
+		return Brief{}, fault.Refused.New("", "the brief cannot be published: %q is unverified (%d in all)", doubted[0].Text, len(doubted))
+	}
+	now := model.MillisOf(s.opts.Wall.Now())
+	err = s.opts.DB.Write(ctx, func(tx *model.Tx) error {
+		return tx.Model(&model.Brief{}).Where("id = ?", id).Update("published_at", now).Error
+	})
+	if err != nil {
+		return Brief{}, fmt.Errorf("publish the brief: %w", err)
+	}
+	brief.PublishedAt = now.Time()
+	return brief, nil
+}
+
+// Shelf is what a follower who names a company can be offered.
+type Shelf struct {
+	// Company is empty if the name is unknown.
+	Company string
+	// Latest is its last published brief, if it has one.
+	Latest *Brief
+	// Others, when it has none, are some companies that have.
+	Others []string
+}
+
+// Browse looks up the last brief published about a company, by any of its names.
+func (s *Service) Browse(ctx context.Context, name string) (shelf Shelf, err error) {
+	const published, suggestions = "published_at > 0", 8
+	company, err := s.opts.Library.Company(ctx, name)
+	if err != nil && fault.Of(err) == nil {
+		return Shelf{}, err
+	}
+	shelf.Company = company.Name
+	var record model.Brief
+	err = s.opts.DB.Read(ctx).Where(published).Where("company = ?", company.Name).Order("published_at DESC, created_at DESC").Limit(1).Find(&record).Error
+	if err != nil {
+		return Shelf{}, fmt.Errorf("find the latest brief: %w", err)
+	}
+	if record.ID == "" {
+		return shelf, s.opts.DB.Read(ctx).Model(&model.Brief{}).Where(published).Group("company").
+			Order("MAX(published_at) DESC").Limit(suggestions).Pluck("company", &shelf.Others).Error
+	}
+	brief, err := briefOf(record)
+	shelf.Latest = &brief
+	return shelf, err
+}

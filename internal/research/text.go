@@ -1,0 +1,112 @@
+package research
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"wxadvisor/internal/guard"
+	"wxadvisor/internal/research/verify"
+)
+
+// BlockKind is a shape of text.
+type BlockKind string
+
+// The only shapes a brief has. It cannot hold a link, an image or markup.
+const (
+	Heading   BlockKind = "heading"
+	Paragraph BlockKind = "paragraph"
+	List      BlockKind = "list"
+	Table     BlockKind = "table"
+)
+
+// Block is a heading or a paragraph of one line, the items of a list, or the
+// rows of a table, its header first.
+type Block struct {
+	Kind  BlockKind `json:"kind" enum:"heading,paragraph,list,table"`
+	Lines []Line    `json:"lines"`
+}
+
+// Line is the cells of a row. Outside a table it has one.
+type Line [][]verify.Span
+
+var (
+	headingMark = regexp.MustCompile(`^#{1,6}\s+(?:\d\d?(?:\.\s|、)\s*)?`)
+	itemMark    = regexp.MustCompile(`^(?:[-*+•]\s|\d\d?(?:\.\s|[、)）])|[(（]\d\d?[)）])\s*`)
+	rule        = regexp.MustCompile("^(?:[-|:=*_ ]*|```\\w*)$")
+	inlineLink  = regexp.MustCompile(`!?\[([^\[\]]*)\]\([^()\s]*[/:][^()]*\)`)
+	address     = regexp.MustCompile(`(?i)(?:[a-z][a-z0-9+.-]*://|www\.)[!-Z^-{}~]+`)
+	emphasis    = strings.NewReplacer("**", "", "`", "")
+)
+
+// readDraft takes the plain structure from an author's Markdown, and checks each line.
+func readDraft(markdown string, evidence *verify.Evidence) (blocks []Block) {
+	for text := range strings.Lines(markdown) {
+		if text = plainText(text); rule.MatchString(text) {
+			continue
+		}
+		kind, cells := Paragraph, []string{text}
+		switch {
+		case headingMark.MatchString(text):
+			kind, cells[0] = Heading, headingMark.ReplaceAllString(text, "")
+		case itemMark.MatchString(text):
+			kind, cells[0] = List, itemMark.ReplaceAllString(text, "")
+		case strings.HasPrefix(text, "|"):
+			kind, cells = Table, strings.Split(strings.Trim(text, "|"), "|")
+		}
+		for i := range cells {
+			cells[i] = strings.TrimSpace(cells[i])
+		}
+		if last := len(blocks) - 1; last < 0 || blocks[last].Kind != kind || kind == Heading || kind == Paragraph {
+			blocks = append(blocks, Block{Kind: kind})
+		}
+		block := &blocks[len(blocks)-1]
+		block.Lines = append(block.Lines, evidence.Check(cells...))
+	}
+	return blocks
+}
+
+// plainText drops links, and the invisible characters that could split a figure.
+func plainText(line string) string {
+	line = strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.In(r, unicode.Cc, unicode.Cf):
+			return -1
+		}
+		return r
+	}, line)
+	line = inlineLink.ReplaceAllString(emphasis.Replace(line), "$1")
+	return strings.TrimSpace(address.ReplaceAllString(line, "（链接已移除）"))
+}
+
+// violations runs the guard over the text, without its citations.
+func (r *Report) violations() (found []guard.Violation) {
+	for _, block := range r.Blocks {
+		for _, line := range block.Lines {
+			var text strings.Builder
+			for _, cell := range line {
+				for _, span := range cell {
+					if _, cites := span.Citation(); !cites {
+						text.WriteString(span.Text)
+					}
+				}
+				text.WriteString(" ")
+			}
+			found = append(found, guard.Check(strings.TrimSpace(text.String()))...)
+		}
+	}
+	return found
+}
+
+// citations returns the pages cited, once each, in order.
+func (r *Report) citations() (cited []verify.Citation) {
+	seen := map[verify.Citation]bool{}
+	for span := range r.spans() {
+		if at, ok := span.Citation(); ok && !seen[at] {
+			seen[at], cited = true, append(cited, at)
+		}
+	}
+	return cited
+}
