@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
+	"wxadvisor/internal/research"
 	"wxadvisor/templates"
 )
 
@@ -27,6 +28,7 @@ type pages struct {
 	holdings  *portfolio.Store
 	analyst   *risk.Analyst
 	market    *market.Service
+	briefs    *research.Service
 	links     link.Signer
 	log       *slog.Logger
 }
@@ -38,7 +40,7 @@ func newPages(deps Deps) (*pages, error) {
 	}
 	return &pages{
 		templates: parsed, files: deps.Files, firm: deps.Firm, delivery: deps.Delivery,
-		holdings: deps.Holdings, analyst: deps.Analyst, market: deps.Market, links: deps.Links, log: deps.Logger,
+		holdings: deps.Holdings, analyst: deps.Analyst, market: deps.Market, briefs: deps.Briefs, links: deps.Links, log: deps.Logger,
 	}, nil
 }
 
@@ -46,6 +48,7 @@ func (p *pages) mount(router *gin.Engine) {
 	router.GET(string(link.Strategy)+":token", p.strategy)
 	router.GET(string(link.Portfolio)+":token", p.portfolio)
 	router.POST(string(link.Portfolio)+":token", p.editPortfolio)
+	router.GET(string(link.Brief)+":token", p.brief)
 	router.GET("/static/:name", p.static)
 }
 

@@ -20,6 +20,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
+	"wxadvisor/internal/research"
 	"wxadvisor/wechat"
 )
 
@@ -34,6 +35,7 @@ type Deps struct {
 	API      api.Deps
 	Holdings *portfolio.Store
 	Analyst  *risk.Analyst
+	Briefs   *research.Service
 	Market   *market.Service
 	Links    link.Signer
 	MCP      MCP

@@ -20,6 +20,7 @@ import (
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/record"
+	"wxadvisor/internal/research"
 	"wxadvisor/internal/review"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/throttle"
@@ -48,6 +49,7 @@ type app struct {
 	library    *filings.Library
 	tools      *mcp.Server
 	gateway    *mcp.Server
+	briefs     *research.Service
 	strategies *strategy.Service
 	throttle   *throttle.Throttle
 	delivery   *delivery.Service
@@ -66,7 +68,7 @@ func (p *process) withApp(ctx context.Context, use func(a *app) error) (err erro
 			err = errors.Join(err, closer())
 		}
 	}()
-	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireAccount, a.wireClients, a.wireMarket, a.wirePortfolio, a.wireFilings, a.wireStrategy, a.wireDelivery} {
+	for _, wire := range []func(context.Context) error{a.wireStorage, a.wireAccount, a.wireClients, a.wireMarket, a.wirePortfolio, a.wireFilings, a.wireStrategy, a.wireResearch, a.wireDelivery} {
 		if err := wire(ctx); err != nil {
 			return err
 		}

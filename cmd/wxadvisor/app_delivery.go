@@ -55,7 +55,7 @@ func (a *app) wireDelivery(ctx context.Context) error {
 	})
 	a.inbox = inbox.New(inbox.Options{
 		DB: a.db, Jobs: a.jobs, Delivery: a.delivery, Strategies: a.strategies, Holdings: a.holdings,
-		Analyst: a.analyst, Market: a.market, Links: a.delivery.Links, Menu: account.Menu, Wall: a.wall,
+		Analyst: a.analyst, Briefs: a.briefs, Market: a.market, Links: a.delivery.Links, Menu: account.Menu, Wall: a.wall,
 	})
 	a.gateway = mcp.NewGateway(a.toolDeps())
 	a.reviews = &review.Service{

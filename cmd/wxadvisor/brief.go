@@ -1,7 +1,148 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"wxadvisor/internal/research"
+	"wxadvisor/model"
+	"wxadvisor/templates"
+)
+
+const outputUsage = "also write it to `PATH`: a file ending in .md or .html, or a folder for both"
 
 func (p *process) briefCommand() *cobra.Command {
-	return group("brief", "Write a cited investment brief")
+	var request research.Request
+	var output string
+	var publish bool
+	command := &cobra.Command{
+		Use:   "brief",
+		Short: "Write a cited investment brief",
+		Long: "Writes a brief from a company's ingested filings, stores it and prints it as Markdown.\n" +
+			"With no model configured, it writes the cited fact sheet.",
+		Example: "  wxadvisor brief --company Apple --year 2024 --output briefs/",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx := command.Context()
+			return p.withApp(ctx, func(a *app) error {
+				brief, err := a.briefs.Write(ctx, request)
+				if err != nil {
+					return err
+				}
+				if brief.Mode == research.FactSheet && request.Mode != research.FactSheet {
+					p.sayf("No model is configured, so this is the fact sheet: figures, changes and risks, without analysis.")
+				}
+				p.sayf("Stored as brief %s.", brief.ID)
+				if err := p.showBrief(brief, output); err != nil || !publish {
+					return err
+				}
+				return a.publishBrief(ctx, brief.ID)
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&request.Company, "company", "", "the company's `NAME`, ticker or stock code")
+	flags.IntVar(&request.Year, "year", 0, "the fiscal `YEAR` (default the latest held)")
+	flags.StringVar((*string)(&request.Mode), "mode", string(research.Agent), "`MODE`: agent, retrieve (for models without tool calling) or facts (no model)")
+	flags.StringVar(&output, "output", "", outputUsage)
+	flags.BoolVar(&publish, "publish", false, "let followers read it, if it is verified and passes the guard")
+	_ = command.MarkFlagRequired("company") // fails only for a flag that does not exist
+	command.AddCommand(p.briefListCommand(), p.briefShowCommand(), &cobra.Command{
+		Use:   "publish ID",
+		Short: "Let followers read a brief",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return p.withApp(command.Context(), func(a *app) error { return a.publishBrief(command.Context(), args[0]) })
+		},
+	})
+	return command
+}
+
+func (p *process) briefListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the newest 100 briefs",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return p.withApp(command.Context(), func(a *app) error {
+				briefs, err := a.briefs.List(command.Context())
+				for _, brief := range briefs {
+					status := string(brief.Status)
+					if !brief.PublishedAt.IsZero() {
+						status = "published"
+					}
+					p.printf("%s\t%s\t%s\t%d\t%s\t%s", brief.ID, templates.Minute(brief.CreatedAt), brief.Company, brief.Year, brief.Mode, status)
+				}
+				return err
+			})
+		},
+	}
+}
+
+func (p *process) briefShowCommand() *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use:   "show ID",
+		Short: "Print a stored brief",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return p.withApp(command.Context(), func(a *app) error {
+				brief, err := a.briefs.Get(command.Context(), args[0])
+				switch {
+				case err != nil:
+					return err
+				case brief.Status == model.BriefFailed:
+					return fmt.Errorf("the brief failed: %s", brief.Error)
+				case brief.Status != model.BriefDone:
+					return fmt.Errorf("the brief is still %s", brief.Status)
+				}
+				return p.showBrief(brief, output)
+			})
+		},
+	}
+	command.Flags().StringVar(&output, "output", "", outputUsage)
+	return command
+}
+
+func (a *app) publishBrief(ctx context.Context, id string) error {
+	brief, err := a.briefs.Publish(ctx, id)
+	if err == nil {
+		a.sayf("Published. Followers get it by sending: 简报 %s", brief.Company)
+	}
+	return err
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^\pL\pN]+`)
+
+func (p *process) showBrief(brief research.Brief, output string) error {
+	p.printf("%s", strings.TrimSpace(brief.Markdown))
+	for _, issue := range brief.Report.Issues {
+		p.sayf("Still open: %q", issue)
+	}
+	if output == "" {
+		return nil
+	}
+	texts := map[string]string{".md": brief.Markdown, ".html": brief.HTML}
+	paths := []string{output}
+	if _, isFile := texts[filepath.Ext(output)]; !isFile {
+		stem := filepath.Join(output, fmt.Sprintf("%s_%d_%.8s", unsafeInFileName.ReplaceAllString(brief.Company, "_"), brief.Year, brief.ID))
+		paths = []string{stem + ".md", stem + ".html"}
+	}
+	for _, path := range paths {
+		err := os.MkdirAll(filepath.Dir(path), 0o755)
+		if err == nil {
+			err = os.WriteFile(path, []byte(texts[filepath.Ext(path)]), 0o644)
+		}
+		if err != nil {
+			return fmt.Errorf("--output: %w", err)
+		}
+		p.sayf("Wrote %s.", path)
+	}
+	return nil
 }

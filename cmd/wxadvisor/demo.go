@@ -77,6 +77,9 @@ func (p *process) runDemo(ctx context.Context, marketDir string, visit func(cont
 	defer wx.Close()
 
 	return p.withApp(ctx, func(a *app) error {
+		if err := a.stockDemoLibrary(ctx); err != nil {
+			return fmt.Errorf("the demo's company: %w", err)
+		}
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		parts, ctx := errgroup.WithContext(ctx)
@@ -146,6 +149,7 @@ func (p *process) useBars(ctx context.Context, config *configs.Config, dir strin
 
 func (p *process) showDemo(ctx context.Context, _ *simulator.Server) error {
 	p.printf("Open the phone at %s/ and follow the account, then tap 收盘复盘.", p.config.WeChat.APIBase)
+	p.printf("Send 简报 %s for the cited fact sheet of an invented company.", demoCompany)
 	if p.config.ReplayAt != "" {
 		p.printf("WeChat is simulated. Prices are replayed from %s. Ctrl-C stops the demo.", p.config.ReplayAt)
 	} else {

@@ -85,7 +85,7 @@ func (a *app) serve(ctx context.Context, listener net.Listener) error {
 	}
 	workers := tasks.Workers{
 		Redis: redis, Store: a.jobs, Namespace: namespace, Logger: a.log,
-		Runner: jobs.NewRunner(a.jobs, slices.Concat(a.inbox.Handlers(), a.delivery.Handlers(), a.reviews.Handlers(), a.watcher.Handlers()), a.redactor, a.log),
+		Runner: jobs.NewRunner(a.jobs, slices.Concat(a.inbox.Handlers(), a.delivery.Handlers(), a.reviews.Handlers(), a.watcher.Handlers(), a.briefs.Handlers()), a.redactor, a.log),
 	}
 
 	parts, ctx := errgroup.WithContext(ctx)

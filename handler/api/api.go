@@ -24,6 +24,7 @@ import (
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/research"
 	"wxadvisor/internal/review"
 	"wxadvisor/model"
 )
@@ -37,6 +38,7 @@ type Deps struct {
 	Wall     clock.Clock
 	Delivery *delivery.Service
 	Holdings *portfolio.Store
+	Briefs   *research.Service
 	Scorer   *backcheck.Scorer
 	// PublicURL and Version are for the OpenAPI document.
 	PublicURL string
@@ -57,6 +59,7 @@ func Mount(router *gin.Engine, deps Deps) error {
 	s.addControl()
 	s.addHoldings()
 	s.addBackcheck()
+	s.addBriefs()
 
 	document, err := s.encodeDocument()
 	if err != nil {

@@ -60,9 +60,9 @@ func TestEveryRouteChecksKeyAndScopeBeforeTheBody(t *testing.T) {
 			continue
 		}
 		lacking := "no-clients"
-		if strings.HasPrefix(r.Path, "/api/v1/pushes") {
+		if strings.HasPrefix(r.Path, "/api/v1/pushes") || strings.HasSuffix(r.Path, "/publish") {
 			lacking = "no-push"
-		} else if strings.HasPrefix(r.Path, "/api/v1/backcheck") {
+		} else if strings.HasPrefix(r.Path, "/api/v1/backcheck") || strings.HasPrefix(r.Path, "/api/v1/briefs") {
 			lacking = "no-read"
 		}
 		for key, want := range map[string]int{"": 401, "wrong": 401, lacking: 403} {

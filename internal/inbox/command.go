@@ -26,6 +26,7 @@ const (
 	// These can only be typed.
 	askWatchlist verb = "watchlist"
 	editBook     verb = "edit"
+	askBrief     verb = "brief"
 
 	// The rest come from events, not from requests.
 	welcome     verb = "welcome"
@@ -43,6 +44,8 @@ type command struct {
 	verb verb
 	// topic narrows optIn and optOut. Empty means every topic.
 	topic strategy.RequestType
+	// company is whose brief is asked for, as it was typed.
+	company string
 }
 
 func (c command) topics() []follower.Topic {
@@ -127,14 +130,17 @@ func (v vocabulary) interpret(event wechat.Event) command {
 	return command{verb: noReply}
 }
 
-func (v vocabulary) lookUp(text string) command {
-	text = normalise(text)
+func (v vocabulary) lookUp(said string) command {
+	text := normalise(said)
 	for _, courtesy := range []string{"", "请帮我", "帮我", "请", "我想要", "我要", "我想"} {
 		if rest, ok := strings.CutPrefix(text, courtesy); ok {
 			if c, ok := v[strings.TrimSuffix(rest, "谢谢")]; ok {
 				return c
 			}
 		}
+	}
+	if c, ok := briefCommand(said); ok {
+		return c
 	}
 	return command{verb: askHelp}
 }

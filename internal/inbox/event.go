@@ -50,6 +50,8 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 		return i.handOver(ctx, lease, portfolioJob.New(reply.Origin, reply), reply, r.At)
 	case askWatchlist:
 		return i.handOver(ctx, lease, watchlistJob.New(reply.Origin, reply), reply, r.At)
+	case askBrief:
+		return i.answerBrief(ctx, lease, reply, c.company)
 	case editBook:
 		return i.handOver(ctx, lease, editJob.New(reply.Origin, r), reply, r.At)
 	case optIn:

@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
+	"wxadvisor/internal/research"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
@@ -39,6 +40,7 @@ type Options struct {
 	Holdings   *portfolio.Store
 	Analyst    *risk.Analyst
 	Market     *market.Service
+	Briefs     *research.Service
 	Links      link.Signer
 	// Menu is the account's menu. Typing a button's name is the same as tapping it.
 	Menu []wechat.Button

@@ -26,6 +26,9 @@ const Strategy Page = "/s/"
 // portfolioLifetime at most.
 const Portfolio Page = "/p/"
 
+// Brief is the page of a published investment brief. Its subject is the brief's id.
+const Brief Page = "/b/"
+
 const portfolioLifetime = 2 * time.Hour
 
 // Errors of Open.

@@ -38,14 +38,12 @@ func (b Brief) Checks() []string {
 	if n := len(r.Unverified()); n > 0 {
 		checks = append(checks, fmt.Sprintf("另有%d处数字或引用未能核实，已在文中标出。", n))
 	}
-	if !b.AIWritten() {
-		return checks
-	}
-	review := fmt.Sprintf("AI审稿%d轮，未获通过。", r.Rounds)
 	if r.Approved {
-		review = fmt.Sprintf("AI审稿%d轮，已通过。", r.Rounds)
+		checks = append(checks, fmt.Sprintf("AI审稿%d轮，已通过。", r.Rounds))
+	} else if b.AIWritten() {
+		checks = append(checks, fmt.Sprintf("AI审稿%d轮，未获通过。", r.Rounds))
 	}
-	return append(checks, review, "调用的工具："+r.toolsCalled()+"。")
+	return append(checks, "调用的工具："+r.toolsCalled()+"。")
 }
 
 func (r *Report) toolsCalled() string {

@@ -25,6 +25,7 @@ type subject struct {
 type run struct {
 	*Service
 	subject      subject
+	mode         Mode
 	evidence     *verify.Evidence
 	tools        []llm.Tool // none in Retrieve mode
 	conversation []llm.Message
@@ -35,8 +36,8 @@ const useRetrieve = "use a model and a server with tool calling, or mode retriev
 
 // writeWithModel drafts, then has the draft reviewed and revised until it is
 // approved or the budget ends. The last complete draft stands.
-func (r *run) writeWithModel(ctx context.Context, mode Mode) error {
-	if err := r.open(ctx, mode); err != nil {
+func (r *run) writeWithModel(ctx context.Context) error {
+	if err := r.open(ctx); err != nil {
 		return err
 	}
 	draft, err := r.draft(ctx)
@@ -66,7 +67,7 @@ func (r *run) writeWithModel(ctx context.Context, mode Mode) error {
 }
 
 // open starts the conversation, with the tools or with what they returned.
-func (r *run) open(ctx context.Context, mode Mode) error {
+func (r *run) open(ctx context.Context) error {
 	offered, err := r.opts.Tools.List(ctx)
 	if err != nil {
 		return err
@@ -75,12 +76,12 @@ func (r *run) open(ctx context.Context, mode Mode) error {
 		subject
 		Evidence []string
 	}{subject: r.subject}
-	if mode == Agent {
+	if r.mode == Agent {
 		r.tools = slices.Concat(offered, []llm.Tool{calculator()})
 	} else if task.Evidence, err = r.retrieve(ctx); err != nil {
 		return err
 	}
-	return errors.Join(r.tell(llm.System, "brief.tmpl", mode == Agent), r.tell(llm.User, "brief_task.tmpl", task))
+	return errors.Join(r.tell(llm.System, "brief.tmpl", r.mode == Agent), r.tell(llm.User, "brief_task.tmpl", task))
 }
 
 func (r *run) prompt(name string, data any) (string, error) {
@@ -175,8 +176,7 @@ func (r *run) diagnose(text string, truncated bool) error {
 	case len(r.report.Calls) == 0:
 		return errors.New("the model called no tool, so nothing it wrote rests on the filings; " + useRetrieve)
 	case !r.evidence.HasPages():
-		last := r.report.Calls[len(r.report.Calls)-1]
-		return errors.New(strings.TrimSuffix("no tool call returned a page of a filing; the last was "+last.Tool+": "+last.Error, ": "))
+		return r.noEvidence()
 	case rule.MatchString(text):
 		return errors.New("the model's answer is empty")
 	}

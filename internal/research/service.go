@@ -193,7 +193,7 @@ func (s *Service) fill(ctx context.Context, record *model.Brief) error {
 	if err != nil {
 		return err
 	}
-	r := &run{Service: s, subject: subject{Company: company.Name, Year: brief.Year}}
+	r := &run{Service: s, mode: brief.Mode, subject: subject{Company: company.Name, Year: brief.Year}}
 	for _, document := range company.Documents {
 		if document.Year == brief.Year {
 			r.subject.Documents = append(r.subject.Documents, document)
@@ -206,7 +206,7 @@ func (s *Service) fill(ctx context.Context, record *model.Brief) error {
 	if brief.Mode == FactSheet {
 		err = r.writeFactSheet(ctx)
 	} else {
-		err = r.writeWithModel(ctx, brief.Mode)
+		err = r.writeWithModel(ctx)
 	}
 	if err != nil {
 		return err

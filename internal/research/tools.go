@@ -81,7 +81,7 @@ func (r *run) dispatch(ctx context.Context, name string, arguments json.RawMessa
 		return "", err
 	}
 	// A result is sent again with every later turn, so one may not take all that is left.
-	if estimateTokens(string(result)) > r.tokensLeft()/3 {
+	if r.mode != FactSheet && estimateTokens(string(result)) > r.tokensLeft()/3 {
 		return "", errors.New("the result is too large for what is left of the token budget; ask for less")
 	}
 	return string(result), r.evidence.Add(result)

@@ -29,6 +29,8 @@ type Calculation struct {
 	// Formula has the inputs in whole units, each with its page if it has one.
 	Formula string `json:"formula"`
 	Result  string `json:"result"`
+	// Value is Result unrounded.
+	Value float64 `json:"-"`
 }
 
 // Calculations returns what Calculate has worked out, in order.
@@ -94,7 +96,7 @@ func (e *Evidence) Calculate(operation Operation, first, second string) (Calcula
 	}
 	result.printed, result.negative = math.Abs(value)/result.scales[0], value < 0
 
-	calculation := Calculation{Formula: formula, Result: format(value, result.percent)}
+	calculation := Calculation{Formula: formula, Value: value, Result: format(value, result.percent)}
 	if !slices.Contains(e.calculations, calculation) {
 		e.results, e.calculations = append(e.results, result), append(e.calculations, calculation)
 	}

@@ -74,11 +74,13 @@ func (e *Evidence) Add(result json.RawMessage) error {
 	return nil
 }
 
-// bookkeeping are the fields that describe a result, or repeat what the model asked for.
-var bookkeeping = []string{
-	"doc", "page", "pages", "next_page", "total_pages", "score", "mentions", "year", "years", "period",
-	"url", "time", "query", "asked", "company", "error", "note",
-}
+var (
+	// bookkeeping are the fields that describe a result.
+	bookkeeping = []string{"doc", "page", "pages", "next_offset", "score", "mentions", "year", "years", "period"}
+	// quotable are the only texts that count outside a page. Others may repeat
+	// what the author asked for, which would let it supply its own evidence.
+	quotable = []string{"title", "aliases"}
+)
 
 func (e *Evidence) walk(node any, key string, at Citation, currency string) {
 	switch value := node.(type) {
@@ -89,7 +91,9 @@ func (e *Evidence) walk(node any, key string, at Citation, currency string) {
 	case map[string]any:
 		e.walkObject(value, at, currency)
 	case string:
-		e.addText(plainWidth(value), at)
+		if at.Page != 0 || slices.Contains(quotable, key) {
+			e.addText(plainWidth(value), at)
+		}
 	case float64:
 		percent := strings.HasSuffix(key, "_pct") || strings.HasSuffix(key, "_percent")
 		e.add(source{printed: math.Abs(value), scales: []float64{1}, percent: percent, negative: value < 0, exact: true, at: at}, currency)

@@ -1,0 +1,82 @@
+package research
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"wxadvisor/internal/filings"
+	"wxadvisor/internal/research/facts"
+)
+
+// toolArguments are those of the tools that code, rather than a model, calls.
+type toolArguments struct {
+	Company    string   `json:"company,omitempty"`
+	Companies  []string `json:"companies,omitempty"`
+	Year       int      `json:"year,omitempty"`
+	Query      string   `json:"query,omitempty"`
+	MaxResults int      `json:"max_results,omitempty"`
+}
+
+// dossier is what the annual filing says. A tool that fails leaves its part empty.
+type dossier struct {
+	Filings []facts.Statements `json:"filings"`
+	Risks   []facts.RiskFlag   `json:"risks"`
+	// results are the tools' answers as they came.
+	results []string
+}
+
+func (r *run) gather(ctx context.Context) (d dossier, err error) {
+	d.results = []string{
+		r.call(ctx, "compare_companies", encode(toolArguments{Companies: []string{r.subject.Company}, Year: r.subject.Year})),
+		r.call(ctx, "generate_risk_flags", encode(toolArguments{Company: r.subject.Company, Year: r.subject.Year})),
+	}
+	for _, result := range d.results {
+		if err := json.Unmarshal([]byte(result), &d); err != nil {
+			return d, fmt.Errorf("read a tool's result: %w", err)
+		}
+	}
+	return d, nil
+}
+
+// statements are those of the year's filing that has the most figures.
+func (d dossier) statements() facts.Statements {
+	return slices.MaxFunc(append(d.Filings, facts.Statements{}), func(a, b facts.Statements) int { return len(a.Figures) - len(b.Figures) })
+}
+
+// retrieve gathers evidence for a model that cannot call tools, with the changes worked out.
+func (r *run) retrieve(ctx context.Context) ([]string, error) {
+	d, err := r.gather(ctx)
+	if err != nil {
+		return nil, err
+	}
+	queries := []string{"business overview, products and segments", "results of operations: why revenue and income changed"}
+	if slices.ContainsFunc(r.subject.Documents, func(d filings.Document) bool { return d.Language == "zh" }) {
+		queries = []string{"公司主要业务和产品", "经营情况讨论与分析 收入和利润变动原因"}
+	}
+	for _, query := range queries {
+		if r.subject.Year != 0 {
+			query += " " + strconv.Itoa(r.subject.Year)
+		}
+		d.results = append(d.results, r.call(ctx, "search_financials", encode(toolArguments{Company: r.subject.Company, Query: query, MaxResults: 2})))
+	}
+	if !r.evidence.HasPages() {
+		return nil, r.noEvidence()
+	}
+	return append(d.results, encode(struct {
+		Calculated []string `json:"calculated"`
+	}{r.figureLines(d.statements())})), nil
+}
+
+func (r *run) noEvidence() error {
+	reason := "no tool call returned a page of a filing"
+	for _, call := range slices.Backward(r.report.Calls) {
+		if call.Error != "" {
+			return fmt.Errorf("%s; %s answered: %s", reason, call.Tool, call.Error)
+		}
+	}
+	return errors.New(reason)
+}
