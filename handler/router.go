@@ -13,6 +13,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"wxadvisor/handler/api"
+	"wxadvisor/handler/console"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/filings"
 	"wxadvisor/internal/inbox"
@@ -33,6 +34,7 @@ type Deps struct {
 	Delivery *delivery.Service
 	Firm     delivery.Firm
 	API      api.Deps
+	Console  console.Deps
 	Holdings *portfolio.Store
 	Analyst  *risk.Analyst
 	Briefs   *research.Service
@@ -72,6 +74,9 @@ func New(deps Deps) (http.Handler, error) {
 		return nil, err
 	}
 	router.POST("/dify/retrieval", retrieval{deps.Library, deps.API.Keys, deps.Logger}.serve)
+	if err := console.Mount(router, deps.Console); err != nil {
+		return nil, err
+	}
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok") })
 	router.GET("/readyz", ready(deps))
 	return router, api.Mount(router, deps.API)

@@ -68,7 +68,7 @@ func (p *process) run(ctx context.Context, args []string) int {
 	root.AddCommand(p.demoCommand(), p.serveCommand(), p.simulateCommand(), p.menuCommand(), p.guardCommand(),
 		p.followersCommand(), p.pushCommand(), p.reportCommand(), p.holdingsCommand(), p.backcheckCommand(), p.mcpCommand(),
 		p.sendingCommand(), p.reviewCommand(), p.viewsCommand(),
-		p.filingsCommand(), p.briefCommand())
+		p.filingsCommand(), p.briefCommand(), p.staffCommand())
 	root.SetArgs(args)
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)

@@ -28,6 +28,7 @@ func (a *app) routes(ctx context.Context, redis *tasks.Redis) (http.Handler, err
 			Keys: a.apiKeys(), Audit: a.audit, Reviews: a.reviews, DB: a.db, Wall: a.wall, Delivery: a.delivery, Holdings: a.holdings, Scorer: a.scorer, Briefs: a.briefs,
 			PublicURL: a.config.PublicURL, Version: version, Logger: a.log,
 		},
+		Console: a.consoleDeps(),
 		MCP: handler.MCP{
 			Tools: a.tools.Streamable(), Gateway: a.gateway.Streamable(),
 			SSE:  func(messagePath string) (stream, messages http.Handler) { return a.tools.SSE(ctx, messagePath) },

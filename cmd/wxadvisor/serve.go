@@ -40,6 +40,9 @@ func (p *process) serveCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if err := a.offerSetup(command.Context()); err != nil {
+					return errors.Join(err, listener.Close())
+				}
 				return a.serve(command.Context(), listener)
 			})
 		},

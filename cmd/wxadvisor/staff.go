@@ -1,0 +1,109 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"wxadvisor/internal/audit"
+	"wxadvisor/internal/staff"
+	"wxadvisor/templates"
+)
+
+func (p *process) staffCommand() *cobra.Command {
+	return group("staff", "Manage the console's logins", p.staffAddCommand(), p.staffListCommand(), p.staffResetCommand())
+}
+
+func (p *process) staffAddCommand() *cobra.Command {
+	var role, userID string
+	command := &cobra.Command{
+		Use:   "add LOGIN --role ROLE",
+		Short: "Add a login, with the password on standard input",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			password, err := p.readPassword()
+			if err != nil {
+				return err
+			}
+			ctx, member := command.Context(), staff.Member{Login: staff.Canonical(args[0]), Role: staff.Role(role), UserID: userID}
+			return p.withApp(ctx, func(a *app) error {
+				if err := a.staff().Add(ctx, member, password); err != nil {
+					return err
+				}
+				p.printf("added %s as %s", member.Login, role)
+				return a.audit.Record(ctx, audit.CommandLine, "staff.add", member.Login, "role="+role+" user_id="+userID)
+			})
+		},
+	}
+	command.Flags().StringVar(&role, "role", "", "the `ROLE`: admin, operator, adviser or auditor")
+	command.Flags().StringVar(&userID, "user", "", "their own customer `ID` or openid, for test sends")
+	_ = command.MarkFlagRequired("role") // fails only for an unknown flag
+	return command
+}
+
+func (p *process) staffListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the logins",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return p.withApp(command.Context(), func(a *app) error {
+				members, err := a.staff().List(command.Context())
+				if err != nil {
+					return err
+				}
+				table := tabwriter.NewWriter(p.stdout, 0, 0, 2, ' ', 0) // Flush reports any error
+				_, _ = fmt.Fprintln(table, "LOGIN\tROLE\tSTATE\tUSER\tLAST LOGIN")
+				for _, m := range members {
+					state, last := "enabled", "never"
+					if m.Disabled {
+						state = "disabled"
+					}
+					if !m.LastLogin.IsZero() {
+						last = templates.Minute(m.LastLogin)
+					}
+					_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", m.Login, m.Role, state, cmp.Or(m.UserID, "-"), last)
+				}
+				return table.Flush()
+			})
+		},
+	}
+}
+
+func (p *process) staffResetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "reset-password LOGIN",
+		Short: "Set a login's password from standard input, and end its sessions",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			password, err := p.readPassword()
+			if err != nil {
+				return err
+			}
+			ctx, login := command.Context(), staff.Canonical(args[0])
+			return p.withApp(ctx, func(a *app) error {
+				if err := a.staff().ResetPassword(ctx, login, password); err != nil {
+					return err
+				}
+				p.printf("reset the password of %s", login)
+				return a.audit.Record(ctx, audit.CommandLine, "staff.reset_password", login, "")
+			})
+		},
+	}
+}
+
+// readPassword reads the first line of standard input.
+func (p *process) readPassword() (string, error) {
+	p.sayf("Reading the password from standard input.")
+	line, err := bufio.NewReader(io.LimitReader(p.stdin, 4<<10)).ReadString('\n')
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", fmt.Errorf("read the password: %w", err)
+	}
+	return strings.TrimPrefix(strings.TrimRight(line, "\r\n"), "\uFEFF"), nil
+}

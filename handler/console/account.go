@@ -1,0 +1,118 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"wxadvisor/internal/staff"
+)
+
+// SetupURL is the address at which a set-up token creates the first admin.
+func SetupURL(publicURL, token string) string {
+	return strings.TrimSuffix(publicURL, "/") + root + "/setup?token=" + token
+}
+
+func (c *console) accountRoutes() []route {
+	return []route{
+		get("", everyone, func(r *request) error { return r.redirect("/overview", "") }),
+		get("/login", public, c.loginPage),
+		post("/login", public, "staff.login", c.logIn),
+		post("/logout", everyone, "staff.logout", c.logOut),
+		get("/setup", public, c.setupPage),
+		post("/setup", public, "staff.setup", c.setUp),
+		get("/account", everyone, func(r *request) error { return r.render("account", nil) }),
+		post("/account", everyone, "staff.change_password", c.changePassword),
+	}
+}
+
+func (c *console) loginPage(r *request) error {
+	if r.member.Login != "" {
+		return r.redirect("/overview", "")
+	}
+	return r.render("login", nil)
+}
+
+func (c *console) logIn(r *request) error {
+	r.detail = "from " + r.gin.RemoteIP()
+	err := c.startSession(r, r.value("login"))
+	if errors.Is(err, staff.ErrWrongPassword) {
+		// A password typed in the wrong field must stay out of the log.
+		r.subject = "unknown login"
+		members, err := c.Staff.List(r.ctx)
+		if err != nil {
+			return err
+		}
+		for _, member := range members {
+			if member.Login == staff.Canonical(r.value("login")) {
+				r.subject = member.Login
+			}
+		}
+	}
+	if err != nil {
+		return r.refuse("login", nil, err)
+	}
+	return r.redirect(strings.TrimPrefix(cmp.Or(ownAddress(r.value("next")), root+"/overview"), root), "")
+}
+
+func (c *console) startSession(r *request, login string) error {
+	token, err := c.Staff.LogIn(r.ctx, login, r.gin.PostForm("password"), r.gin.RemoteIP())
+	if err != nil {
+		return err
+	}
+	r.setSession(token)
+	r.member, err = c.Staff.Session(r.ctx, token)
+	r.subject = r.member.Login
+	return err
+}
+
+func (c *console) logOut(r *request) error {
+	if err := c.Staff.LogOut(r.ctx, r.token); err != nil {
+		return err
+	}
+	r.setCookie(sessionCookie, "", -1)
+	return r.redirect("/login", "")
+}
+
+func (c *console) setupPage(r *request) error {
+	if err := c.Staff.CheckSetupToken(r.ctx, r.value("token")); err != nil {
+		return err
+	}
+	return r.render("setup", nil)
+}
+
+func (c *console) setUp(r *request) error {
+	password, err := newPassword(r)
+	if err == nil {
+		err = c.Staff.SetUp(r.ctx, r.value("token"), r.value("login"), password)
+	}
+	if err == nil {
+		err = c.startSession(r, r.value("login"))
+	}
+	if err != nil {
+		return r.refuse("setup", nil, err)
+	}
+	return r.redirect("/staff", r.t("管理员已创建。现在可以添加同事。", "You are the admin. Now add your colleagues."))
+}
+
+func (c *console) changePassword(r *request) error {
+	password, err := newPassword(r)
+	if err == nil {
+		err = c.Staff.ChangePassword(r.ctx, r.member.Login, r.gin.PostForm("current"), password, r.gin.RemoteIP())
+	}
+	if err == nil {
+		err = c.startSession(r, r.member.Login)
+	}
+	if err != nil {
+		return r.refuse("account", nil, err)
+	}
+	return r.redirect("/account", r.t("密码已修改，其他设备均已退出。", "Password changed. Your other sessions have ended."))
+}
+
+func newPassword(r *request) (string, error) {
+	password := r.gin.PostForm("password")
+	if password != r.gin.PostForm("again") {
+		return "", r.invalid("两次输入的密码不一致。", "The two passwords differ.")
+	}
+	return password, nil
+}

@@ -1,0 +1,116 @@
+// Package console serves the staff's pages at /console. A page is a route, its
+// handler, and a template in console/ that defines "title" and "content". The
+// shell sees to the session, the role, forgery, size limits and the audit log.
+package console
+
+import (
+	"errors"
+	"html/template"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"wxadvisor/internal/audit"
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/staff"
+	"wxadvisor/model"
+)
+
+const root = "/console"
+
+// Deps is what the console works on.
+type Deps struct {
+	DB       *model.DB
+	Staff    *staff.Directory
+	Audit    audit.Log
+	Delivery *delivery.Service
+	Market   *market.Service
+	Wall     clock.Clock
+	// Files holds console/.
+	Files     fs.FS
+	Firm      string
+	PublicURL string
+	Logger    *slog.Logger
+}
+
+// roles lists who may use a route. None means that it needs no login.
+type roles []staff.Role
+
+// The groups of roles that routes are open to.
+var (
+	public    roles
+	everyone  = roles(staff.Roles())
+	senders   = roles{staff.Admin, staff.Operator, staff.Adviser}
+	operators = roles{staff.Admin, staff.Operator}
+	overseers = roles{staff.Admin, staff.Adviser}
+	admins    = roles{staff.Admin}
+)
+
+// route declares a page or an action.
+type route struct {
+	method string
+	// path follows /console, in gin's notation.
+	path  string
+	roles roles
+	// action is its name in the audit log. Every POST and every export has one.
+	action string
+	// handle answers through render, redirect or download. A fault that it returns is shown to the user.
+	handle func(r *request) error
+	// maxBody is in bytes. Zero means defaultMaxBody.
+	maxBody int64
+}
+
+func get(path string, who roles, handle func(*request) error) route {
+	return route{method: http.MethodGet, path: path, roles: who, handle: handle}
+}
+
+func post(path string, who roles, action string, handle func(*request) error) route {
+	return route{method: http.MethodPost, path: path, roles: who, action: action, handle: handle}
+}
+
+func (rt route) admits(role staff.Role) bool {
+	return len(rt.roles) == 0 || slices.Contains(rt.roles, role)
+}
+
+type console struct {
+	Deps
+	pages   map[pageKey]*template.Template
+	table   []route
+	secure  bool
+	origins *http.CrossOriginProtection
+}
+
+func (c *console) routes() []route {
+	return slices.Concat(
+		c.accountRoutes(),
+		c.staffRoutes(),
+		c.overviewRoutes(),
+	)
+}
+
+// Mount adds the console to router.
+func Mount(router *gin.Engine, deps Deps) (err error) {
+	c := &console{Deps: deps, secure: strings.HasPrefix(deps.PublicURL, "https:"), origins: http.NewCrossOriginProtection()}
+	if c.pages, err = parsePages(deps.Files); err != nil {
+		return err
+	}
+	c.table = c.routes()
+	for _, rt := range c.table {
+		if rt.method != http.MethodGet && rt.action == "" {
+			return errors.New("console: no audit action for " + rt.path)
+		}
+		router.Handle(rt.method, root+rt.path, func(g *gin.Context) { c.serve(g, rt) })
+	}
+	return nil
+}
+
+// allows reports whether the role may use the route declared with that method and path.
+func (c *console) allows(role staff.Role, method, path string) bool {
+	return slices.ContainsFunc(c.table, func(rt route) bool { return rt.method == method && rt.path == path && rt.admits(role) })
+}

@@ -1,0 +1,63 @@
+package console
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+const (
+	sessionCookie  = "wxadvisor_session"
+	languageCookie = "wxadvisor_language"
+	flashCookie    = "wxadvisor_flash"
+
+	yearSeconds = 365 * 24 * 60 * 60
+)
+
+func (r *request) cookie(name string) string {
+	value, _ := r.gin.Cookie(name) // unescaped, and empty when missing
+	return value
+}
+
+// setCookie takes maxAge as http.Cookie does: zero lasts until the browser closes, and below zero deletes.
+func (r *request) setCookie(name, value string, maxAge int) {
+	http.SetCookie(r.gin.Writer, &http.Cookie{
+		Name: name, Value: url.QueryEscape(value), Path: root, MaxAge: maxAge,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.console.secure,
+	})
+}
+
+func (r *request) setSession(token string) {
+	r.token = token
+	r.setCookie(sessionCookie, token, 0)
+}
+
+// chooseLanguage follows ?lang= on any page, and remembers it.
+func (r *request) chooseLanguage() {
+	language := r.gin.Query("lang")
+	if language == "en" || language == "zh" {
+		r.setCookie(languageCookie, language, yearSeconds)
+	} else {
+		language = r.cookie(languageCookie)
+	}
+	r.english = language == "en"
+}
+
+// flash is a message shown once, at the top of the next page.
+type flash struct {
+	Text string
+	Bad  bool
+}
+
+func (r *request) setFlash(f flash) {
+	r.setCookie(flashCookie, fmt.Sprintf("%t %.300s", f.Bad, f.Text), 60) // a cookie holds 4 KB
+}
+
+func (r *request) takeFlash() flash {
+	bad, text, found := strings.Cut(r.cookie(flashCookie), " ")
+	if found {
+		r.setCookie(flashCookie, "", -1)
+	}
+	return flash{Text: text, Bad: bad == "true"}
+}

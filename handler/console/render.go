@@ -1,0 +1,187 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"wxadvisor/internal/clock"
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/staff"
+	"wxadvisor/templates"
+)
+
+type pageKey struct {
+	name    string
+	english bool
+}
+
+// parsePages parses each page with the shared parts, once for each language.
+func parsePages(files fs.FS) (map[pageKey]*template.Template, error) {
+	names, err := fs.Glob(files, "console/*.html")
+	if err != nil {
+		return nil, err
+	}
+	pages := map[pageKey]*template.Template{}
+	for _, english := range []bool{false, true} {
+		parts, err := template.New("").Funcs(templates.Funcs()).Funcs(pageFuncs(english)).ParseFS(files, "console/parts/*.html")
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			page, err := parts.Clone()
+			if err == nil {
+				_, err = page.ParseFS(files, name)
+			}
+			if err != nil {
+				return nil, err
+			}
+			pages[pageKey{strings.TrimSuffix(path.Base(name), ".html"), english}] = page
+		}
+	}
+	return pages, nil
+}
+
+func pageFuncs(english bool) template.FuncMap {
+	return template.FuncMap{
+		"t":      func(zh, en string, args ...any) string { return translate(english, zh, en, args...) },
+		"number": func(n any) string { return message.NewPrinter(language.English).Sprint(n) },
+		"when": func(t time.Time) string {
+			if t.IsZero() {
+				return "—"
+			}
+			return t.In(clock.Shanghai).Format(time.DateTime)
+		},
+	}
+}
+
+// view is what a template is given. A page's own data is in Data.
+type view struct {
+	Data    any
+	Member  staff.Member
+	Firm    string
+	CSRF    string
+	Flash   flash
+	Sending delivery.Switch
+	request *request
+}
+
+// CanGet reports whether the user may open the route declared with the path.
+func (v view) CanGet(path string) bool {
+	return v.request.console.allows(v.Member.Role, http.MethodGet, path)
+}
+
+// CanPost reports whether the user may submit to the route declared with the path.
+func (v view) CanPost(path string) bool {
+	return v.request.console.allows(v.Member.Role, http.MethodPost, path)
+}
+
+// Value returns a field of the query or of the submitted form.
+func (v view) Value(name string) string { return v.request.value(name) }
+
+// Query returns "?" and this page's query, with names set to values. An empty value removes its name.
+func (v view) Query(namesAndValues ...any) template.URL {
+	query := v.request.gin.Request.URL.Query()
+	query.Del("lang")
+	for i := 0; i+1 < len(namesAndValues); i += 2 {
+		name, value := fmt.Sprint(namesAndValues[i]), fmt.Sprint(namesAndValues[i+1])
+		if query.Del(name); value != "" {
+			query.Set(name, value)
+		}
+	}
+	return template.URL("?" + query.Encode()) //nolint:gosec // Encode has escaped it
+}
+
+// IsForm reports whether the page answers a form, and so has no address to come back to.
+func (v view) IsForm() bool { return v.request.route.method != http.MethodGet }
+
+// pager is the data of the "pager" part. Either link may be empty.
+type pager struct{ First, Next template.URL }
+
+// Pager links to the first page and, unless next is empty or zero, to the page with ?after=next.
+func (v view) Pager(next any) (p pager) {
+	if v.Value("after") != "" {
+		p.First = v.Query("after", "")
+	}
+	if cursor := fmt.Sprint(next); cursor != "" && cursor != "0" {
+		p.Next = v.Query("after", cursor)
+	}
+	return p
+}
+
+// navItem is an entry of the sidebar.
+type navItem struct {
+	Path, Label, Icon string
+	Current           bool
+}
+
+// Nav returns the sidebar's entries that the user may open.
+func (v view) Nav() (items []navItem) {
+	for _, entry := range [][3]string{
+		{"overview", "概览", "Overview"}, {"pushes", "推送", "Pushes"}, {"unreached", "未触达", "Unreached"},
+		{"followers", "关注者", "Followers"}, {"views", "观点", "Views"}, {"reviews", "审核", "Reviews"},
+		{"backcheck", "回测", "Back-check"}, {"research", "研究", "Research"}, {"jobs", "任务", "Jobs"},
+		{"audit", "审计", "Audit"}, {"staff", "员工", "Staff"},
+	} {
+		if section := "/" + entry[0]; v.CanGet(section) {
+			items = append(items, navItem{
+				Path: root + section, Label: v.request.t(entry[1], entry[2]), Icon: entry[0], Current: strings.HasPrefix(v.request.route.path, section),
+			})
+		}
+	}
+	return items
+}
+
+// render answers with console/NAME.html.
+func (r *request) render(name string, data any) error {
+	if err := r.record(nil); err != nil {
+		return err
+	}
+	return r.write(http.StatusOK, name, data, r.takeFlash())
+}
+
+// refuse shows a form again under the fault that it caused, so that what was
+// typed is not lost. It passes on any other error.
+func (r *request) refuse(name string, data any, cause error) error {
+	if fault.Of(cause) == nil {
+		return cause
+	}
+	if err := r.record(cause); err != nil {
+		return err
+	}
+	return r.write(statusOf(cause), name, data, flash{Text: r.explain(cause), Bad: true})
+}
+
+func (r *request) problem(status int, text string) {
+	if err := r.write(status, "problem", text, flash{}); err != nil {
+		r.gin.String(status, "%s", text)
+	}
+}
+
+func (r *request) write(status int, name string, data any, f flash) (err error) {
+	v := view{Data: data, Member: r.member, Firm: r.console.Firm, CSRF: r.formToken(), Flash: f, request: r}
+	if r.member.Login != "" {
+		if v.Sending, err = r.console.Delivery.Sending(r.ctx); err != nil {
+			return err
+		}
+	}
+	page, found := r.console.pages[pageKey{name, r.english}]
+	if !found {
+		return fmt.Errorf("there is no page %s", name)
+	}
+	var html bytes.Buffer
+	if err := page.ExecuteTemplate(&html, "layout", v); err != nil {
+		return err
+	}
+	r.gin.Data(status, "text/html; charset=utf-8", html.Bytes())
+	return nil
+}
