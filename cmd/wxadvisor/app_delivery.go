@@ -46,16 +46,20 @@ func (a *app) wireDelivery(ctx context.Context) error {
 	if policy.QuietFrom, policy.QuietUntil, err = push.Quiet(); err != nil {
 		return err
 	}
+	suitability, err := a.suitability()
+	if err != nil {
+		return err
+	}
 	a.throttle = throttle.New(a.db, account.SendRate)
 	a.delivery = delivery.New(delivery.Options{
 		DB: a.db, Jobs: a.jobs, WeChat: a.wechat, Throttle: a.throttle, Composer: composer,
 		Links:  link.Signer{PublicURL: a.config.PublicURL, Key: key, Lifetime: a.config.LinkLifetime, Wall: a.wall},
 		Quota:  delivery.Quota{Daily: account.DailyQuota, Reserve: account.DailyQuota * account.QuotaReservePercent / 100},
-		Policy: policy, Robots: robots, Strategies: a.strategies, Market: a.market, Wall: a.wall, Logger: a.log,
+		Policy: policy, Robots: robots, Suitability: suitability, Strategies: a.strategies, Market: a.market, Wall: a.wall, Logger: a.log,
 	})
 	a.inbox = inbox.New(inbox.Options{
 		DB: a.db, Jobs: a.jobs, Delivery: a.delivery, Strategies: a.strategies, Holdings: a.holdings,
-		Analyst: a.analyst, Briefs: a.briefs, Market: a.market, Links: a.delivery.Links, Menu: account.Menu, Wall: a.wall,
+		Clients: a.clients, Analyst: a.analyst, Briefs: a.briefs, Market: a.market, Links: a.delivery.Links, Menu: account.Menu, Wall: a.wall,
 	})
 	a.gateway = mcp.NewGateway(a.toolDeps())
 	a.reviews = &review.Service{

@@ -69,6 +69,7 @@ func (p *process) run(ctx context.Context, args []string) int {
 		p.followersCommand(), p.pushCommand(), p.reportCommand(), p.holdingsCommand(), p.backcheckCommand(), p.mcpCommand(),
 		p.sendingCommand(), p.reviewCommand(), p.viewsCommand(),
 		p.filingsCommand(), p.briefCommand(), p.staffCommand())
+	root.AddCommand(p.clientsCommand(), p.ratingsCommand(), p.recordCommand())
 	root.SetArgs(args)
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)

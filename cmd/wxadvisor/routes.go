@@ -26,6 +26,7 @@ func (a *app) routes(ctx context.Context, redis *tasks.Redis) (http.Handler, err
 		Holdings: a.holdings, Analyst: a.analyst, Market: a.market, Briefs: a.briefs, Links: a.delivery.Links, Library: a.library,
 		API: api.Deps{
 			Keys: a.apiKeys(), Audit: a.audit, Reviews: a.reviews, DB: a.db, Wall: a.wall, Delivery: a.delivery, Holdings: a.holdings, Scorer: a.scorer, Briefs: a.briefs,
+			Clients: a.clients, Records: a.records,
 			PublicURL: a.config.PublicURL, Version: version, Logger: a.log,
 		},
 		Console: a.consoleDeps(),

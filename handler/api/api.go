@@ -21,9 +21,11 @@ import (
 	"wxadvisor/internal/apikey"
 	"wxadvisor/internal/audit"
 	"wxadvisor/internal/backcheck"
+	"wxadvisor/internal/client"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/record"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/review"
 	"wxadvisor/model"
@@ -39,6 +41,8 @@ type Deps struct {
 	Delivery *delivery.Service
 	Holdings *portfolio.Store
 	Briefs   *research.Service
+	Clients  *client.Service
+	Records  *record.Service
 	Scorer   *backcheck.Scorer
 	// PublicURL and Version are for the OpenAPI document.
 	PublicURL string
@@ -58,6 +62,8 @@ func Mount(router *gin.Engine, deps Deps) error {
 	s.addReports()
 	s.addControl()
 	s.addHoldings()
+	s.addClients()
+	s.addRatings()
 	s.addBackcheck()
 	s.addBriefs()
 

@@ -122,7 +122,7 @@ func erase(tx *model.Tx, who follower.Identity, at time.Time) error {
 	if who.OpenID == "" {
 		return nil
 	}
-	// An erasure outranks every choice so far, even one that WeChat's clock put a moment ahead of ours.
+	// It outranks every choice so far, and none made later, though WeChat stamps those only to the second.
 	var latest int64
 	err := tx.Model(&model.Consent{}).Select("COALESCE(MAX(chosen_at), 0)").
 		Where("topic IN ? AND openid = ?", follower.AllTopics(), who.OpenID).Scan(&latest).Error
@@ -130,7 +130,7 @@ func erase(tx *model.Tx, who follower.Identity, at time.Time) error {
 		return err
 	}
 	return follower.Choose(tx, follower.Choice{
-		OpenID: who.OpenID, Topics: follower.AllTopics(), Source: erasureSource, At: time.Unix(0, max(at.UnixNano(), latest+1)),
+		OpenID: who.OpenID, Topics: follower.AllTopics(), Source: erasureSource, At: time.Unix(0, max(at.Truncate(time.Second).UnixNano(), latest+1)),
 	})
 }
 

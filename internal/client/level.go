@@ -17,10 +17,10 @@ type Risk string
 // levelSpelling admits a description after the level, as in "C3 稳健型" or "R4(中高风险)".
 var levelSpelling = regexp.MustCompile(`^([CR]?)([1-5])(?:[ (:-]*\p{Han}+\)?)?$`)
 
-// parseLevel reads a grade or a rating as 1 to 5, and an empty one as 0.
+// parseLevel reads a grade or a rating as 1 to 5, and an empty one or "none" as 0.
 func parseLevel(letter, text string) (int, error) {
 	tidy := strings.ToUpper(strings.TrimSpace(norm.NFKC.String(text)))
-	if tidy == "" {
+	if tidy == "" || tidy == "NONE" {
 		return 0, nil
 	}
 	parts := levelSpelling.FindStringSubmatch(tidy)

@@ -58,12 +58,20 @@ func planWith(db *gorm.DB, batch []*person, stored map[string]Identity, now time
 	for i, row := range rows {
 		standing[consentKey{row.OpenID, row.Topic}] = &rows[i]
 	}
+	erased, err := erasedAmong(db, batch)
+	if err != nil {
+		return nil, err
+	}
 	p := &plan{batch: batch, stored: stored,
 		replaced: map[listedChoice][]string{}, consents: map[listedChoice][]string{}, changes: map[listedChoice][]string{},
 	}
 	for _, who := range batch {
 		p.planIdentity(who, now)
-		p.planChoices(who, standing)
+		if erased[who.openid] || erased[who.customerID] {
+			p.keepOut(who)
+		} else {
+			p.planChoices(who, standing)
+		}
 	}
 	return p, nil
 }

@@ -64,6 +64,7 @@ func newVocabulary(menu []wechat.Button) vocabulary {
 		v.add(command{verb: verb(key)}, key)
 	}
 	v.addButtons(menu)
+	v.addClientWords()
 	v.add(command{verb: askClosing}, "收盘复盘", "复盘", "收盘")
 	v.add(command{verb: askIntraday}, "盘中策略", "盘中", "策略")
 	v.add(command{verb: askPortfolio}, "我的持仓", "持仓", "查看持仓")
@@ -101,6 +102,9 @@ func (v vocabulary) addButtons(buttons []wechat.Button) {
 
 // interpret returns what an event asks for. Whatever it cannot place gets help.
 func (v vocabulary) interpret(event wechat.Event) command {
+	if _, found := bindingCode(event); found {
+		return command{verb: bindCode}
+	}
 	switch event.MsgType {
 	case wechat.TypeText:
 		c := v.lookUp(event.Content)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"wxadvisor/internal/client"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/jobs"
@@ -17,9 +18,13 @@ import (
 // handleEvent applies an event and replies to it. It never waits for an engine or a feed.
 func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) error {
 	c := i.words.interpret(r.Event)
-	var repeated bool
+	var repeated, stale bool
+	var outcome client.Outcome
 	err := lease.Write(ctx, func(tx *model.Tx) (err error) {
 		if err := follower.Record(tx, contactOf(r)); err != nil {
+			return err
+		}
+		if outcome, stale, err = i.applyToClient(tx, r, c); err != nil || stale {
 			return err
 		}
 		switch c.verb {
@@ -34,6 +39,9 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 		return err
 	}
 	reply := r.reply()
+	if stale {
+		return i.Delivery.Abandon(ctx, lease, reply)
+	}
 	if repeated {
 		// A rerun can find that a later tap has taken its place. What it began, it finishes.
 		if begun, err := i.Delivery.HasBegun(ctx, reply); err != nil || !begun {
@@ -58,6 +66,10 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 		return i.say(ctx, lease, reply, "subscribed", titles(c.topics()))
 	case optOut:
 		return i.say(ctx, lease, reply, "unsubscribed", titles(c.topics()))
+	case bindCode, askErasure, confirmErase:
+		return i.say(ctx, lease, reply, string(outcome), nil)
+	case bindHelp:
+		return i.say(ctx, lease, reply, "bind_help", nil)
 	case welcome:
 		return i.say(ctx, lease, reply, "welcome", nil)
 	case cannotHear:
@@ -91,6 +103,9 @@ func contactOf(r received) follower.Contact {
 		contact.Status = model.NotFollowing
 	case wechat.EventAuthRevoked:
 		contact.Status = ""
+	}
+	if _, isSecret := bindingCode(event); isSecret {
+		contact.Scene = ""
 	}
 	contact.Scene = wechat.CutBytes(contact.Scene, 128)
 	return contact

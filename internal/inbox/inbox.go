@@ -8,6 +8,7 @@ import (
 	"context"
 	"time"
 
+	"wxadvisor/internal/client"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/jobs"
@@ -37,6 +38,7 @@ type Options struct {
 	Jobs       *jobs.Store
 	Delivery   *delivery.Service
 	Strategies *strategy.Service
+	Clients    *client.Service
 	Holdings   *portfolio.Store
 	Analyst    *risk.Analyst
 	Market     *market.Service
