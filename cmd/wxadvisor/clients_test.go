@@ -126,3 +126,31 @@ func TestClientRatingsByCommandAndAPI(t *testing.T) {
 	assert.NotContains(t, d.clientCall(http.MethodGet, "ratings", ""), "510500")
 	assert.Contains(t, d.run("ratings", "set", "510300", "R6").stderr, "R1 to R5")
 }
+
+func TestClientRequirementShapesTapsAndPushes(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{withModel: true, settings: []string{"COMPLIANCE__REQUIRE_CLIENT=true"}}).serve()
+	d.clientCall(http.MethodPut, "clients/u_1", liveTerms)
+	d.clientCall(http.MethodPost, "ratings/import", "code,rating\n510300,R3\n510500,R4\n")
+
+	commentary := d.tap(d.follower("oPublic"), closing).Text
+	assert.Regexp(t, `(?s)510300.*%.*绑定`, commentary)
+	assert.NotRegexp(t, "加仓|减仓|持有|观点|AI", commentary)
+	assert.Zero(t, d.count(&model.StrategyLink{}, "1 = 1"), "commentary is not scored")
+	d.ask(d.follower("oClient"), "绑定 "+d.bindingCode("u_1"))
+	assert.Contains(t, d.tap("oClient", closing).Text, "观点：")
+
+	status, _ := d.api(http.MethodPost, pushesRoute, `{"user_id":"u_1","request_type":"closing","message":{"summary":"平稳","suggestions":["关注宽基"]}}`)
+	assert.Equal(t, http.StatusUnprocessableEntity, status)
+	d.finished(d.startPush(`{"user_ids":["u_1","oPublic"],"request_type":"closing","message":{"summary":"两只都值得看好","suggestions":[
+		{"code":"510300","action":"add","reason":"估值合理"},{"code":"510500","action":"add","reason":"弹性较好"}]}}`))
+	pageOf := func(openid string) string {
+		messages := d.settled(openid)
+		_, page := d.get(messages[len(messages)-1].URL)
+		return page
+	}
+	assert.Regexp(t, `(?s)估值合理.*510500.*高于您的风险承受能力`, pageOf("oClient"))
+	assert.NotRegexp(t, "弹性较好|值得看好", pageOf("oClient"))
+	assert.Regexp(t, `(?s)510300.*不含投资建议`, pageOf("oPublic"))
+	assert.NotRegexp(t, "估值合理|值得看好|加仓", pageOf("oPublic"))
+}

@@ -49,11 +49,6 @@ func (f *figures) add(name string, code market.Symbol, price, changePct float64)
 
 // on returns the day's figures in place of advice, and nothing else of it.
 func (c *commentator) on(ctx context.Context, advice *strategy.Strategy, standing Standing) (*strategy.Strategy, error) {
-	if len(advice.Suggestions) == 0 && !advice.ByCaller { // a notice that there is no advice stays one
-		return &strategy.Strategy{
-			Type: advice.Type, Slot: advice.Slot, DataTime: advice.DataTime, Summary: advice.Summary, Headline: advice.Headline, Commentary: advice.Commentary,
-		}, nil
-	}
 	shown := figures{at: advice.DataTime, simulated: advice.Simulated}
 	for _, s := range advice.Suggestions {
 		if !advice.Personal || slices.Contains(c.Watchlist, s.Code) {

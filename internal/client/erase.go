@@ -110,6 +110,11 @@ func erase(tx *model.Tx, who follower.Identity, at time.Time) error {
 			return err
 		}
 	}
+	if tx.Migrator().HasTable("contacts") { // the console's notes of win-back calls
+		if err := tx.Exec("DELETE FROM contacts WHERE openid IN ?", ids).Error; err != nil {
+			return err
+		}
+	}
 	// Other requests stay: they limit guessing, and keep reruns harmless.
 	if err := tx.Delete(&model.ClientRequest{}, "openid IN ? AND outcome = ?", ids, ErasureAsked).Error; err != nil {
 		return err

@@ -55,7 +55,11 @@ func (s Suitability) Fit(ctx context.Context, openids []string, strategies []*st
 	fitted := make([]*strategy.Strategy, len(openids))
 	for i, openid := range openids {
 		p := pairing{strategies[i], readers[openid]}
-		if p.advice != nil && done[p] == nil {
+		if p.advice == nil || p.advice.IsNotice() {
+			fitted[i] = p.advice
+			continue
+		}
+		if done[p] == nil {
 			if p.standing == Eligible {
 				done[p] = withinGrade(p.advice, p.grade, ratings)
 			} else if done[p], err = comments.on(ctx, p.advice, p.standing); err != nil {

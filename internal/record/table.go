@@ -69,7 +69,7 @@ func linesOf(e Entry) []line {
 
 // pageText is the linked page's wording, its suggestions aside.
 func pageText(s *strategy.Strategy) string {
-	parts := []string{s.Type.Title() + " " + stamp(s.DataTime)}
+	parts := []string{s.Title() + " " + stamp(s.DataTime)}
 	if s.Simulated {
 		parts = append(parts, "模拟行情")
 	}
