@@ -88,11 +88,12 @@ func TestClientErasureStopsAllUseAndKeepsTheRecord(t *testing.T) {
 		d.ask("oA", "订阅")
 		d.bindingCode("u_1")
 
+		require.NoError(t, d.db.Write(t.Context(), func(tx *model.Tx) error { return tx.Create(&model.Contact{OpenID: "oA"}).Error }))
 		assert.Contains(t, d.ask("oA", "确认删除"), "未删除")
 		assert.NotZero(t, d.count(&model.Holding{}, "1 = 1"))
 		assert.Contains(t, d.ask("oA", "删除我的数据"), "确认删除")
 		assert.Contains(t, d.ask("oA", "确认删除"), "已删除")
-		for _, table := range []any{&model.Holding{}, &model.Tap{}, &model.Invitation{}} {
+		for _, table := range []any{&model.Holding{}, &model.Tap{}, &model.Invitation{}, &model.Contact{}} {
 			assert.Zero(t, d.count(table, "1 = 1"), "%T", table)
 		}
 		assert.Contains(t, d.clientCommand("record", "export", "--user", "u_1"), "绑定成功")

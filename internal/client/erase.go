@@ -103,15 +103,11 @@ func erase(tx *model.Tx, who follower.Identity, at time.Time) error {
 	for _, statement := range []string{
 		"DELETE FROM holdings WHERE owner IN ?",
 		"DELETE FROM taps WHERE openid IN ?",
+		"DELETE FROM contacts WHERE openid IN ?",
 		"DELETE FROM invitations WHERE customer_id IN ?",
 		"UPDATE followers SET scene = '' WHERE openid IN ?",
 	} {
 		if err := tx.Exec(statement, ids).Error; err != nil {
-			return err
-		}
-	}
-	if tx.Migrator().HasTable("contacts") { // the console's notes of win-back calls
-		if err := tx.Exec("DELETE FROM contacts WHERE openid IN ?", ids).Error; err != nil {
 			return err
 		}
 	}
