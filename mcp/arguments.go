@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,9 +21,12 @@ import (
 const (
 	maxArgumentBytes = 64 << 10
 	// listPunctuation separates the items of a list written as text. Brackets
-	// and quotes are among it so that JSON and Python's str() both read.
-	listPunctuation = ",，、;；\n\t[]\"'"
+	// and quotes are among it so that JSON text reads; Python's quotes are trimmed.
+	listPunctuation = ",，、;；\n\t[]\""
 )
+
+// legalForm finds the comma in a name such as "Tesla, Inc.", which separates nothing.
+var legalForm = regexp.MustCompile(`(?i),\s*((?:inc|ltd|llc|corp|co|plc|l\.p|n\.v|s\.a)\b)`)
 
 // document is text that may also be given as the JSON object it would hold.
 type document string
@@ -202,8 +206,9 @@ func (f field) bindList(raw json.RawMessage, target *[]string) error {
 		if !ok {
 			return errors.New("must be a list of strings")
 		}
+		text = legalForm.ReplaceAllString(text, " $1")
 		for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(listPunctuation, r) }) {
-			if item = strings.TrimSpace(item); item != "" {
+			if item = strings.Trim(item, " '\r"); item != "" {
 				*target = append(*target, item)
 			}
 		}

@@ -65,6 +65,8 @@ func pushTool(service *delivery.Service) tool[pushArgs, pushResult] {
 			}
 			if args.UserID != "" {
 				request.UserIDs = []string{args.UserID}
+			} else if request.MsgType != model.ChannelRobot {
+				return pushResult{}, badArgument("user_id", "is required unless msg_type is robot")
 			}
 			push, err := service.StartPush(ctx, request)
 			if mistake := fault.Of(err); mistake != nil && mistake.Field == "user_ids" {

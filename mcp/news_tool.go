@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,8 +12,8 @@ import (
 const maxTitleRunes = 200
 
 type newsArgs struct {
-	Code  string `json:"code" max:"64" doc:"An instrument code such as 510300 or sh600519."`
-	Limit int    `json:"limit,omitempty" min:"1" max:"10" default:"10" doc:"The most headlines to return."`
+	Code  string `json:"code" max:"64" doc:"An instrument code such as 510300 or sh600519, or a name."`
+	Limit int    `json:"limit,omitempty" min:"1" default:"10" doc:"The most headlines to return; never more than 10."`
 }
 
 type newsResult struct {
@@ -32,11 +33,14 @@ func newsTool(service *market.Service) tool[newsArgs, newsResult] {
 		description: "Recent headlines about one ETF, stock or index. Best effort: an empty list does not mean that nothing happened.",
 		effects:     readsFeeds,
 		run: func(ctx context.Context, args newsArgs) (newsResult, error) {
-			symbol, err := market.ParseSymbol(args.Code)
+			symbol, err := service.Resolve(ctx, args.Code)
+			if errors.Is(err, market.ErrUnavailable) {
+				return newsResult{}, errMarketUnavailable
+			}
 			if err != nil {
 				return newsResult{}, badArgument("code", "%v", err)
 			}
-			found, err := service.News(ctx, symbol, args.Limit)
+			found, err := service.News(ctx, symbol, min(args.Limit, market.MaxNews))
 			if err != nil {
 				return newsResult{}, err
 			}

@@ -73,6 +73,8 @@ func (t tool[Args, Result]) build(log *slog.Logger) server.ServerTool {
 			},
 		},
 		Handler: func(ctx context.Context, request mcpgo.CallToolRequest) (*mcpgo.CallToolResult, error) {
+			ctx, done := outlastingInput(ctx)
+			defer done()
 			body, err := t.call(ctx, params, request)
 			if err == nil {
 				return mcpgo.NewToolResultStructured(body, string(body)), nil

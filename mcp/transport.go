@@ -50,8 +50,21 @@ func (s *Server) SSE(ctx context.Context, messagePath string) (stream, messages 
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger) error {
 	stdio := server.NewStdioServer(s.core)
 	stdio.SetErrorLogger(slog.NewLogLogger(log.Handler(), slog.LevelWarn))
-	if err := stdio.Listen(local(ctx), in, out); !errors.Is(err, context.Canceled) {
+	if err := stdio.Listen(context.WithValue(local(ctx), lifetimeKey{}, ctx), in, out); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
+}
+
+// lifetimeKey carries the context of a whole stdio server.
+type lifetimeKey struct{}
+
+// outlastingInput lets a call on stdio finish after the input has ended, as it
+// does when requests are piped in. The library would cancel it.
+func outlastingInput(ctx context.Context) (context.Context, context.CancelFunc) {
+	lifetime, onStdio := ctx.Value(lifetimeKey{}).(context.Context)
+	if !onStdio {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(local(lifetime), time.Minute)
 }

@@ -97,6 +97,7 @@ func TestMoveAlertsOnlyThoseConcernedWithinTheirLimits(t *testing.T) {
 			d.eventually("the move is seen", func() bool { return d.count(&model.PriceAlert{}, "1 = 1") == alerts })
 		}
 		fall(9.65, time.Minute, 1)
+		assert.Contains(t, d.messages("oHolds", 1)[0].Fields["thing2"], "跌3.50%")
 		_, page := d.get(d.messages("oHolds", 1)[0].URL)
 		assert.Contains(t, page, "-3.50%", "the alert opens a new view")
 		assert.Contains(t, d.tap(d.follower("oLate"), "STRATEGY_INTRADAY").Text, "-3.50%")

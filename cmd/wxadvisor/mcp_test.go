@@ -113,6 +113,22 @@ func TestEveryReadToolWorksOverEveryTransport(t *testing.T) {
 	}
 }
 
+func TestStdioAnswersWhatWasPipedInAndPrintsNothingElse(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{})
+	piped := exec.Command(os.Args[0], "mcp", "--config", d.configPath)
+	piped.Env = []string{"WXADVISOR_TEST_RUN_MAIN=1"}
+	piped.Stdin = strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": {"name": "sh", "version": "1"}}}
+{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "get_daily_bars", "arguments": {"code": "510300", "days": 1}}}
+`)
+	output, err := piped.Output()
+	require.NoError(t, err)
+	lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+	require.Len(t, lines, 2)
+	assert.True(t, json.Valid([]byte(lines[0])) && json.Valid([]byte(lines[1])))
+	assert.Contains(t, string(output), `"date":"2026-06-30"`)
+}
+
 // assertDifyTakes checks what Dify needs of a tool: one type for each value, and
 // no result key that would replace a node's own outputs.
 func assertDifyTakes(t *testing.T, tool *sdk.Tool) {

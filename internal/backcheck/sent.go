@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
 
@@ -60,7 +61,11 @@ func (s *Scorer) enrolSent(ctx context.Context) error {
 
 func (s *Scorer) enrol(ctx context.Context, viewIDs []string) error {
 	var views []model.StrategyView
-	if err := s.DB.Read(ctx).Omit("raw_answer").Order("id").Find(&views, "id IN ?", viewIDs).Error; err != nil || len(views) == 0 {
+	err := s.DB.Read(ctx).Omit("raw_answer").Order("id").Find(&views, "id IN ?", viewIDs).Error
+	if err != nil {
+		return err
+	}
+	if views, err = s.withoutRewordings(ctx, views); err != nil || len(views) == 0 {
 		return err
 	}
 	var scores []*model.Score
@@ -87,4 +92,29 @@ func pendingScore(view model.StrategyView, horizon int) *model.Score {
 		Action: view.Action, Engine: view.Engine, PromptVersion: view.PromptVersion,
 		IntradayPrice: evidence.Price, State: model.ScorePending,
 	}
+}
+
+// withoutRewordings keeps one of a day's equal directions from callers. A workflow
+// that words its advice afresh for each follower has still made only one call.
+func (s *Scorer) withoutRewordings(ctx context.Context, views []model.StrategyView) (kept []model.StrategyView, err error) {
+	seen := make(map[model.Score]bool)
+	for _, view := range views {
+		if view.Engine == strategy.CallerEngine {
+			call := model.Score{Symbol: view.Symbol, TradingDate: view.TradingDate, Action: view.Action, Engine: view.Engine, Simulated: view.Simulated}
+			if seen[call] {
+				continue
+			}
+			seen[call] = true
+			var enrolled int64
+			err := s.DB.Read(ctx).Model(&model.Score{}).Where(&call, "symbol", "trading_date", "action", "engine", "simulated").Count(&enrolled).Error
+			if err != nil {
+				return nil, err
+			}
+			if enrolled > 0 {
+				continue
+			}
+		}
+		kept = append(kept, view)
+	}
+	return kept, nil
 }

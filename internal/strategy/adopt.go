@@ -22,9 +22,11 @@ const (
 	maxCallersText    = 500
 	maxCallersTips    = 10
 
-	callerEngine = "caller"
 	messageField = "message"
 )
+
+// CallerEngine is the engine on record for a caller's own directions.
+const CallerEngine = "caller"
 
 // Contradiction is a caller's direction that differs from the slot's view.
 type Contradiction struct {
@@ -129,7 +131,7 @@ func (s *Service) suggestionOf(given answer.Suggestion, slot Slot) (Suggestion, 
 		return Suggestion{}, errors.New("action must be add, reduce or hold")
 	}
 	// The same advice given twice is one view, so that it is scored once.
-	id := model.HashID(callerEngine, string(slot), string(symbol), given.Action, given.Reason, fmt.Sprint(s.simulated))
+	id := model.HashID(CallerEngine, string(slot), string(symbol), given.Action, given.Reason, fmt.Sprint(s.simulated))
 	return Suggestion{Code: symbol, Action: Action(given.Action), Reason: given.Reason, ViewID: id}, nil
 }
 
@@ -168,7 +170,7 @@ func callersViews(s Strategy, now time.Time) (views []model.StrategyView) {
 				ID: suggestion.ViewID, Variant: suggestion.ViewID, Slot: string(s.Slot), Symbol: string(suggestion.Code),
 				Simulated: s.Simulated, TradingDate: string(s.Slot.Date()), DataTime: model.MillisOf(s.DataTime),
 				Action: string(suggestion.Action), Reason: suggestion.Reason, Evidence: "{}", RiskTips: []string{},
-				AIWritten: s.AIWritten, Engine: callerEngine, CreatedAt: model.MillisOf(now),
+				AIWritten: s.AIWritten, Engine: CallerEngine, CreatedAt: model.MillisOf(now),
 			})
 		}
 	}

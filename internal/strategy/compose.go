@@ -119,9 +119,13 @@ func overview(views []*view) string {
 
 func headline(views []*view) string {
 	if len(views) == 1 {
-		named := views[0].evidence.Name + "建议" + views[0].action.Label()
-		if utf8.RuneCountInString(named) <= maxHeadlineLength {
-			return named
+		// The move comes first: for an alert it is the news.
+		e := views[0].evidence
+		for _, name := range []string{e.Name, e.Code.Code()} {
+			named := fmt.Sprintf("%s%s，建议%s", name, signed(e.ChangePct, "涨", "跌"), views[0].action.Label())
+			if utf8.RuneCountInString(named) <= maxHeadlineLength {
+				return named
+			}
 		}
 	}
 	return "建议" + tally(views)

@@ -38,6 +38,7 @@ func splitQuoted(text []byte, delimiter rune, limit int, lazy bool) ([]Row, erro
 	reader.TrimLeadingSpace = delimiter != '\t' // it would swallow empty cells
 
 	var rows []Row
+	var previous int
 	for len(rows) < limit {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -52,6 +53,8 @@ func splitQuoted(text []byte, delimiter rune, limit int, lazy bool) ([]Row, erro
 			return rows, Row{Line: line}.Errorf("a quotation mark is not closed")
 		}
 		if row := newRow(line, cells); len(row.Cells) > 0 {
+			row.stopsShort = len(cells) < previous && reader.InputOffset() == int64(len(text)) && text[len(text)-1] != '\n'
+			previous = len(cells)
 			rows = append(rows, row)
 		}
 	}

@@ -83,6 +83,7 @@ func (h Header) data(rows []Row) ([]Row, error) {
 		if slices.Equal(row.Cells, h.Cells) || strings.HasPrefix(row.Cells[0], "#") {
 			continue
 		}
+		row = row.rejoined(h.Row)
 		// Most likely an unquoted 1,234, which has shifted the cells after it.
 		if len(row.Cells) > len(h.Cells) {
 			return nil, row.Errorf("%d cells under a header of %d: quote values that contain the separator", len(row.Cells), len(h.Cells))
@@ -96,8 +97,15 @@ func (h Header) data(rows []Row) ([]Row, error) {
 	for len(data) > 0 && data[len(data)-1].isNote() {
 		data = data[:len(data)-1]
 	}
+	// After an interrupted download or copy, the last number may be only half there.
+	if n := len(data); n > 0 && data[n-1].stopsShort && len(h.Cells) > handTypedColumns {
+		return nil, data[n-1].Errorf("the file stops in the middle of this row; if the row is whole, end it with a line break")
+	}
 	return data, nil
 }
+
+// handTypedColumns is the widest table in which people leave the last cells out.
+const handTypedColumns = 4
 
 func (r Row) isNote() bool { return len(r.Cells) == 1 && !isDigit(rune(r.Cells[0][0])) }
 

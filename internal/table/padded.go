@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -63,6 +65,21 @@ func screenWidth(text string) (columns int) {
 		columns++
 	}
 	return columns
+}
+
+// rejoined mends a padded row that a name such as "万  科Ａ" has given too many cells.
+func (r Row) rejoined(header Row) Row {
+	for i := 1; i < len(r.spans) && len(r.Cells) > len(header.Cells); i++ {
+		before, _ := utf8.DecodeLastRuneInString(r.Cells[i-1])
+		after, _ := utf8.DecodeRuneInString(r.Cells[i])
+		startsColumn := slices.ContainsFunc(header.spans, func(heading span) bool { return heading.start == r.spans[i].start })
+		if unicode.Is(unicode.Han, before) && unicode.IsLetter(after) && !startsColumn {
+			r.Cells = slices.Concat(r.Cells[:i-1], []string{r.Cells[i-1] + " " + r.Cells[i]}, r.Cells[i+1:])
+			r.spans = slices.Concat(r.spans[:i-1], []span{{r.spans[i-1].start, r.spans[i].end}}, r.spans[i+1:])
+			i--
+		}
+	}
+	return r
 }
 
 // alignedWith restores a padded row's blank cells, which padding cannot show,

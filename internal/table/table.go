@@ -31,6 +31,8 @@ type Row struct {
 	Cells []string // trimmed, without empty ones at the end
 
 	spans []span // where the cells stand, if only padding separates them
+	// stopsShort marks a last row with no line break and fewer delimiters than the one before.
+	stopsShort bool
 }
 
 // Errorf returns an error that names the row's line.

@@ -81,7 +81,21 @@ func (r resolver) resolve(ctx context.Context, e Entry) (c Change, err error) {
 	if c.Quantity, err = amount.of(c.Symbol); err == nil && c.position().Check() != nil {
 		err = mistakef("%s的数量或成本价过大，请核对。", quoted(e.Instrument))
 	}
+	if err == nil && r.isImplausible(ctx, c) {
+		err = mistakef("%s的成本价远高于现价。请填写每股或每份的价格，而不是总金额；确实如此的，请不填成本价。", quoted(e.Instrument))
+	}
 	return c, err
+}
+
+// implausibleCost is the multiple of the price at which a cost is more likely a total or a second code.
+const implausibleCost = 50
+
+func (r resolver) isImplausible(ctx context.Context, c Change) bool {
+	if !c.Cost.Valid {
+		return false
+	}
+	quotes, err := r.market.Quotes(ctx, []market.Symbol{c.Symbol})
+	return err == nil && quotes[0].Price > 0 && c.Cost.Decimal.InexactFloat64() > implausibleCost*quotes[0].Price
 }
 
 type candidate struct {
