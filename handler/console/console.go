@@ -18,6 +18,7 @@ import (
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/overview"
 	"wxadvisor/internal/staff"
 	"wxadvisor/model"
 )
@@ -80,6 +81,7 @@ func (rt route) admits(role staff.Role) bool {
 
 type console struct {
 	Deps
+	board   *overview.Board
 	pages   map[pageKey]*template.Template
 	table   []route
 	secure  bool
@@ -91,12 +93,15 @@ func (c *console) routes() []route {
 		c.accountRoutes(),
 		c.staffRoutes(),
 		c.overviewRoutes(),
+		c.pushRoutes(),
+		c.unreachedRoutes(),
 	)
 }
 
 // Mount adds the console to router.
 func Mount(router *gin.Engine, deps Deps) (err error) {
 	c := &console{Deps: deps, secure: strings.HasPrefix(deps.PublicURL, "https:"), origins: http.NewCrossOriginProtection()}
+	c.board = overview.New(deps.DB, deps.Delivery, deps.Wall)
 	if c.pages, err = parsePages(deps.Files); err != nil {
 		return err
 	}

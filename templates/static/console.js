@@ -9,19 +9,23 @@ document.addEventListener("submit", (event) => {
 
 // An element with an id and data-live is replaced by its fresh self, until that has no data-live.
 async function refresh() {
-  const live = document.querySelector("[data-live]");
-  if (!live) return;
+  const parts = document.querySelectorAll("[data-live]");
+  if (parts.length === 0) return;
   if (!document.hidden) {
     try {
       const response = await fetch(location.href);
       if (response.redirected) return location.reload(); // the session has ended
-      const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(live.id);
-      if (fresh && !fresh.isEqualNode(live)) live.replaceWith(fresh);
+      const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      for (const part of parts) {
+        const fresh = page.getElementById(part.id);
+        const inUse = part.querySelector("[popover]")?.popover && part.querySelector(":popover-open");
+        if (fresh && !inUse && !fresh.isEqualNode(part)) part.replaceWith(fresh);
+      }
     } catch {
       // The service may be restarting: try again.
     }
   }
-  setTimeout(refresh, 1500);
+  setTimeout(refresh, 1000);
 }
 setTimeout(refresh, 500);
 

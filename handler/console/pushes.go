@@ -1,0 +1,140 @@
+package console
+
+import (
+	"context"
+	"slices"
+
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/overview"
+	"wxadvisor/model"
+)
+
+const (
+	pushesPerPage     = 20
+	recipientsPerPage = 50
+)
+
+func (c *console) pushRoutes() []route {
+	return slices.Concat(c.composeRoutes(), []route{
+		get("/pushes", everyone, c.pushesPage),
+		get("/pushes/:id", everyone, c.pushPage),
+		post("/pushes/:id/pause", senders, "push.pause", steerPush(c.Delivery.PausePush)),
+		post("/pushes/:id/resume", senders, "push.resume", steerPush(c.Delivery.ResumePush)),
+		post("/pushes/:id/cancel", senders, "push.cancel", steerPush(c.Delivery.CancelPush)),
+		post("/pushes/:id/retry", senders, "push.retry", c.retryPush),
+	})
+}
+
+// pushList is the data of the "push-table" part.
+type pushList struct {
+	Orders   []delivery.Order
+	Progress overview.Reading[map[string]delivery.Push]
+	Next     string
+}
+
+// IsLive reports whether the list is likely to change.
+func (l pushList) IsLive() bool {
+	return l.Progress.Pending || slices.ContainsFunc(l.Orders, func(o delivery.Order) bool {
+		return !o.Status.IsFinal() || !l.Progress.Value[o.ID].Status.IsFinal()
+	})
+}
+
+// listPushes waits for the counts until brief ends.
+func (c *console) listPushes(brief context.Context, r *request, status model.PushStatus, after string, limit int) (list pushList, err error) {
+	if list.Orders, err = c.Delivery.Orders(r.ctx, status, after, limit+1); err != nil {
+		return list, err
+	}
+	if len(list.Orders) > limit {
+		list.Orders, list.Next = list.Orders[:limit], list.Orders[limit-1].ID
+	}
+	ids := make([]string, len(list.Orders))
+	for i, order := range list.Orders {
+		ids[i] = order.ID
+	}
+	list.Progress, err = c.board.Progress(brief, ids)
+	return list, err
+}
+
+type pushesData struct {
+	pushList
+	Statuses []model.PushStatus
+}
+
+func (c *console) pushesPage(r *request) error {
+	brief, cancel := context.WithTimeout(r.ctx, figuresWait)
+	defer cancel()
+	list, err := c.listPushes(brief, r, model.PushStatus(r.value("status")), r.value("after"), pushesPerPage)
+	if err != nil {
+		return err
+	}
+	return r.render("pushes", pushesData{list, []model.PushStatus{
+		model.PushRunning, model.PushHeld, model.PushPaused, model.PushDone, model.PushCancelled, model.PushFailed,
+	}})
+}
+
+type pushData struct {
+	delivery.Push
+	Order      delivery.Order
+	Recipients []delivery.Recipient
+	Next       string
+}
+
+type stateCount struct {
+	State model.DeliveryState
+	N     int
+}
+
+// States lists the states that have any recipients.
+func (p pushData) States() []stateCount {
+	c := p.Counts
+	return slices.DeleteFunc([]stateCount{
+		{model.Queued, c.Queued}, {model.Sending, c.Sending}, {model.Accepted, c.Accepted}, {model.Delivered, c.Delivered},
+		{model.Unreached, c.Unreached}, {model.Failed, c.Failed}, {model.Skipped, c.Skipped}, {model.Unknown, c.Unknown},
+	}, func(s stateCount) bool { return s.N == 0 })
+}
+
+// Handled counts the recipients who are no longer waiting to be sent to.
+func (p pushData) Handled() int { return p.Total - p.Counts.Open() }
+
+// IsLive reports whether sends or receipts are still to come.
+func (p pushData) IsLive() bool { return !p.Status.IsFinal() || p.Counts.Open()+p.Counts.Accepted > 0 }
+
+// MayRetry reports whether some recipients may have been missed through our own fault.
+func (p pushData) MayRetry() bool { return p.Status.IsFinal() && p.Counts.Failed+p.Counts.Skipped > 0 }
+
+func (c *console) pushPage(r *request) (err error) {
+	var data pushData
+	if data.Push, err = c.Delivery.Push(r.ctx, r.param("id")); err != nil {
+		return err
+	}
+	if data.Order, err = c.Delivery.Order(r.ctx, data.ID); err != nil {
+		return err
+	}
+	data.Recipients, err = c.Delivery.Recipients(r.ctx, data.ID, model.DeliveryState(r.value("state")), r.value("after"), recipientsPerPage+1)
+	if err != nil {
+		return err
+	}
+	if len(data.Recipients) > recipientsPerPage {
+		data.Recipients, data.Next = data.Recipients[:recipientsPerPage], data.Recipients[recipientsPerPage-1].OpenID
+	}
+	return r.render("push", data)
+}
+
+func steerPush(steer func(ctx context.Context, id string) (delivery.Push, error)) func(*request) error {
+	return func(r *request) error {
+		push, err := steer(r.ctx, r.param("id"))
+		if err != nil {
+			return err
+		}
+		return r.redirect("/pushes/"+push.ID, "")
+	}
+}
+
+func (c *console) retryPush(r *request) error {
+	retry, err := c.Delivery.RetryFailed(r.ctx, r.param("id"), r.actor())
+	if err != nil {
+		return err
+	}
+	r.detail = "as push " + retry.ID
+	return r.redirect("/pushes/"+retry.ID, r.t("这是重试推送，只发给因我方原因未发出的人。", "This is the retry, for those missed through our own fault."))
+}
