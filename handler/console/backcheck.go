@@ -1,0 +1,94 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"slices"
+	"strconv"
+
+	"wxadvisor/internal/backcheck"
+	"wxadvisor/internal/chart"
+	"wxadvisor/internal/market"
+)
+
+func (c *console) backcheckRoutes() []route {
+	return []route{get("/backcheck", everyone, c.backcheckPage)}
+}
+
+type backcheckData struct {
+	backcheck.Report
+	Groups                 []tallyGroup
+	WeekChart, ActionChart template.HTML
+}
+
+type tallyGroup struct {
+	Title   string
+	Tallies []backcheck.Tally
+}
+
+// IsFlagged reports whether key is an instrument on which the advice did worse than chance.
+func (d backcheckData) IsFlagged(key string) bool {
+	return slices.Contains(d.Flagged, market.Symbol(key))
+}
+
+func (c *console) backcheckPage(r *request) error {
+	horizon, err := strconv.Atoi(cmp.Or(r.value("horizon"), "1"))
+	if err != nil {
+		return r.invalid("期限须为 1、5 或 20 个交易日。", "The horizon must be 1, 5 or 20 trading days.")
+	}
+	filter, err := backcheck.ParseFilter(r.value("from"), r.value("to"), horizon)
+	if err != nil {
+		return r.refuse("backcheck", nil, err)
+	}
+	report, err := c.Scorer.Report(r.ctx, filter)
+	if err != nil {
+		return err
+	}
+	directions := map[string]string{"add": r.t("加仓", "Add"), "reduce": r.t("减仓", "Reduce"), "hold": r.t("持有", "Hold")}
+	for i, tally := range report.ByAction {
+		report.ByAction[i].Key = cmp.Or(directions[tally.Key], tally.Key)
+	}
+	return r.render("backcheck", backcheckData{
+		Report: report,
+		Groups: []tallyGroup{
+			{r.t("按标的", "By instrument"), report.ByInstrument},
+			{r.t("按方向", "By direction"), report.ByAction},
+			{r.t("按引擎", "By engine"), report.ByEngine},
+			{r.t("按提示词版本", "By prompt version"), report.ByPromptVersion},
+			{r.t("按周", "By week"), report.ByWeek},
+		},
+		WeekChart:   weeklyAccuracyChart(r, report.ByWeek),
+		ActionChart: accuracyPlot(r, r.t("各方向准确率", "Accuracy by direction"), report.ByAction).Bars(),
+	})
+}
+
+// weeklyAccuracyChart draws lines, once there are weeks enough to make one.
+func weeklyAccuracyChart(r *request, weeks []backcheck.Tally) template.HTML {
+	plot := accuracyPlot(r, r.t("每周准确率", "Accuracy by week"), weeks)
+	if len(weeks) < 3 {
+		return plot.Bars()
+	}
+	return plot.Line()
+}
+
+// accuracyPlot sets the advice beside the constant answers that it has to beat.
+func accuracyPlot(r *request, title string, tallies []backcheck.Tally) chart.Plot {
+	plot := chart.Plot{
+		Title: title, Width: 480, Height: 220,
+		Format: func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
+		Series: []chart.Series{
+			{Name: r.t("实际建议", "The advice")},
+			{Name: r.t("始终加仓", "Always add")},
+			{Name: r.t("始终减仓", "Always reduce")},
+			{Name: r.t("始终持有", "Always hold")},
+		},
+	}
+	for _, t := range tallies {
+		plot.Labels = append(plot.Labels, t.Key)
+		for i, share := range []float64{t.Accuracy, t.Always.Add, t.Always.Reduce, t.Always.Hold} {
+			plot.Series[i].Values = append(plot.Series[i].Values, share)
+		}
+	}
+	return plot
+}

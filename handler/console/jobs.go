@@ -1,0 +1,40 @@
+package console
+
+import "wxadvisor/internal/jobs"
+
+func (c *console) jobRoutes() []route {
+	return []route{
+		get("/jobs", everyone, c.jobsPage),
+		post("/jobs/retry", operators, "job.retry", c.retryJob),
+	}
+}
+
+type jobsData struct {
+	Depths     []jobs.Depth
+	HasWorkers bool
+	Dead       []jobs.DeadJob
+	Next       int
+}
+
+func (c *console) jobsPage(r *request) (err error) {
+	var data jobsData
+	if data.Depths, err = c.Jobs.Depths(r.ctx); err != nil {
+		return err
+	}
+	if data.HasWorkers, err = c.Jobs.HasWorkers(r.ctx); err != nil {
+		return err
+	}
+	data.Dead, data.Next, err = pageByOffset(r, func(offset, limit int) ([]jobs.DeadJob, error) { return c.Jobs.Dead(r.ctx, offset, limit) })
+	if err != nil {
+		return err
+	}
+	return r.render("jobs", data)
+}
+
+func (c *console) retryJob(r *request) error {
+	r.subject = r.value("id")
+	if err := c.Jobs.Retry(r.ctx, r.subject); err != nil {
+		return err
+	}
+	return r.back("/jobs", r.t("任务已重新排队。", "The job is queued again."))
+}

@@ -1,0 +1,96 @@
+package console
+
+import (
+	"slices"
+
+	"wxadvisor/internal/review"
+	"wxadvisor/internal/staff"
+	"wxadvisor/internal/strategy"
+)
+
+func (c *console) reviewRoutes() []route {
+	advisers := roles{staff.Adviser}
+	return []route{
+		get("/reviews", everyone, c.reviewsPage),
+		post("/reviews/:id/approve", advisers, "review.approve", c.approveReview),
+		post("/reviews/:id/edit", advisers, "review.edit", c.editReview),
+		post("/reviews/:id/reject", advisers, "review.reject", c.rejectReview),
+	}
+}
+
+// reviewCard is one thing that waits, with its edit form.
+type reviewCard struct {
+	review.Item
+	Figures *strategy.Evidence
+	// Own is set for the user's own words, which another adviser must approve.
+	Own bool
+	// Action and Draft fill the edit form, which is open if Editing.
+	Action  strategy.Action
+	Draft   string
+	Editing bool
+}
+
+func (c *console) reviewCards(r *request) ([]reviewCard, error) {
+	items, err := c.Reviews.Pending(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	cards := make([]reviewCard, len(items))
+	for i, item := range items {
+		card := reviewCard{Item: item, Own: item.Submitter == r.actor()}
+		switch {
+		case item.View != nil:
+			card.Action, card.Draft = item.View.Action, item.View.Reason
+			card.Figures, err = figuresOf(*item.View)
+		case len(item.Strategy.Suggestions)+len(item.Strategy.RiskTips) == 0:
+			card.Draft = item.Strategy.Summary
+		default:
+			card.Draft, err = item.Strategy.AsMessage()
+		}
+		if err != nil {
+			return nil, err
+		}
+		cards[i] = card
+	}
+	return cards, nil
+}
+
+func (c *console) reviewsPage(r *request) error {
+	cards, err := c.reviewCards(r)
+	if err != nil {
+		return err
+	}
+	return r.render("reviews", cards)
+}
+
+func (c *console) approveReview(r *request) error {
+	if err := c.Reviews.Approve(r.ctx, r.param("id"), r.actor()); err != nil {
+		return err
+	}
+	return r.redirect("/reviews", r.t("已批准。", "Approved."))
+}
+
+func (c *console) rejectReview(r *request) error {
+	r.detail = r.value("note")
+	if err := c.Reviews.Reject(r.ctx, r.param("id"), r.actor(), r.detail); err != nil {
+		return err
+	}
+	return r.redirect("/reviews", r.t("已驳回。", "Rejected."))
+}
+
+func (c *console) editReview(r *request) error {
+	id, action, text := r.param("id"), strategy.Action(r.value("action")), r.value("text")
+	newID, refusal := c.Reviews.Edit(r.ctx, id, r.actor(), action, text)
+	if refusal == nil {
+		r.detail = "replaced by " + newID
+		return r.redirect("/reviews", r.t("已修改，须由另一位投顾批准。", "Edited. Another adviser must now approve it."))
+	}
+	cards, err := c.reviewCards(r)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(cards, func(card reviewCard) bool { return card.ID == id }); i >= 0 {
+		cards[i].Action, cards[i].Draft, cards[i].Editing = action, text, true
+	}
+	return r.refuse("reviews", cards, refusal)
+}

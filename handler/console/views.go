@@ -1,0 +1,111 @@
+package console
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/review"
+	"wxadvisor/internal/strategy"
+)
+
+// reachTimeout keeps a long ledger from delaying a withdrawal, which does not need the count.
+const reachTimeout = 3 * time.Second
+
+func (c *console) viewRoutes() []route {
+	return []route{
+		get("/views", everyone, c.viewsPage),
+		get("/views/:id", everyone, c.viewPage),
+		get("/views/:id/withdraw", overseers, c.withdrawalPage),
+		post("/views/:id/withdraw", overseers, "view.withdraw", c.withdrawView),
+	}
+}
+
+type viewsData struct {
+	Views []strategy.View
+	Next  int
+}
+
+func (c *console) viewsPage(r *request) (err error) {
+	var code market.Symbol
+	if typed := r.value("code"); typed != "" {
+		if code, err = market.ParseSymbol(typed); err != nil {
+			return r.refuse("views", viewsData{}, r.invalid("请输入证券代码，如 510300。", "Give an instrument's code, such as 510300."))
+		}
+	}
+	views, next, err := pageByOffset(r, func(offset, limit int) ([]strategy.View, error) {
+		return strategy.Views(r.ctx, c.DB, strategy.ViewFilter{Code: code, Offset: offset, Limit: limit})
+	})
+	if err != nil {
+		return err
+	}
+	return r.render("views", viewsData{views, next})
+}
+
+type viewData struct {
+	strategy.View
+	// Figures is nil for a view that came without any.
+	Figures *strategy.Evidence
+}
+
+func figuresOf(v strategy.View) (*strategy.Evidence, error) {
+	var evidence strategy.Evidence
+	if err := json.Unmarshal([]byte(v.Evidence), &evidence); err != nil {
+		return nil, fmt.Errorf("evidence of view %s: %w", v.ID, err)
+	}
+	if evidence.Price == 0 {
+		return nil, nil //nolint:nilnil // having none is no error
+	}
+	return &evidence, nil
+}
+
+func (c *console) viewPage(r *request) (err error) {
+	var data viewData
+	if data.View, err = strategy.LoadView(r.ctx, c.DB, r.param("id")); err != nil {
+		return err
+	}
+	if data.Figures, err = figuresOf(data.View); err != nil {
+		return err
+	}
+	return r.render("view", data)
+}
+
+type withdrawalData struct {
+	strategy.View
+	// Reached is nil if it was not counted.
+	Reached *review.Reached
+}
+
+func (c *console) withdrawalPage(r *request) error {
+	v, err := strategy.LoadView(r.ctx, c.DB, r.param("id"))
+	if err != nil {
+		return err
+	}
+	if v.Withdrawal != "" {
+		return r.redirect("/views/"+v.ID, "")
+	}
+	ctx, cancel := context.WithTimeout(r.ctx, reachTimeout)
+	defer cancel()
+	reached, err := c.Reviews.Reached(ctx, v)
+	switch {
+	case err == nil:
+		return r.render("withdraw", withdrawalData{v, &reached})
+	case ctx.Err() != nil:
+		return r.render("withdraw", withdrawalData{View: v})
+	}
+	return err
+}
+
+func (c *console) withdrawView(r *request) error {
+	v, err := strategy.LoadView(r.ctx, c.DB, r.param("id"))
+	if err != nil {
+		return err
+	}
+	r.detail = r.value("explanation")
+	if err := c.Reviews.Withdraw(r.ctx, v.ID, r.actor(), r.detail); err != nil {
+		return r.refuse("withdraw", withdrawalData{View: v}, err)
+	}
+	return r.redirect("/views/"+v.ID, r.t("观点已撤回，更正即将发出。", "The view is withdrawn, and its correction is on the way."))
+}

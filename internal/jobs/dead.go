@@ -1,0 +1,74 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"wxadvisor/internal/fault"
+	"wxadvisor/model"
+)
+
+// Depth is how much work a queue holds.
+type Depth struct {
+	Queue Queue
+	// Due jobs wait for a worker, and Later ones for their time.
+	Due, Running, Later, Dead int
+}
+
+// Depths counts the unfinished jobs of every queue.
+func (s *Store) Depths(ctx context.Context) ([]Depth, error) {
+	var counted []Depth
+	now := model.MillisOf(s.wall.Now())
+	err := s.db.Read(ctx).Model(&model.Job{}).Select(`queue,
+		COUNT(CASE WHEN state = ? AND due_at <= ? THEN 1 END) AS due,
+		COUNT(CASE WHEN state = ? AND due_at > ? AND lease_token <> '' THEN 1 END) AS running,
+		COUNT(CASE WHEN state = ? AND due_at > ? AND lease_token = '' THEN 1 END) AS later,
+		COUNT(CASE WHEN state = ? THEN 1 END) AS dead`, model.JobOpen, now, model.JobOpen, now, model.JobOpen, now, model.JobDead).
+		Where("state IN ?", []model.JobState{model.JobOpen, model.JobDead}).Group("queue").Scan(&counted).Error
+	if err != nil {
+		return nil, fmt.Errorf("count jobs: %w", err)
+	}
+	depths := []Depth{{Queue: Taps}, {Queue: Engine}, {Queue: Express}, {Queue: Bulk}, {Queue: Background}}
+	for i := range depths {
+		for _, depth := range counted {
+			if depth.Queue == depths[i].Queue {
+				depths[i] = depth
+			}
+		}
+	}
+	return depths, nil
+}
+
+// DeadJob is a job that failed too often. It has no payload, which may hold a follower's words.
+type DeadJob struct {
+	ID, Kind, Error string
+	DiedAt          time.Time
+}
+
+// Dead lists dead jobs, the latest to die first.
+func (s *Store) Dead(ctx context.Context, offset, limit int) ([]DeadJob, error) {
+	var rows []model.Job
+	err := s.db.Read(ctx).Omit("payload").Where("state = ?", model.JobDead).Order("due_at DESC, id").Offset(offset).Limit(limit).Find(&rows).Error
+	if err != nil {
+		return nil, fmt.Errorf("list dead jobs: %w", err)
+	}
+	dead := make([]DeadJob, len(rows))
+	for i, row := range rows {
+		dead[i] = DeadJob{ID: row.ID, Kind: row.Kind, Error: row.LastError, DiedAt: row.DueAt.Time()}
+	}
+	return dead, nil
+}
+
+// Retry makes a dead job due now, with all its attempts ahead of it. For any
+// other job it returns a fault.Conflict.
+func (s *Store) Retry(ctx context.Context, id string) error {
+	return s.db.Write(ctx, func(tx *model.Tx) error {
+		revived := tx.Model(&model.Job{}).Where("id = ? AND state = ?", id, model.JobDead).Select("state", "due_at", "failures", "lease_token").
+			Updates(model.Job{State: model.JobOpen, DueAt: model.MillisOf(s.wall.Now())})
+		if revived.Error == nil && revived.RowsAffected == 0 {
+			return fault.Conflict.New("id", "there is no such dead job; it may have been retried already")
+		}
+		return revived.Error
+	})
+}
