@@ -15,10 +15,15 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"wxadvisor/internal/audit"
+	"wxadvisor/internal/backcheck"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/filings"
+	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/overview"
+	"wxadvisor/internal/research"
+	"wxadvisor/internal/review"
 	"wxadvisor/internal/staff"
 	"wxadvisor/model"
 )
@@ -33,6 +38,11 @@ type Deps struct {
 	Delivery *delivery.Service
 	Market   *market.Service
 	Wall     clock.Clock
+	Jobs     *jobs.Store
+	Reviews  *review.Service
+	Scorer   *backcheck.Scorer
+	Library  *filings.Library
+	Briefs   *research.Service
 	// Files holds console/.
 	Files     fs.FS
 	Firm      string
@@ -90,6 +100,11 @@ type console struct {
 
 func (c *console) routes() []route {
 	return slices.Concat(
+		c.viewRoutes(),
+		c.reviewRoutes(),
+		c.backcheckRoutes(),
+		c.researchRoutes(),
+		c.jobRoutes(),
 		c.accountRoutes(),
 		c.staffRoutes(),
 		c.overviewRoutes(),
