@@ -51,11 +51,12 @@ func (p *process) run(ctx context.Context, args []string) int {
 	p.configure(configs.Default())
 	var configPath string
 	root := &cobra.Command{
-		Use:           "wxadvisor",
-		Short:         "An investment-advisory desk behind a WeChat Official Account",
-		Version:       version,
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:                "wxadvisor",
+		Short:              "An investment-advisory desk behind a WeChat Official Account",
+		Version:            version,
+		SilenceUsage:       true,
+		SilenceErrors:      true,
+		PersistentPostRunE: p.auditBulkCommand,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
 			config, err := configs.Load(configPath, p.environ)
 			if err == nil {

@@ -46,3 +46,20 @@ func TestRewordedDirectionIsScoredOnce(t *testing.T) {
 	}
 	assert.EqualValues(t, 1, d.count(&model.Score{}, "horizon = 1"))
 }
+
+func TestImportIsAuditedAndCannotUndoAnErasure(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{}).serve()
+	d.optedIn("oA", "u_001", "closing")
+	const holdings = "code,quantity\n510300,100\n"
+	path := filepath.Join(t.TempDir(), "holdings.csv")
+	require.NoError(t, os.WriteFile(path, []byte(holdings), 0o600))
+	d.must("holdings", "import", path, "--user", "u_001", "--dry-run")
+	d.must("holdings", "import", path, "--user", "u_001")
+	d.api("POST", "/api/v1/holdings/import?user_id=u_001", holdings)
+	assert.EqualValues(t, 2, d.count(&model.AuditEntry{}, "subject = 'u_001'"))
+
+	d.must("clients", "erase", "--user", "u_001")
+	assert.Contains(t, d.run("holdings", "import", path, "--user", "u_001").stderr, "erased")
+	assert.Zero(t, d.count(&model.Holding{}, "1 = 1"))
+}

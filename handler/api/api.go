@@ -103,6 +103,17 @@ type responder interface {
 // `path`, `header` or `json`; the last come from the query of a GET, and otherwise
 // from the body. Huma's own binding is not used, as it takes only well-typed JSON.
 func add[In, Out any](s *server, r route, run func(context.Context, In) (Out, error)) {
+	mount(s, r, s.describe(r, reflect.TypeFor[In](), reflect.TypeFor[Out]()), func(ctx context.Context, c *gin.Context) (out Out, err error) {
+		var in In
+		if err := bind(c, &in); err != nil {
+			return out, err
+		}
+		return run(ctx, in)
+	})
+}
+
+// mount serves an operation: it checks the key, lets run decode and act, logs what must be, and answers.
+func mount[Out any](s *server, r route, operation *huma.Operation, run func(context.Context, *gin.Context) (Out, error)) {
 	serve := func(c *gin.Context) (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -113,11 +124,7 @@ func add[In, Out any](s *server, r route, run func(context.Context, In) (Out, er
 		if err != nil {
 			return err
 		}
-		var in In
-		if err := bind(c, &in); err != nil {
-			return err
-		}
-		out, err := run(apikey.WithCaller(c.Request.Context(), caller), in)
+		out, err := run(apikey.WithCaller(c.Request.Context(), caller), c)
 		if err != nil {
 			return err
 		}
@@ -129,7 +136,6 @@ func add[In, Out any](s *server, r route, run func(context.Context, In) (Out, er
 		}
 		return writeJSON(c, http.StatusOK, out)
 	}
-	operation := s.describe(r, reflect.TypeFor[In](), reflect.TypeFor[Out]())
 	s.huma.OpenAPI().AddOperation(operation)
 	s.huma.Adapter().Handle(operation, func(ctx huma.Context) {
 		c := humagin.Unwrap(ctx)
@@ -146,7 +152,7 @@ func (s *server) record(c *gin.Context, r route, caller apikey.Caller) error {
 	if r.method == http.MethodGet && r.scope != apikey.Clients || r.id == startPushID {
 		return nil
 	}
-	subject := cmp.Or(c.Param("id"), c.Param("user_id"), c.Query("user_id"))
+	subject := cmp.Or(c.Param("id"), c.Param("user_id"), c.Param("code"), c.Query("user_id"))
 	return s.Audit.Record(c.Request.Context(), caller.Name, "api."+r.id, subject, "")
 }
 

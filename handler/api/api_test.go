@@ -80,7 +80,7 @@ func TestMistakesOutsideTheFields(t *testing.T) {
 	for want, response := range map[int]*httptest.ResponseRecorder{
 		400: call(router, "POST", "/api/v1/pushes?dry_run=true", "all", strings.NewReader(`{"user_id": "u"}`)),
 		404: call(router, "POST", "/api/v1/push", "all", nil),
-		405: call(router, "GET", "/api/v1/pushes", "all", nil),
+		405: call(router, "DELETE", "/api/v1/pushes", "all", nil),
 		413: call(router, "POST", "/api/v1/pushes", "all", bytes.NewReader(make([]byte, maxBodyBytes+1))),
 	} {
 		assert.Equal(t, want, response.Code)

@@ -13,10 +13,8 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
-	"wxadvisor/internal/apikey"
 	"wxadvisor/internal/fault"
 )
 
@@ -28,23 +26,6 @@ const (
 // addUpload serves and documents a route that takes a file, as its body or in a
 // multipart form. The fields of In come from the query and the form's other parts.
 func addUpload[In, Out any](s *server, r route, run func(context.Context, In, io.Reader) (Out, error)) {
-	serve := func(c *gin.Context) error {
-		caller, err := s.authorize(c, r.scope)
-		if err != nil {
-			return err
-		}
-		var in In
-		file, err := bindUpload(c, &in)
-		if err != nil {
-			return err
-		}
-		out, err := run(apikey.WithCaller(c.Request.Context(), caller), in, bytes.NewReader(file))
-		if err != nil {
-			return err
-		}
-		return writeJSON(c, http.StatusOK, out)
-	}
-
 	asQuery := r
 	asQuery.method = http.MethodGet
 	operation := s.describe(asQuery, reflect.TypeFor[In](), reflect.TypeFor[Out]())
@@ -53,14 +34,13 @@ func addUpload[In, Out any](s *server, r route, run func(context.Context, In, io
 	operation.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
 		formType: {Schema: &huma.Schema{Type: huma.TypeObject, Required: []string{filePart}, Properties: map[string]*huma.Schema{filePart: binary}}},
 	}}
-	s.huma.OpenAPI().AddOperation(operation)
-	s.huma.Adapter().Handle(operation, func(ctx huma.Context) {
-		c := humagin.Unwrap(ctx)
-		c.Header("Cache-Control", "no-store")
-		c.Header("X-Content-Type-Options", "nosniff")
-		if err := serve(c); err != nil {
-			s.fail(c, err)
+	mount(s, r, operation, func(ctx context.Context, c *gin.Context) (out Out, err error) {
+		var in In
+		file, err := bindUpload(c, &in)
+		if err != nil {
+			return out, err
 		}
+		return run(ctx, in, bytes.NewReader(file))
 	})
 }
 

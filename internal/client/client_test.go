@@ -233,8 +233,8 @@ func TestCallersWordsAreRefusedOrReplaced(t *testing.T) {
 	assert.Equal(t, "本期建议持有1只。", withinGrade(&straying, 5, nil).Summary)
 }
 
-func BenchmarkFit100000(b *testing.B) {
-	const people, chunk = 100_000, 500
+func BenchmarkFit(b *testing.B) {
+	const people, chunk = 19_500, 500
 	r := newRig(b, modeltest.Open(b))
 	var terms, followers strings.Builder
 	terms.WriteString("customer_id,agreement,agreement_from,agreement_until,grade,grade_until\n")

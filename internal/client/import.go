@@ -15,7 +15,8 @@ import (
 // Limits of an imported file.
 const (
 	MaxImportBytes = 32 << 20
-	MaxImportRows  = 200_000
+	// An import is one transaction, and on SQLite a server's callbacks wait until it ends.
+	MaxImportRows = 20_000
 )
 
 // Imported counts what a file held.

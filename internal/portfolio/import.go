@@ -100,6 +100,13 @@ func (r *revision) differs() bool {
 func plan(db *gorm.DB, revisions []*revision) (pending []*revision, err error) {
 	var rowsBefore, rowsAfter int
 	for batch := range slices.Chunk(revisions, ownerBatch) {
+		erased, err := follower.Erased(db, allOwners(batch))
+		if err != nil {
+			return nil, err
+		}
+		if len(erased) > 0 {
+			return nil, fault.Refused.New("user_id", "%s asked for their data to be erased; leave them out", erased[0])
+		}
 		var rows []model.Holding
 		if err := db.Where("owner IN ?", allOwners(batch)).Find(&rows).Error; err != nil {
 			return nil, fmt.Errorf("read holdings: %w", err)
