@@ -16,12 +16,15 @@ import (
 
 	"wxadvisor/internal/audit"
 	"wxadvisor/internal/backcheck"
+	"wxadvisor/internal/client"
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/filings"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/overview"
+	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/record"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/review"
 	"wxadvisor/internal/staff"
@@ -34,6 +37,9 @@ const root = "/console"
 type Deps struct {
 	DB       *model.DB
 	Staff    *staff.Directory
+	Clients  *client.Service
+	Records  *record.Service
+	Holdings *portfolio.Store
 	Audit    audit.Log
 	Delivery *delivery.Service
 	Market   *market.Service
@@ -107,6 +113,8 @@ func (c *console) routes() []route {
 		c.jobRoutes(),
 		c.accountRoutes(),
 		c.staffRoutes(),
+		c.followerRoutes(),
+		c.auditRoutes(),
 		c.overviewRoutes(),
 		c.pushRoutes(),
 		c.unreachedRoutes(),

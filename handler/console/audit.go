@@ -1,0 +1,28 @@
+package console
+
+import (
+	"wxadvisor/internal/staff"
+	"wxadvisor/model"
+)
+
+const auditPerPage = 50
+
+func (c *console) auditRoutes() []route {
+	return []route{get("/audit", roles{staff.Admin, staff.Auditor}, c.auditPage)}
+}
+
+type auditData struct {
+	Entries []model.AuditEntry
+	Next    int64
+}
+
+func (c *console) auditPage(r *request) error {
+	entries, err := c.Audit.Entries(r.ctx, r.olderThan(), auditPerPage+1)
+	if err != nil {
+		return err
+	}
+	if len(entries) > auditPerPage {
+		return r.render("audit", auditData{entries[:auditPerPage], entries[auditPerPage-1].ID})
+	}
+	return r.render("audit", auditData{Entries: entries})
+}

@@ -1,0 +1,192 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"wxadvisor/internal/client"
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/record"
+)
+
+const (
+	followersPerPage = 50
+	timelinePerPage  = 20
+)
+
+func (c *console) followerRoutes() []route {
+	return []route{
+		get("/followers", everyone, c.followersPage),
+		post("/followers", operators, "client.set", c.addClient),
+		get("/followers/:id", everyone, c.followerPage),
+		post("/followers/:id/terms", operators, "client.set", c.setTerms),
+		post("/followers/:id/invite", operators, "client.invite", c.inviteClient),
+		post("/followers/:id/erase", admins, "client.erase", c.eraseFollower),
+		{method: http.MethodGet, path: "/followers/:id/record", roles: everyone, action: "record.export", handle: c.exportRecord},
+		{method: http.MethodPost, path: "/followers/:id/holdings/preview", roles: operators, action: "holdings.preview", handle: c.previewHoldings, maxBody: maxHoldingsForm},
+		{method: http.MethodPost, path: "/followers/:id/holdings", roles: operators, action: "holdings.import", handle: c.importHoldings, maxBody: maxHoldingsForm},
+	}
+}
+
+// personID is a customer id or an openid on a page.
+type personID string
+
+// Path is that of the person's page, following /console.
+func (id personID) Path() string { return "/followers/" + url.PathEscape(string(id)) }
+
+type followersData struct {
+	Followers []follower.Listed
+	Next      string
+	// Unbound is the client whom the search names exactly, if they have no follower to be listed by.
+	Unbound personID
+}
+
+// Path is that of a listed follower's page.
+func (followersData) Path(openid string) string { return personID(openid).Path() }
+
+func (c *console) followersPage(r *request) (err error) {
+	var data followersData
+	prefix := r.value("q")
+	if data.Followers, err = follower.Search(r.ctx, c.DB, prefix, r.value("after"), followersPerPage+1); err != nil {
+		return err
+	}
+	if len(data.Followers) > followersPerPage {
+		data.Followers, data.Next = data.Followers[:followersPerPage], data.Followers[followersPerPage-1].OpenID
+	}
+	who, err := client.Identify(r.ctx, c.DB, prefix)
+	if err != nil && fault.Of(err) == nil {
+		return err
+	}
+	if who.OpenID == "" {
+		data.Unbound = personID(who.CustomerID)
+	}
+	return r.render("followers", data)
+}
+
+type followerData struct {
+	ID       personID
+	Client   client.Client
+	Profile  follower.Profile
+	Topics   []follower.Topic
+	Grades   []client.Grade
+	Book     portfolio.Book
+	Timeline []record.Entry
+	Next     int64
+}
+
+// Fields returns a template message's values by key, or nothing for a text.
+func (followerData) Fields(entry record.Entry) (fields map[string]string) {
+	if entry.TemplateID == "" || json.Unmarshal([]byte(entry.Text), &fields) != nil {
+		return nil
+	}
+	return fields
+}
+
+func (c *console) followerPage(r *request) (err error) {
+	id := r.param("id")
+	data := followerData{ID: personID(id), Topics: follower.AllTopics(), Grades: []client.Grade{"C1", "C2", "C3", "C4", "C5"}}
+	if data.Client, err = c.Clients.Show(r.ctx, id); err != nil {
+		return err
+	}
+	if data.Profile, err = follower.ProfileOf(r.ctx, c.DB, data.Client.OpenID); err != nil {
+		return err
+	}
+	if data.Book, err = c.Holdings.Book(r.ctx, id); err != nil {
+		return err
+	}
+	if data.Timeline, err = c.Records.Timeline(r.ctx, id, r.olderThan(), timelinePerPage+1); err != nil {
+		return err
+	}
+	if len(data.Timeline) > timelinePerPage {
+		data.Timeline, data.Next = data.Timeline[:timelinePerPage], data.Timeline[timelinePerPage-1].ID
+	}
+	return r.render("follower", data)
+}
+
+// olderThan reads ?after= as a row's id. Anything else gives the first page.
+func (r *request) olderThan() int64 {
+	id, _ := strconv.ParseInt(r.value("after"), 10, 64)
+	return id
+}
+
+func (c *console) addClient(r *request) error {
+	r.subject = r.value("customer_id")
+	if _, err := c.Clients.Set(r.ctx, r.actor(), client.Change{CustomerID: r.subject}); err != nil {
+		return err
+	}
+	return r.redirect(personID(r.subject).Path(), "")
+}
+
+// customerID is that of the person in the path, and becomes the audit entry's subject.
+func (c *console) customerID(r *request) (string, error) {
+	who, err := client.Identify(r.ctx, c.DB, r.param("id"))
+	if err == nil && who.CustomerID == "" {
+		err = r.invalid("该关注者尚未绑定客户号。", "This follower has no customer id.")
+	}
+	r.subject = who.CustomerID
+	return who.CustomerID, err
+}
+
+func (c *console) setTerms(r *request) error {
+	id, err := c.customerID(r)
+	if err != nil {
+		return err
+	}
+	r.detail = fmt.Sprintf("agreement=%s grade=%s", r.value("agreement"), r.value("grade"))
+	_, err = c.Clients.Set(r.ctx, r.actor(), client.Change{
+		CustomerID: id, Adviser: new(r.value("adviser")), Grade: new(r.value("grade")), GradeUntil: new(r.value("grade_until")),
+		Agreement: new(r.value("agreement")), AgreementFrom: new(r.value("agreement_from")), AgreementUntil: new(r.value("agreement_until")),
+	})
+	if err != nil {
+		return err
+	}
+	return r.redirect(personID(r.param("id")).Path(), r.t("已保存。", "Saved."))
+}
+
+type invitationData struct {
+	ID personID
+	client.Invitation
+}
+
+func (c *console) inviteClient(r *request) error {
+	id, err := c.customerID(r)
+	if err != nil {
+		return err
+	}
+	invitation, err := c.Clients.Invite(r.ctx, id, client.DefaultLifetime, false)
+	if err != nil {
+		return err
+	}
+	return r.render("invitation", invitationData{personID(r.param("id")), invitation})
+}
+
+func (c *console) exportRecord(r *request) error {
+	r.subject = cmp.Or(r.value("user_id"), r.param("id"))
+	wanted, err := record.ParseRequest(r.subject, r.value("from"), r.value("to"), cmp.Or(r.value("format"), "xlsx"))
+	if err != nil {
+		return err
+	}
+	if _, err := client.Identify(r.ctx, c.DB, wanted.UserID); err != nil {
+		return err
+	}
+	r.detail = fmt.Sprintf("%s from %q to %q", wanted.Format, wanted.From, wanted.To)
+	return r.download(wanted.FileName(), wanted.Format.ContentType(), func(w io.Writer) error { return c.Records.Export(r.ctx, w, wanted) })
+}
+
+func (c *console) eraseFollower(r *request) error {
+	id := r.param("id")
+	if r.value("confirm") != id {
+		return r.invalid("输入的 ID 不一致，未删除任何数据。", "The id you typed does not match. Nothing was erased.")
+	}
+	if _, err := c.Clients.Erase(r.ctx, id); err != nil {
+		return err
+	}
+	return r.redirect(personID(id).Path(), r.t("已删除。依法须留存的记录仍可导出。", "Erased. The record that must be kept can still be exported."))
+}

@@ -1,0 +1,78 @@
+package console
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"io"
+
+	"wxadvisor/internal/client"
+	"wxadvisor/internal/fault"
+	"wxadvisor/internal/portfolio/holdingsfile"
+)
+
+// maxHoldingsForm has room for the largest file in base 64.
+const maxHoldingsForm = holdingsfile.MaxBytes*4/3 + defaultMaxBody
+
+type holdingsData struct {
+	ID     personID
+	Report holdingsfile.Report
+	// File travels with the preview's form, so nothing is stored before it is confirmed and any replica can take it.
+	File string
+	// Mistakes names the rows that are wrong, one to a line.
+	Mistakes string
+}
+
+func (c *console) previewHoldings(r *request) error {
+	upload, _, err := r.gin.Request.FormFile("file")
+	if err != nil {
+		return r.invalid("请选择文件。", "Choose a file.")
+	}
+	defer upload.Close()
+	file, err := io.ReadAll(upload)
+	if err != nil {
+		return err
+	}
+	report, err := c.applyHoldings(r, file, true)
+	if err != nil {
+		return r.refuseHoldings(err)
+	}
+	return r.render("holdings", holdingsData{ID: personID(r.param("id")), Report: report, File: base64.RawURLEncoding.EncodeToString(file)})
+}
+
+func (c *console) importHoldings(r *request) error {
+	file, err := base64.RawURLEncoding.DecodeString(r.value("file"))
+	if err != nil {
+		return r.invalid("文件已损坏，请重新上传。", "The file is damaged. Upload it again.")
+	}
+	if _, err := c.applyHoldings(r, file, false); err != nil {
+		return r.refuseHoldings(err)
+	}
+	return r.redirect(personID(r.param("id")).Path(), r.t("持仓已导入。", "Holdings imported."))
+}
+
+func (c *console) applyHoldings(r *request, file []byte, dryRun bool) (holdingsfile.Report, error) {
+	who, err := c.Clients.Show(r.ctx, r.param("id"))
+	if err != nil {
+		return holdingsfile.Report{}, err
+	}
+	if who.Standing == client.Erased {
+		return holdingsfile.Report{}, r.invalid("此人的数据已删除，不能再保存其持仓。", "This person was erased, so their holdings may not be stored.")
+	}
+	report, err := holdingsfile.Import(r.ctx, c.Holdings, bytes.NewReader(file),
+		holdingsfile.Options{UserID: r.param("id"), Merge: r.value("merge") != "", DryRun: dryRun})
+	if err == nil {
+		r.detail = fmt.Sprintf("%d added, %d changed, %d removed", report.Added, report.Changed, report.Removed)
+	}
+	return report, err
+}
+
+// refuseHoldings gives a file's mistakes a page, as they may be too many for a flash.
+func (r *request) refuseHoldings(err error) error {
+	mistake := fault.Of(err)
+	if mistake == nil {
+		return err
+	}
+	data := holdingsData{ID: personID(r.param("id")), Mistakes: mistake.Error()}
+	return r.refuse("holdings", data, r.invalid("未导入任何内容。", "Nothing was imported."))
+}
