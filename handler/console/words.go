@@ -17,7 +17,7 @@ func translate(english bool, zh, en string, args ...any) string {
 	if len(args) == 0 {
 		return text
 	}
-	return fmt.Sprintf(text, args[:]...) //nolint:gocritic // args[:] keeps vet from taking en alone for the format
+	return fmt.Sprintf(text, args...)
 }
 
 // t is translate in the user's language.
