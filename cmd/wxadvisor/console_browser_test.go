@@ -22,7 +22,7 @@ func checkLayout(browser context.Context, t *testing.T, name string) {
 		width  int64
 	}{{"-phone", 390}, {"", 1280}} {
 		require.NoError(t, chromedp.Do(browser, chromedp.EmulateViewport(screen.width, 800)))
-		width, err := chromedp.Run(browser, chromedp.Evaluate[int64](`document.documentElement.scrollWidth`))
+		width, err := chromedp.Run(browser, chromedp.Evaluate[int64](`scrollTo(0, 0); document.documentElement.scrollWidth`))
 		require.NoError(t, err)
 		assert.LessOrEqual(t, width, screen.width, name)
 		testenv.Screenshot(browser, t, "console-"+name+screen.suffix)

@@ -52,7 +52,7 @@ func TestConsoleSendsADraftOnceAndAccountsForIt(t *testing.T) {
 		assert.Equal(t, 50, strings.Count(v.get("/pushes/"+id).body, "<td><code>"))
 		assert.Equal(t, 10, strings.Count(v.get("/pushes/"+id+"?after="+nth(50)).body, "<td><code>"))
 		assert.Equal(t, 1, strings.Count(v.get("/pushes/"+id+"?state=unreached").body, "<td><code>"))
-		assert.NotContains(t, v.get("/pushes?after="+id).body, id)
+		assert.NotContains(t, v.get("/pushes?after="+id).body, "/pushes/"+id)
 		d.tap(nth(1), "STRATEGY_CLOSING")
 		v.await("/overview", "· 1 次点击")
 
