@@ -91,7 +91,7 @@ func TestConsoleTakesFormsOnlyFromItsOwnPages(t *testing.T) {
 	request, err := http.NewRequest(http.MethodPost, d.url+"/console/sending/stop", strings.NewReader(url.Values{"csrf": {v.csrf}}.Encode()))
 	require.NoError(t, err)
 	request.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Sec-Fetch-Site": {"cross-site"}}
-	assert.Equal(t, http.StatusForbidden, v.read(v.client.Do(request)).status) //nolint:bodyclose // read closes it
+	assert.Equal(t, http.StatusForbidden, v.read(v.client.Do(request)).status)
 
 	page := v.get("/overview")
 	assert.NotContains(t, page.body, "发送已停止")

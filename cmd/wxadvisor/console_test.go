@@ -62,7 +62,7 @@ func (v *visitor) logIn(login, password string) consolePage {
 
 func (v *visitor) get(path string) consolePage {
 	v.desk.Helper()
-	return v.read(v.client.Get(v.desk.url + "/console" + path)) //nolint:bodyclose // read closes it
+	return v.read(v.client.Get(v.desk.url + "/console" + path))
 }
 
 // post submits a form, given as names and values, with the form token.
@@ -72,7 +72,7 @@ func (v *visitor) post(path string, fields ...string) consolePage {
 	for i := 0; i < len(fields); i += 2 {
 		form.Set(fields[i], fields[i+1])
 	}
-	return v.read(v.client.PostForm(v.desk.url+"/console"+path, form)) //nolint:bodyclose // read closes it
+	return v.read(v.client.PostForm(v.desk.url+"/console"+path, form))
 }
 
 func (v *visitor) read(response *http.Response, err error) consolePage {
