@@ -23,7 +23,7 @@ import (
 func (d *desk) browseAs(role staff.Role) context.Context {
 	browser := testenv.Browser(d)
 	require.NoError(d, chromedp.Do(browser,
-		chromedp.EmulateViewport(1200, 720),
+		chromedp.EmulateViewport(1200, 940),
 		chromedp.Navigate(d.url+"/console/login?lang=en"),
 		chromedp.SendKeys(chromedp.CSS("[name=login]"), d.hire(role)),
 		chromedp.SendKeys(chromedp.CSS("[name=password]"), staffPassword),
