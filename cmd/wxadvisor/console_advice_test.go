@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"html"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wxadvisor/internal/llm/llmtest"
+	"wxadvisor/internal/review"
 	"wxadvisor/internal/staff"
 	"wxadvisor/internal/testenv"
 	"wxadvisor/model"
@@ -105,6 +108,13 @@ func TestConsoleReviewsNeedASecondAdviser(t *testing.T) {
 		for _, line := range append(item.Words(), item.Submitter) {
 			assert.Contains(t, page, line)
 		}
+	}
+
+	callers := items[slices.IndexFunc(items, func(item review.Item) bool { return item.PushID != "" })]
+	draft := regexp.MustCompile(`(?s)` + callers.ID + `/edit.*?<textarea[^>]*>(.*?)</textarea>`).FindStringSubmatch(page)[1]
+	reworded := adviser.post("/reviews/"+callers.ID+"/edit", "text", strings.Replace(draft, "平稳", "震荡", 1)).body
+	for _, line := range callers.Words() {
+		assert.Contains(t, reworded, ">"+strings.Replace(line, "平稳", "震荡", 1)+"</p>", "an edit keeps what it did not touch")
 	}
 
 	first := "/reviews/" + d.standingView("sh510300").ID

@@ -190,7 +190,7 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 		var paths []string
 		for _, id := range ids {
 			path := fillRoute(pattern, id)
-			paths = append(paths, path+"?lang=zh", path+"?lang=en", path+"?"+echoed.Encode())
+			paths = append(paths, path+"?lang=zh&format=csv", path+"?lang=en&format=html", path+"?"+echoed.Encode())
 		}
 		opened := false
 		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {

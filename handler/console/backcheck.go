@@ -75,7 +75,7 @@ func weeklyAccuracyChart(r *request, weeks []backcheck.Tally) template.HTML {
 // accuracyPlot sets the advice beside the constant answers that it has to beat.
 func accuracyPlot(r *request, title string, tallies []backcheck.Tally) chart.Plot {
 	plot := chart.Plot{
-		Title: title, Width: 480, Height: 220,
+		Title: title, Width: 400, Height: 200,
 		Format: func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 		Series: []chart.Series{
 			{Name: r.t("实际建议", "The advice")},
