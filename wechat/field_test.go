@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"wxadvisor/internal/testenv/property"
 )
 
 func TestFitField(t *testing.T) {
@@ -53,7 +55,7 @@ func TestFitFieldRefusesWhatWouldChangeMeaning(t *testing.T) {
 
 func TestFittedValuesStayFitted(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"稳", "1", "000", "ａ", ",", "，", "、", " ", "\n", "\u3000", "📈", "\xe6", ".", "~", "15:04", "￥", "510300"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		value := strings.Join(rapid.SliceOfN(pieces, 0, 30).Draw(t, "pieces"), "")
 		for _, key := range []string{"thing1", "character_string1", "time1", "amount1", "phrase1", "number1", "const1", "keyword1"} {
 			if fitted, err := FitField(key, value); err == nil {
@@ -67,7 +69,7 @@ func TestFittedValuesStayFitted(t *testing.T) {
 
 func TestCutBytes(t *testing.T) {
 	assert.Equal(t, strings.Repeat("涨", 665)+"…", CutBytes(strings.Repeat("涨", 700), MaxTextBytes))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s, n := rapid.String().Draw(t, "s"), rapid.IntRange(0, 40).Draw(t, "n")
 		cut := CutBytes(s, n)
 		require.LessOrEqual(t, len(cut), n)

@@ -18,6 +18,7 @@ import (
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/simulator"
 	"wxadvisor/internal/testenv"
+	"wxadvisor/internal/testenv/property"
 )
 
 func TestRobots(t *testing.T) {
@@ -94,7 +95,7 @@ func TestSplitText(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, []string{"一\n二"}, SplitText("一\n二", 7))
 	assert.Equal(t, []string{"(1/2)\n甲乙\n丙", "(2/2)\n丁戊己"}, SplitText("甲乙\n丙\n丁戊己", 18))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune("a涨😀\n")), 100, 400, -1).Draw(t, "text")
 		limit := rapid.IntRange(16, 99).Draw(t, "limit")
 		parts, joined := SplitText(text, limit), ""

@@ -88,7 +88,7 @@ func (p *process) pushCommand() *cobra.Command {
 		onPush("status", "Show how far a push has come", (*delivery.Service).Push),
 		onPush("pause", "Stop a push from sending until it is resumed", (*delivery.Service).PausePush),
 		onPush("resume", "Let a paused push go on", (*delivery.Service).ResumePush),
-		onPush("retry", "Push again to those whom we failed", func(s *delivery.Service, ctx context.Context, id string) (delivery.Push, error) { //nolint:revive // it has a method expression's shape
+		onPush("retry", "Push again to those whom we failed", func(s *delivery.Service, ctx context.Context, id string) (delivery.Push, error) {
 			return s.RetryFailed(ctx, id, audit.CommandLine)
 		}),
 		onPush("cancel", "End a push for good", (*delivery.Service).CancelPush),

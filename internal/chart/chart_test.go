@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"wxadvisor/internal/chart"
+	"wxadvisor/internal/testenv/property"
 )
 
 // drawing is a parsed chart: the attributes of its elements by tag, and its text.
@@ -97,7 +98,7 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestEveryPointIsInsideThePicture(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.Float64Range(-1e15, 1e15), 1, 6).Draw(t, "values")
 		if rapid.Bool().Draw(t, "flat") {
 			values = []float64{values[0], values[0]}

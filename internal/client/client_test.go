@@ -19,6 +19,7 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/strategy"
+	"wxadvisor/internal/testenv/property"
 	"wxadvisor/model"
 	"wxadvisor/model/modeltest"
 )
@@ -192,7 +193,7 @@ func TestFitFollowsGradeAndStanding(t *testing.T) {
 }
 
 func TestNoAddAboveGradeSurvivesAndNothingElseChanges(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		grade, ratings := rapid.IntRange(1, 5).Draw(t, "grade"), map[string]model.Rating{}
 		var advice strategy.Strategy
 		var want []strategy.Suggestion

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/testenv/property"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
@@ -20,7 +21,7 @@ func TestVerdictsNeverHideOrRepeatADoubt(t *testing.T) {
 		wechat.Transient, wechat.Throttled, wechat.InDoubt, wechat.Duplicate, wechat.Account, wechat.Quota, wechat.Content,
 		wechat.Invalid, wechat.NotFollowing, wechat.Refused, wechat.BadUser, wechat.Unrecognised,
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		channel := rapid.SampledFrom([]model.Channel{model.ChannelText, model.ChannelTemplate, model.ChannelRobot}).Draw(t, "channel")
 		row, canWait := &model.Delivery{Channel: channel, State: model.Queued}, rapid.Bool().Draw(t, "canWait")
 		var mayHaveArrived bool

@@ -122,7 +122,7 @@ func (s *Service) meanings(ctx context.Context, code string) ([]Instrument, erro
 			presumed = append(presumed, in)
 		}
 	}
-	if found := append(live, ended...); len(found) > 0 {
+	if found := slices.Concat(live, ended); len(found) > 0 {
 		return found, nil
 	}
 	if len(presumed) > 0 {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"wxadvisor/internal/testenv"
+	"wxadvisor/internal/testenv/property"
 )
 
 func TestPublishedVectors(t *testing.T) {
@@ -55,7 +56,7 @@ func TestOnlyTheSameAppOpensAMessage(t *testing.T) {
 	require.NoError(t, err)
 	theirs, err := newMessageCipher(testOptions().AESKey, "wxother")
 	require.NoError(t, err)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		message := rapid.String().Draw(t, "message")
 		sealed := ours.seal([saltSize]byte{1}, []byte(message))
 		plain, err := ours.open(sealed)

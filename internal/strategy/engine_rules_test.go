@@ -11,6 +11,7 @@ import (
 
 	"wxadvisor/internal/guard"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/testenv/property"
 )
 
 func TestTheRule(t *testing.T) {
@@ -36,7 +37,7 @@ func TestTheRule(t *testing.T) {
 }
 
 func TestTextWrittenByCodePassesEveryCheck(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		sc := scope{requestType: Closing, slot: "2026-06-30"}
 		var evidence []Evidence
 		for i := range rapid.IntRange(1, 6).Draw(t, "instruments") {

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"wxadvisor/internal/testenv/property"
 )
 
 func reviewOf(action Action, reason string) reviewed {
@@ -46,7 +48,7 @@ func TestAReasonCitesAnotherInstrumentOnlyByName(t *testing.T) {
 
 func TestTheRulesEngineAlwaysPassesReview(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		e := measure(rapid.SliceOfN(rapid.Float64Range(-0.1, 0.1), month, quarter+week).Draw(t, "returns"))
 		e.Code, e.Name = "sh510300", "沪深300ETF"
 		reply, err := NewRulesEngine().Answer(t.Context(), Question{Evidence: []Evidence{e}})

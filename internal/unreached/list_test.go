@@ -2,9 +2,7 @@ package unreached
 
 import (
 	"cmp"
-	"flag"
 	"iter"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -14,14 +12,10 @@ import (
 
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/testenv/property"
 	"wxadvisor/model"
 	"wxadvisor/model/modeltest"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line can still override it
-	os.Exit(m.Run())
-}
 
 // midnight starts 2026-06-30 in Shanghai.
 var midnight = model.MillisOf(time.Date(2026, 6, 30, 0, 0, 0, 0, clock.Shanghai))
@@ -151,7 +145,7 @@ func (w world) expect(openid string, f Filter) (p Person, listed bool) {
 func TestReportFollowsTheRules(t *testing.T) {
 	modeltest.Each(t, func(t *testing.T, db *model.DB) {
 		sides := make(map[Side]int)
-		rapid.Check(t, func(rt *rapid.T) {
+		property.Check(t, func(rt *rapid.T) {
 			w := drawWorld(rt)
 			exec(t, db, "DELETE FROM deliveries", "DELETE FROM followers", "DELETE FROM consents")
 			insert(t, db, w.ledger)

@@ -1,5 +1,5 @@
-// Package unreached reports who is not getting our messages, and why. It only
-// reads: the report is computed from the delivery ledger.
+// Package unreached reports who is not getting our messages, and why. The report is
+// computed from the delivery ledger; only the staff's contact notes are stored here.
 package unreached
 
 import (

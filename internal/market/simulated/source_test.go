@@ -13,6 +13,7 @@ import (
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/market/simulated"
+	"wxadvisor/internal/testenv/property"
 )
 
 func observe(t require.TestingT, tb testing.TB, symbol market.Symbol, now time.Time, days int) (market.Quote, []market.Bar) {
@@ -28,7 +29,7 @@ func observe(t require.TestingT, tb testing.TB, symbol market.Symbol, now time.T
 }
 
 func TestQuotesAndBarsTellOneStory(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		prefix := rapid.SampledFrom([]string{"sh510", "sz159", "sh600", "sh000", "bj920"}).Draw(rt, "prefix")
 		symbol := market.Symbol(fmt.Sprintf("%s%03d", prefix, rapid.IntRange(0, 999).Draw(rt, "code")))
 		day := market.Date("2020-01-01").AddDays(rapid.IntRange(0, 4000).Draw(rt, "day"))

@@ -12,6 +12,7 @@ import (
 
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/strategy/answer"
+	"wxadvisor/internal/testenv/property"
 )
 
 const clean = `{"summary":"震荡，观望","suggestions":[{"code":"510300","action":"add","reason":"走强：量增"}],"risk_tips":["波动"]}`
@@ -94,7 +95,7 @@ func TestACutOffAnswerIsNeverCompleted(t *testing.T) {
 }
 
 func TestWellFormedAnswersSurviveAnyProse(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`涨[a-z0-9涨跌，：“”"'{}\[\]\\]{0,20}`)
 		prose := rapid.StringMatching("[a-z好的：`\n \\]}]{0,20}")
 		want := answer.Answer{
