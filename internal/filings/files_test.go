@@ -112,3 +112,12 @@ func TestIngestReadsPDFsAndNamesTheUnreadable(t *testing.T) {
 	}))
 	assert.Equal(t, "We sold 1,234 anvils this year.", search(t, library, Query{Text: "1234"})[0].Passage)
 }
+
+func TestTheCoverDecidesUnlessTheNameIsInFullForm(t *testing.T) {
+	for _, name := range []string{"Form10-K_2023", "Form10-K_2023_annual", "download_2022_final", "600201_2021_0420", "scan_2020"} {
+		labels, _ := identify(name, strings.Split(englishReport, "\f"), Labels{})
+		assert.Equal(t, Labels{"Acme Anvil Corp.", 2024, "10K"}, labels, name)
+		labels, _ = identify(name, []string{"no cover"}, Labels{})
+		assert.Zero(t, labels, name)
+	}
+}

@@ -39,9 +39,10 @@ func (l Labels) or(others Labels) Labels {
 func identify(name string, pages []string, given Labels) (Labels, []string) {
 	cover, aliases := readCover(pages)
 	named := readName(name)
-	// Other names, such as "annual report 2024", only resemble the convention.
-	if !lexicon.IsFilingType(named.Type) && !strings.Contains(name, "_") || lexicon.IsFilingType(lexicon.FilingType(named.Company)) {
-		return given.or(cover).or(named), aliases
+	// Names such as "download_2024_final" only resemble COMPANY_YEAR_TYPE, and
+	// would put different companies under one name.
+	if !lexicon.IsFilingType(named.Type) || lexicon.IsFilingType(lexicon.FilingType(named.Company)) {
+		return given.or(cover), aliases
 	}
 	return given.or(named).or(cover), aliases
 }

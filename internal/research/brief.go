@@ -75,6 +75,7 @@ type Report struct {
 	Tokens       int                  `json:"tokens" doc:"Of the researcher and the critic; estimated where the endpoint does not say."`
 	Rounds       int                  `json:"rounds" doc:"Reviews by the critic."`
 	Approved     bool                 `json:"approved" doc:"Whether the critic approved this text and code found no fault in it."`
+	Rejected     bool                 `json:"rejected,omitempty" doc:"Whether the critic's last verdict was against it, which bars publishing."`
 	// Issues are what the last review left open. Followers never see them.
 	Issues []string `json:"issues,omitempty"`
 }

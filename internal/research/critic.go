@@ -63,6 +63,7 @@ func (r *run) review(ctx context.Context, draft string) error {
 	if json.NewDecoder(strings.NewReader("{"+object)).Decode(&verdict) != nil || verdict.Approved == nil {
 		return errors.New("the critic's answer is not the JSON that was asked for")
 	}
+	r.report.Rejected = !*verdict.Approved
 	if *verdict.Approved {
 		r.report.Approved = len(r.report.Issues) == 0
 		return nil

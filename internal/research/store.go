@@ -1,9 +1,11 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"wxadvisor/internal/fault"
 	"wxadvisor/model"
@@ -63,7 +65,8 @@ func (s *Service) List(ctx context.Context) ([]Brief, error) {
 }
 
 // Publish makes a brief the one that followers get for its company. Wording
-// that the guard blocks, or anything unverified, is a fault.Refused that quotes it.
+// that the guard blocks, anything unverified, or the critic's rejection is
+// a fault.Refused that quotes it.
 func (s *Service) Publish(ctx context.Context, id string) (Brief, error) {
 	brief, err := s.Get(ctx, id)
 	if err != nil {
@@ -77,6 +80,10 @@ func (s *Service) Publish(ctx context.Context, id string) (Brief, error) {
 	}
 	if doubted := brief.Report.Unverified(); len(doubted) > 0 {
 		return Brief{}, fault.Refused.New("", "the brief cannot be published: %q is unverified (%d in all)", doubted[0].Text, len(doubted))
+	}
+	if brief.Report.Rejected {
+		reasons := cmp.Or(strings.Join(brief.Report.Issues, "; "), "its revision was not reviewed")
+		return Brief{}, fault.Refused.New("", "the brief cannot be published: the critic rejected it: %.300s", reasons)
 	}
 	now := model.MillisOf(s.opts.Wall.Now())
 	err = s.opts.DB.Write(ctx, func(tx *model.Tx) error {

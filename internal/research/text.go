@@ -41,8 +41,15 @@ var (
 
 // readDraft takes the plain structure from an author's Markdown, and checks each line.
 func readDraft(markdown string, evidence *verify.Evidence) (blocks []Block) {
+	var (
+		caption string   // the last line outside a table
+		header  []string // of the table being read, if one is
+	)
 	for text := range strings.Lines(markdown) {
-		if text = plainText(text); rule.MatchString(text) {
+		if text = plainText(text); !strings.HasPrefix(text, "|") {
+			header = nil
+		}
+		if rule.MatchString(text) {
 			continue
 		}
 		kind, cells := Paragraph, []string{text}
@@ -52,16 +59,26 @@ func readDraft(markdown string, evidence *verify.Evidence) (blocks []Block) {
 		case itemMark.MatchString(text):
 			kind, cells[0] = List, itemMark.ReplaceAllString(text, "")
 		case strings.HasPrefix(text, "|"):
-			kind, cells = Table, strings.Split(strings.Trim(text, "|"), "|")
+			kind, cells = Table, strings.Split(strings.TrimSuffix(text[1:], "|"), "|")
 		}
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
-		if last := len(blocks) - 1; last < 0 || blocks[last].Kind != kind || kind == Heading || kind == Paragraph {
+		var line Line
+		continues := kind == List && len(blocks) > 0 && blocks[len(blocks)-1].Kind == List
+		switch {
+		case kind != Table:
+			caption, line = text, evidence.Check(cells...)
+		case header == nil:
+			header, line = cells, evidence.Check(cells...)
+		default:
+			continues, line = true, evidence.CheckRow(caption, header, cells)
+		}
+		if !continues {
 			blocks = append(blocks, Block{Kind: kind})
 		}
 		block := &blocks[len(blocks)-1]
-		block.Lines = append(block.Lines, evidence.Check(cells...))
+		block.Lines = append(block.Lines, line)
 	}
 	return blocks
 }

@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	hyphenatedForm = regexp.MustCompile(`^(?:FORM-)?(\d+)-?([KQF])\b`)
-	knownType      = regexp.MustCompile(`^(\d+[KQF]|AR|H1|Q[1-4]|EARNINGS)(-|$)`)
+	hyphenatedForm = regexp.MustCompile(`^(?:FORM-?)?(\d+)-?([KQF])\b`)
+	knownType      = regexp.MustCompile(`^(10[KQ]|[68]K|11K|[24]0F|AR|H1|Q[1-4]|EARNINGS)(-|$)`)
 )
 
 // FilingType gives a type its usual spelling: "10-k" is 10K and 年报 is AR.

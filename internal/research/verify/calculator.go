@@ -70,7 +70,7 @@ func (e *Evidence) Calculate(operation Operation, first, second string) (Calcula
 		return Calculation{}, errors.New("a and b are in different units or currencies")
 	}
 
-	result := source{scales: []float64{1}, exact: true, calculated: true}
+	result := source{scales: []float64{1}, exact: true, multiple: operation == Ratio, signed: operation == ChangePct || operation == Difference}
 	var value float64
 	var formula string
 	switch operation {

@@ -52,6 +52,10 @@ func (s Span) Citation() (Citation, bool) { return Citation{s.Doc, s.Page}, s.Do
 // table's row, into spans. A figure answers to the first run of citations after
 // it in the line, or failing that the last one before it.
 func (e *Evidence) Check(parts ...string) [][]Span {
+	return e.check(parts, make([]unit, len(parts)))
+}
+
+func (e *Evidence) check(parts []string, units []unit) [][]Span {
 	line := make([][]Span, len(parts))
 	var runs [][]Citation
 	adjacent := false
@@ -75,7 +79,7 @@ func (e *Evidence) Check(parts ...string) [][]Span {
 		for _, span := range spans {
 			at, cites := span.Citation()
 			if !cites {
-				line[i] = append(line[i], e.checkFigures(span.Text, runAfter(runs, cited))...)
+				line[i] = append(line[i], e.checkFigures(span.Text, units[i], runAfter(runs, cited))...)
 				continue
 			}
 			if cited++; e.pages[at] == nil {
@@ -98,15 +102,15 @@ func runAfter(runs [][]Citation, n int) (run []Citation) {
 }
 
 var (
-	brackets = regexp.MustCompile(`[\[【]([^\[\]【】]+)[\]】]`)
+	brackets = regexp.MustCompile(`[\[【][^\[\]【】]+[\]】]|[(（][^\[\]【】()（）]+[)）]`)
 	// onePage is one entry between brackets. Without a name it continues the document before it.
-	onePage = regexp.MustCompile(`^(?:([^;；]*?)[ ,，]+)??(?:[pP]\. ?|第)(\d{1,5})页?(?:[ ,;，；、]+|$)`)
+	onePage = regexp.MustCompile(`^(?:([^;；]*?)[ ,，]+)??(?i:pp?\.?|pages?|第) ?(\d{1,5})(?: ?[-–—~至] ?(\d{1,5}))?(?: ?页)?(?:[ ,;，；、]+|$)`)
 )
 
 func splitCitations(text string) (spans []Span) {
 	done := 0
-	for _, at := range brackets.FindAllStringSubmatchIndex(text, -1) {
-		cited := citationsIn(strings.TrimSpace(text[at[2]:at[3]]))
+	for _, at := range brackets.FindAllStringIndex(text, -1) {
+		cited := citationsIn(strings.Trim(text[at[0]:at[1]], "[]【】()（） "))
 		if len(cited) == 0 {
 			continue
 		}
@@ -119,6 +123,9 @@ func splitCitations(text string) (spans []Span) {
 	return appendText(spans, text[done:])
 }
 
+// longestRange is the most pages that one citation may span.
+const longestRange = 10
+
 // citationsIn returns nothing unless list consists of citations alone.
 func citationsIn(list string) (cited []Citation) {
 	var doc string
@@ -130,8 +137,15 @@ func citationsIn(list string) (cited []Citation) {
 		if doc = cmp.Or(match[1], doc); doc == "" {
 			return nil
 		}
-		page, _ := strconv.Atoi(match[2]) // at most five digits
-		cited, list = append(cited, Citation{doc, page}), list[len(match[0]):]
+		first, _ := strconv.Atoi(match[2]) // at most five digits
+		last, _ := strconv.Atoi(cmp.Or(match[3], match[2]))
+		if last < first || last-first >= longestRange {
+			return nil
+		}
+		for page := first; page <= last; page++ {
+			cited = append(cited, Citation{doc, page})
+		}
+		list = list[len(match[0]):]
 	}
 	return cited
 }
@@ -143,22 +157,20 @@ func appendText(spans []Span, text string) []Span {
 	return append(spans, Span{Text: text})
 }
 
-var saysRose = regexp.MustCompile(`(?:增长|增加|上升|上涨|提高|提升)[了约达为 ]*\+?$`)
-
-func (e *Evidence) checkFigures(text string, cited []Citation) (spans []Span) {
+func (e *Evidence) checkFigures(text string, heading unit, cited []Citation) (spans []Span) {
 	sources, doubt := slices.Concat(e.results, e.pages[Citation{}].sources), Uncited
 	if len(cited) > 0 {
 		sources, doubt = slices.Concat(e.results, e.sourcesOn(cited)), NotOnPage
 	}
 	done := 0
 	for _, n := range numbersIn(text) {
-		if n.isLabel(text) {
+		if n.isLabel(text) || e.isProduct(n, text) {
 			continue
 		}
-		rose := saysRose.MatchString(text[:n.start]) && !n.minus
+		n = heading.apply(n, text)
 		figure := Span{Text: text[n.start:n.end], Figure: true, Doubt: doubt}
 		for _, s := range sources {
-			if _, ok := s.reading(n); ok && (!rose || !s.negative) {
+			if _, ok := s.reading(n); ok && !s.contradicts(n, text) {
 				figure.Doubt = ""
 			}
 		}
@@ -193,9 +205,8 @@ const coarsest = 0.05
 // reading returns the scale at which the source is what n claims.
 func (s source) reading(n number) (scale float64, ok bool) {
 	otherCurrency := n.currency != "" && len(s.currencies) > 0 && !slices.Contains(s.currencies, n.currency)
-	// Tables print the percent sign in their heading or first row only.
-	unsigned := n.percent && !s.exact && !s.calculated && s.printed == n.printed && n.step < 1
-	if otherCurrency || n.minus && !s.negative || n.percent != s.percent && !unsigned {
+	unsigned := n.percent && s.maybePercent && s.printed == n.printed && n.step < 1
+	if otherCurrency || n.multiple && !s.multiple || n.minus && !s.negative || n.percent != s.percent && !unsigned {
 		return 0, false
 	}
 	rounds := func(value, unit float64) bool {

@@ -31,11 +31,15 @@ type source struct {
 	scales   []float64
 	percent  bool
 	negative bool
+	// maybePercent is a cell whose percent sign may be elsewhere in its table.
+	maybePercent bool
+	multiple     bool // it may be written with 倍
+	// signed is a change that would be negative if it were a fall. Prose says so in words.
+	signed bool
 	// exact says that the tool stated the unit, rather than the page's heading.
 	exact      bool
 	currencies []string // empty when unknown
 	at         Citation // zero for results that have no pages
-	calculated bool
 }
 
 // page is what the tools have shown of one page.
@@ -44,6 +48,8 @@ type page struct {
 	excerpts   []string
 	scales     []float64
 	currencies []string
+	// percentHeading says that some column of the page is in percent.
+	percentHeading bool
 }
 
 // Evidence is what the tools have returned in one run. It is not safe for concurrent use.
@@ -96,7 +102,10 @@ func (e *Evidence) walk(node any, key string, at Citation, currency string) {
 		}
 	case float64:
 		percent := strings.HasSuffix(key, "_pct") || strings.HasSuffix(key, "_percent")
-		e.add(source{printed: math.Abs(value), scales: []float64{1}, percent: percent, negative: value < 0, exact: true, at: at}, currency)
+		e.add(source{
+			printed: math.Abs(value), scales: []float64{1}, percent: percent, negative: value < 0,
+			signed: strings.Contains(key, "change"), exact: true, at: at,
+		}, currency)
 	}
 }
 
@@ -143,22 +152,13 @@ func (e *Evidence) addText(text string, at Citation) {
 	if strings.ContainsAny(text, " \n，。") {
 		p.quote(text)
 	}
+	text = withoutFurniture(text)
 	for _, n := range numbersIn(text) {
-		if n.isLabel(text) && yearDigits.MatchString(n.digits) {
-			continue
+		if !n.isLabel(text) {
+			s := p.read(n, text)
+			s.at = at
+			e.add(s, n.currency)
 		}
-		s := source{printed: n.printed, percent: n.percent, negative: n.minus || n.bracketed, at: at}
-		switch {
-		case n.scale != 0:
-			s.scales, s.exact = []float64{n.scale}, true
-		case n.percent || n.multiple || len(p.scales) == 0 || strings.HasSuffix(text[:n.end], "元"):
-			s.scales = []float64{1}
-		case n.step < 1 && n.printed < 1000: // amounts per share are exempt from a table's unit
-			s.scales = append([]float64{1}, p.scales...)
-		default:
-			s.scales = p.scales
-		}
-		e.add(s, n.currency)
 	}
 }
 
@@ -180,7 +180,7 @@ func (e *Evidence) open(at Citation) *page {
 		return p
 	}
 	text := plainWidth(e.fullText(at))
-	p := &page{currencies: currenciesIn(text)}
+	p := &page{currencies: currenciesIn(text), percentHeading: percentHeading.MatchString(text)}
 	for _, heading := range unitHeading.FindAllStringSubmatch(text, -1) {
 		if scale := cmp.Or(scaleOf(heading[1]+heading[2]), 1); !slices.Contains(p.scales, scale) {
 			p.scales = append(p.scales, scale)

@@ -105,35 +105,6 @@ func currenciesIn(text string) (codes []string) {
 	return codes
 }
 
-var (
-	yearDigits = regexp.MustCompile(`^(?:19|20)\d\d$`)
-	isoDate    = regexp.MustCompile(`(?:19|20)\d\d[-/]\d\d?[-/]\d\d?`)
-	// labelEnding follows the small number of a date, a period or a form.
-	labelEnding = regexp.MustCompile(`^(?:(?:[-~至]\d\d?)? ?(?:个?月|日|个?季度|财季|财年)|-?[A-Za-z])`)
-	countEnding = regexp.MustCompile(`^ ?[名人家个项台辆股吨件款]`)
-)
-
-// isLabel reports whether the number only names something in text, as a year,
-// a date, Q4 and 10-K do.
-func (n number) isLabel(text string) bool {
-	before, after := text[:n.start], text[n.end:]
-	if n.currency != "" || n.percent || n.multiple || n.step != 1 {
-		return false
-	}
-	if n.scale != 0 {
-		return strings.EqualFold(text[n.start:n.end], "10K")
-	}
-	for _, date := range isoDate.FindAllStringIndex(text, -1) {
-		if date[0] <= n.start && n.end <= date[1] {
-			return true
-		}
-	}
-	small := len(n.digits) <= 2
-	return yearDigits.MatchString(n.digits) && !countEnding.MatchString(after) ||
-		small && (labelEnding.MatchString(after) || strings.HasSuffix(strings.TrimSuffix(before, " "), "第")) ||
-		small && before != "" && isLetter(before[len(before)-1])
-}
-
 // spelledOut matches an amount in Chinese numerals, which a brief may not use.
 var spelledOut = regexp.MustCompile(`百分之[零一二两三四五六七八九十百点\d.]+|` +
 	`[一二两三四五六七八九十][零一二两三四五六七八九十百千万亿点]*(?:亿|[十百千万][美港欧]?元|倍|个百分点)|` +

@@ -101,3 +101,57 @@ func TestCheckLosesNoText(t *testing.T) {
 		require.Equal(t, text, joined.String())
 	})
 }
+
+func statement(t *testing.T) *verify.Evidence {
+	pages := map[int]string{
+		1: "(In millions)\nSeptember 27, 2031  12月31日  6/29/2031\nNet sales (3)  $ 48,215  $ 47,000\nNet income  900  950\n" +
+			"Diluted  $  6.08  $  6.13\nSee Note 14. We launched Anvil 17 and the RTX 4090.\nAcme | Form 10-K | 41",
+		2: "单位：万元\n项目 本年 上年 增减(%)\n每股收益 1.25 1.10 13.64\n净资产收益率 8.75 8.10\n利息保障倍数 4.5",
+	}
+	e := verify.NewEvidence(func(at verify.Citation) string { return pages[at.Page] })
+	for page, text := range pages {
+		require.NoError(t, e.Add(fmt.Appendf(nil, `{"doc":"A","page":%d,"text":%q}`, page, text)))
+	}
+	for _, pair := range [][2]string{{"48,215", "47,000"}, {"900", "950"}} {
+		_, err := e.Calculate(verify.ChangePct, pair[0], pair[1])
+		require.NoError(t, err)
+	}
+	return e
+}
+
+func TestANumberVerifiesOnlyAsWhatItIs(t *testing.T) {
+	e := statement(t)
+	for _, invented := range []string{
+		"2700万美元", "3100万美元", "1200万美元", "2900万美元", "300万美元", "1400万美元", "1700万美元", "4100万美元", "608万美元",
+		"6.08%", "1.25%", "27倍", "6.08倍", "900倍", "EPS 7", "Revenue 99", "GTX 5090", "Anvil 88台", "上涨3点",
+		"同比下降2.59%", "降幅达2.59%", "负增长2.59%", "2.59%的降幅", "增幅为5.26%", "+5.26%", "增长率为5.26%",
+	} {
+		assert.Len(t, doubts(e, invented+" [A p.1-2]"), 1, invented)
+	}
+	for _, sound := range []string{
+		"6.08美元，13.64%，8.75%，4.5倍 [A pp. 1–2]", "增长2.59%，下滑5.26%，增速为-5.26%，降至9亿美元 [A p.1]",
+		"9亿美元 [A 第 1 页]", "9亿美元 [A page 1]", "9亿美元（A p.1）", "（9亿美元 [A p.1]）",
+		"iPhone 16、Microsoft 365和RTX 4090有3点风险",
+	} {
+		assert.Empty(t, doubts(e, sound), sound)
+	}
+}
+
+func TestCellsTakeTheUnitOfTheirHeadings(t *testing.T) {
+	e := statement(t)
+	for _, c := range []struct{ caption, corner, column, label, right, wrong string }{
+		{"", "项目", "2031（亿美元）", "营收", "482.15", "48,215"},
+		{"", "项目", "2031 ($ billions)", "营收", "$48.2", "$48,215"},
+		{"", "项目（亿美元）", "2031", "营收", "482.15", "48,215"},
+		{"单位：亿美元", "项目", "2031", "营收", "482.15", "48,215"},
+		{"", "项目", "2031", "营收（亿美元）", "482.15", "48,215"},
+		{"", "项目", "2031（亿元）", "营收", "482.15亿美元", "482.15"},
+		{"", "项目", "2031（亿美元）", "每股收益", "6.08", "9"},
+		{"", "项目", "同比（%）", "营收（亿美元）", "2.59", "6.08"},
+	} {
+		for cell, want := range map[string]bool{c.right: true, c.wrong: false} {
+			spans := e.CheckRow(c.caption, []string{c.corner, c.column}, []string{c.label, cell, "[A p.1]"})[1]
+			assert.Equal(t, want, spans[0].Doubt == "", "%s in %v", cell, c)
+		}
+	}
+}

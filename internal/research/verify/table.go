@@ -1,0 +1,71 @@
+package verify
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// unit is what a heading says its figures count. The zero unit says nothing.
+type unit struct {
+	scale    float64
+	currency string
+	percent  bool
+	multiple bool
+}
+
+var (
+	// unitPhrase is where a heading can state a unit.
+	unitPhrase = regexp.MustCompile(`(?i)[（(][^（()）]*[)）]|(?:单位|\bin )[^（()）。]*|[十百千万亿]*[美港欧日]?元$|%$`)
+	scaleWord  = regexp.MustCompile(`(?i)[十百千万亿]*[千万亿]|\b(?:thousand|[mb]illion|trillion)s?\b|\b(?:bn|mn|m|b|k)\b`)
+)
+
+func unitIn(heading string) unit {
+	for _, phrase := range unitPhrase.FindAllString(plainWidth(heading), -1) {
+		ownFigure := false
+		for _, n := range numbersIn(phrase) {
+			ownFigure = ownFigure || !n.isLabel(phrase)
+		}
+		u := unit{scale: scaleOf(scaleWord.FindString(phrase)), currency: currencyOf(phrase)}
+		if u == (unit{}) {
+			u = unit{percent: strings.Contains(phrase, "%") || strings.Contains(phrase, "百分"), multiple: strings.Contains(phrase, "倍")}
+		}
+		if u != (unit{}) && !ownFigure {
+			return u
+		}
+	}
+	return unit{}
+}
+
+// apply gives the number the unit, unless it spells out one of its own.
+func (u unit) apply(n number, text string) number {
+	if n.percent || n.multiple || strings.HasSuffix(text[:n.end], "元") {
+		return n
+	}
+	if !n.hasUnit() {
+		n.percent, n.multiple = u.percent, u.multiple
+	}
+	n.scale, n.currency = cmp.Or(n.scale, u.scale), cmp.Or(n.currency, u.currency)
+	return n
+}
+
+// CheckRow is Check for a row of a table. A figure without a unit has that of
+// its row's label, else of its column, of the table's corner or of the caption.
+func (e *Evidence) CheckRow(caption string, header, cells []string) [][]Span {
+	units := make([]unit, len(cells))
+	for i := range cells {
+		var column unit
+		if i < len(header) {
+			column = unitIn(header[i])
+		}
+		units[i] = cmp.Or(column, unitIn(header[0]), unitIn(caption))
+		if i == 0 || column.percent {
+			continue
+		}
+		if perShare.MatchString(cells[0]) {
+			units[i].scale = 0
+		}
+		units[i] = cmp.Or(unitIn(cells[0]), units[i])
+	}
+	return e.check(cells, units)
+}
