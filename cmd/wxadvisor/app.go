@@ -35,6 +35,7 @@ import (
 type app struct {
 	*process
 	closers []func() error
+	isDemo  bool
 
 	db         *model.DB
 	business   clock.Clock

@@ -11,7 +11,7 @@ func (a *app) staff() *staff.Directory { return staff.New(a.db, a.wall) }
 
 func (a *app) consoleDeps() console.Deps {
 	return console.Deps{
-		Clients: a.clients, Records: a.records, Holdings: a.holdings,
+		Clients: a.clients, Records: a.records, Holdings: a.holdings, Demo: a.isDemo,
 		DB: a.db, Staff: a.staff(), Audit: a.audit, Delivery: a.delivery, Market: a.market, Wall: a.wall,
 		Jobs: a.jobs, Reviews: a.reviews, Scorer: a.scorer, Library: a.library, Briefs: a.briefs,
 		Files: a.files, Firm: a.config.Firm.Name, PublicURL: a.config.PublicURL, Logger: a.log,

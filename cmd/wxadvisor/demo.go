@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"wxadvisor/configs"
+	"wxadvisor/internal/demo"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/market/csvdir"
 	"wxadvisor/internal/simulator"
@@ -33,11 +34,7 @@ func (p *process) demoCommand() *cobra.Command {
 			"From a configuration it takes only the model, strategy, firm, menu and templates.",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			visit := p.showDemo
-			if once {
-				visit = p.tapOnce
-			}
-			return p.runDemo(command.Context(), marketDir, visit)
+			return p.runDemo(command.Context(), marketDir, once)
 		},
 	}
 	command.Flags().BoolVar(&once, "once", false, "tap 收盘复盘 once, print the message received and exit")
@@ -45,8 +42,8 @@ func (p *process) demoCommand() *cobra.Command {
 	return command
 }
 
-// runDemo runs the service and the simulator for as long as visit takes.
-func (p *process) runDemo(ctx context.Context, marketDir string, visit func(context.Context, *simulator.Server) error) error {
+// runDemo runs the service and the simulator until ctx ends, or for one tap.
+func (p *process) runDemo(ctx context.Context, marketDir string, once bool) error {
 	dataDir, err := os.MkdirTemp("", "wxadvisor-demo-")
 	if err != nil {
 		return err
@@ -68,6 +65,10 @@ func (p *process) runDemo(ctx context.Context, marketDir string, visit func(cont
 		if err := p.useBars(ctx, &config, marketDir); err != nil {
 			return fmt.Errorf("--market-dir: %w", err)
 		}
+	} else if !once {
+		if config.ReplayAt, err = replayIfClosed(config, market.DateOf(p.wall.Now())); err != nil {
+			return err
+		}
 	}
 	p.configure(config)
 	wx, err := p.newSimulator(simulator.Options{})
@@ -79,6 +80,12 @@ func (p *process) runDemo(ctx context.Context, marketDir string, visit func(cont
 	return p.withApp(ctx, func(a *app) error {
 		if err := a.stockDemoLibrary(ctx); err != nil {
 			return fmt.Errorf("the demo's company: %w", err)
+		}
+		password := rand.Text()
+		if a.isDemo = !once; a.isDemo {
+			if err := a.stockDemoConsole(ctx, wx, password); err != nil {
+				return fmt.Errorf("the demo's history: %w", err)
+			}
 		}
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
@@ -93,7 +100,12 @@ func (p *process) runDemo(ctx context.Context, marketDir string, visit func(cont
 			if err := wx.VerifyURL(ctx); err != nil {
 				return err
 			}
-			return visit(ctx, wx)
+			if once {
+				return p.tapOnce(ctx, wx)
+			}
+			p.introduceDemo(password)
+			<-ctx.Done()
+			return nil
 		})
 		return parts.Wait()
 	})
@@ -114,6 +126,7 @@ func demoConfig(user configs.Config, dataDir string, service, phone net.Addr) co
 	}
 	c.DataDir, c.Listen, c.PublicURL = dataDir, service.String(), "http://"+service.String()
 	c.Market.Sources = []string{"simulated"}
+	c.WeChat.SendRate, c.Push.QuietHours = 100, "" // a push from the console takes seconds, at any hour
 	c.WeChat.APIBase = "http://" + phone.String()
 	c.WeChat.AppID, c.WeChat.AppSecret, c.WeChat.Token = "wxdemo", rand.Text(), rand.Text()
 	c.WeChat.AESKey = (rand.Text() + rand.Text())[:43]
@@ -147,16 +160,33 @@ func (p *process) useBars(ctx context.Context, config *configs.Config, dir strin
 	return nil
 }
 
-func (p *process) showDemo(ctx context.Context, _ *simulator.Server) error {
+// replayIfClosed returns the last trading day's evening if today is not one, when a
+// push to the subscribers would be skipped.
+func replayIfClosed(config configs.Config, today market.Date) (replayAt string, err error) {
+	calendar, err := config.Market.Calendar.Build()
+	if err != nil || calendar.IsTradingDay(today) {
+		return "", err
+	}
+	day := today
+	for !calendar.IsTradingDay(day) {
+		day = day.AddDays(-1)
+	}
+	return day.At(15, 40).Format(time.RFC3339), nil
+}
+
+func (p *process) introduceDemo(password string) {
 	p.printf("Open the phone at %s/ and follow the account, then tap 收盘复盘.", p.config.WeChat.APIBase)
 	p.printf("Send 简报 %s for the cited fact sheet of an invented company.", demoCompany)
+	p.printf("The console is at %s/console (login %s, password %s).", p.config.PublicURL, demoLogin, password)
+	p.printf("Its %d followers and their weeks of activity are simulated.", demo.Followers)
 	if p.config.ReplayAt != "" {
-		p.printf("WeChat is simulated. Prices are replayed from %s. Ctrl-C stops the demo.", p.config.ReplayAt)
-	} else {
-		p.printf("WeChat and the prices are simulated. Ctrl-C stops the demo.")
+		p.printf("The market is replayed from %s.", p.config.ReplayAt)
 	}
-	<-ctx.Done()
-	return nil
+	if p.config.Market.IsSimulated() {
+		p.printf("WeChat and the prices are simulated. Ctrl-C stops the demo.")
+	} else {
+		p.printf("WeChat is simulated. Ctrl-C stops the demo.")
+	}
 }
 
 func (p *process) tapOnce(ctx context.Context, wx *simulator.Server) error {

@@ -2,6 +2,10 @@ package main
 
 import (
 	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,6 +16,7 @@ import (
 	"wxadvisor/internal/clock"
 	"wxadvisor/internal/llm/llmtest"
 	"wxadvisor/internal/testenv"
+	"wxadvisor/model"
 )
 
 func TestDemoOnceWorksOnAnyDay(t *testing.T) {
@@ -40,17 +45,24 @@ func TestDemoUsesRealBarsAndAConfiguredModel(t *testing.T) {
 	assert.NotContains(t, got.stdout, "模拟")
 }
 
-// startDemo runs `wxadvisor demo` and returns the addresses that it prints.
-func startDemo(t *testing.T) []string {
+// runDemoAt runs `wxadvisor demo` until the test ends, and returns what it prints.
+func runDemoAt(t *testing.T, now time.Time) string {
 	d := &desk{TB: t}
 	var stdout, stderr lockedBuffer
 	d.background(func(ctx context.Context) error {
-		p := &process{stdout: &stdout, stderr: &stderr, wall: clock.Wall{}}
+		p := &process{stdout: &stdout, stderr: &stderr, wall: clock.Shift(clock.Wall{}, time.Until(now))}
 		assert.Zero(t, p.run(ctx, []string{"demo"}), stderr.String())
 		return nil
 	})
-	d.eventually("the demo is up", func() bool { return linkPattern.MatchString(stdout.String()) })
-	return linkPattern.FindAllString(stdout.String(), -1)
+	d.eventually("the demo is up", func() bool { return strings.Contains(stdout.String(), "Ctrl-C") })
+	return stdout.String()
+}
+
+// startDemo returns the addresses and the password of a running demo.
+func startDemo(t *testing.T) (phone, console, password string) {
+	printed := runDemoAt(t, time.Now())
+	links := linkPattern.FindAllString(printed, -1)
+	return links[0], links[1], regexp.MustCompile(`password (\w+)`).FindStringSubmatch(printed)[1]
 }
 
 func received(text string) chromedp.Action[chromedp.Void] {
@@ -59,9 +71,10 @@ func received(text string) chromedp.Action[chromedp.Void] {
 
 func TestDemoPhoneInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
+	phone, _, _ := startDemo(t)
 	require.NoError(t, chromedp.Do(browser,
 		chromedp.EmulateViewport(1100, 860),
-		chromedp.Navigate(startDemo(t)[0]),
+		chromedp.Navigate(phone),
 		chromedp.Click(chromedp.CSS("#follow")),
 		received("欢迎关注"),
 		chromedp.SendKeys(chromedp.CSS("#text"), "订阅"),
@@ -80,4 +93,63 @@ func TestDemoPhoneInABrowser(t *testing.T) {
 	colour, err := chromedp.Run(browser, chromedp.Evaluate[string](`document.body.classList.add("up"); getComputedStyle(document.body).color`))
 	require.NoError(t, err)
 	assert.Equal(t, "rgb(225, 60, 57)", colour, "the style sheet is loaded, and up is red")
+}
+
+func TestDemoConsoleInABrowser(t *testing.T) {
+	browser := testenv.Browser(t)
+	_, console, password := startDemo(t)
+	require.NoError(t, chromedp.Do(browser,
+		chromedp.EmulateViewport(1280, 1270), chromedp.Navigate(console),
+		chromedp.SendKeys(chromedp.CSS("[name=login]"), demoLogin),
+		chromedp.SendKeys(chromedp.CSS("[name=password]"), password+"\r"),
+		chromedp.WaitVisible(chromedp.CSS("aside")),
+	))
+	testenv.Screenshot(browser, t, "demo-overview")
+	for _, page := range []struct{ name, path, shows string }{
+		{"followers", "/followers?q=SIM-001", "td .warn"}, {"follower", "/followers/SIM-0019", "[data-state=delivered]"}, {"audit", "/audit", "td"},
+	} {
+		require.NoError(t, chromedp.Do(browser,
+			chromedp.EmulateViewport(1280, 860), chromedp.Navigate(console+page.path), chromedp.WaitReady(chromedp.CSS(page.shows))))
+		testenv.Screenshot(browser, t, "console-"+page.name)
+		require.NoError(t, chromedp.Do(browser, chromedp.EmulateViewport(390, 780)))
+		testenv.Screenshot(browser, t, "console-"+page.name+"-phone")
+		width, err := chromedp.Run(browser, chromedp.Evaluate[int](`document.documentElement.scrollWidth`))
+		require.NoError(t, err)
+		assert.LessOrEqual(t, width, 390, "%s fits a phone", page.name)
+	}
+
+	file := filepath.Join(t.TempDir(), "holdings.csv")
+	require.NoError(t, os.WriteFile(file, []byte("证券代码,证券数量,成本价\n510300,4321,3.9\n159915,100,2\n合计,4421,\n"), 0o600))
+	require.NoError(t, chromedp.Do(browser,
+		chromedp.Navigate(console+"/followers/SIM-0001?lang=en"), chromedp.Click(chromedp.CSS("[popovertarget=terms]"))))
+	testenv.Screenshot(browser, t, "console-terms-phone")
+	require.NoError(t, chromedp.Do(browser,
+		chromedp.Navigate(console+"/followers/SIM-0001"), chromedp.Click(chromedp.CSS("[popovertarget=upload]")),
+		chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{file}),
+		chromedp.Click(chromedp.CSS("#preview-holdings")), chromedp.WaitVisible(chromedp.CSS("#import-holdings"))))
+	testenv.Screenshot(browser, t, "console-holdings-phone")
+	require.NoError(t, chromedp.Do(browser,
+		chromedp.Click(chromedp.CSS("#import-holdings")), chromedp.WaitVisible(chromedp.Search(`//td[. = "4321"]`))))
+}
+
+func TestDemoReplaysTheLastTradingDayOnAHoliday(t *testing.T) {
+	t.Parallel()
+	holiday := time.Date(2026, 10, 3, 12, 0, 0, 0, clock.Shanghai)
+	assert.Contains(t, runDemoAt(t, holiday), "replayed from 2026-09-30T15:40")
+}
+
+func TestDemoHistoryIsScoredAndCanBePushedTo(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{})
+	require.NoError(t, d.process().withApp(t.Context(), func(a *app) error { return a.stockDemoConsole(t.Context(), d.wx, staffPassword) }))
+	assert.NotZero(t, d.count(&model.Score{}, "horizon = 20 AND state <> ?", model.ScorePending))
+	assert.Zero(t, d.count(&model.Push{}, "created_at > ?", model.MillisOf(d.wall.Now())), "nothing is dated in the future")
+
+	start := model.MillisOf(d.wall.Now())
+	require.Zero(t, d.serve().run("push", "--audience", "subscribers", "--no-wait").status)
+	for _, outcome := range []string{"state = 'delivered'", "reason = 'refused'", "reason = 'not_following'"} {
+		d.eventually("a row has "+outcome, func() bool {
+			return d.count(&model.Delivery{}, outcome+" AND origin IN (SELECT id FROM pushes WHERE caller <> 'simulated') AND created_at >= ?", start) > 0
+		})
+	}
 }

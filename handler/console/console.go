@@ -54,6 +54,8 @@ type Deps struct {
 	Firm      string
 	PublicURL string
 	Logger    *slog.Logger
+	// Demo labels every page as simulated.
+	Demo bool
 }
 
 // roles lists who may use a route. None means that it needs no login.

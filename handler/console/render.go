@@ -101,6 +101,9 @@ func (v view) Query(namesAndValues ...any) template.URL {
 	return template.URL("?" + query.Encode()) //nolint:gosec // Encode has escaped it
 }
 
+// IsDemo reports whether the data is simulated.
+func (v view) IsDemo() bool { return v.request.console.Demo }
+
 // IsForm reports whether the page answers a form, and so has no address to come back to.
 func (v view) IsForm() bool { return v.request.route.method != http.MethodGet }
 

@@ -1,0 +1,103 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"gorm.io/gorm/clause"
+
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/strategy"
+	"wxadvisor/model"
+)
+
+// tapShare is the fraction of followers who tap for a day's strategy.
+const tapShare = 0.08
+
+// edition is one day's closing strategy, with its wording.
+type edition struct {
+	strategy.Strategy
+	wording delivery.Sample
+}
+
+// write has the services write and word the strategy of the last close.
+func (f *filler) write(ctx context.Context) (e edition, err error) {
+	if e.Strategy, err = f.Strategies.Build(ctx, strategy.Request{Type: strategy.Closing}); err != nil {
+		return e, err
+	}
+	preview, err := f.Delivery.PreviewPush(ctx, delivery.PushRequest{UserIDs: []string{OpenID(1)}})
+	e.wording = preview.Sample
+	return e, err
+}
+
+// send records a push of the edition to the subscribers, and some taps for it.
+func (f *filler) send(ctx context.Context, e edition) error {
+	request, err := json.Marshal(delivery.PushRequest{Audience: delivery.Subscribers, RequestType: strategy.Closing, MsgType: model.ChannelTemplate})
+	if err != nil {
+		return err
+	}
+	fields, err := json.Marshal(e.wording.Fields)
+	if err != nil {
+		return err
+	}
+	now := f.Wall.Now()
+	push := model.Push{
+		ID: model.NewID(), Caller: label, Request: string(request), Status: model.PushDone, Slot: string(e.Slot), Listed: true,
+		CreatedAt: model.MillisOf(now), FinishedAt: model.MillisOf(now.Add(3 * time.Second)), ExpiresAt: model.MillisOf(now.Add(f.Delivery.Policy.Lifetime)),
+	}
+	return f.DB.Write(ctx, func(tx *model.Tx) error {
+		strategyID, err := strategy.Save(tx, e.Strategy, now)
+		if err != nil {
+			return err
+		}
+		message := func(content, templateID string) model.Message {
+			return model.Message{ID: model.HashID(content, templateID, strategyID), Content: content, TemplateID: templateID, StrategyID: strategyID, CreatedAt: push.CreatedAt}
+		}
+		template, text := message(string(fields), f.TemplateID), message(e.wording.Text, "")
+		pushed := f.pushRows(push, template.ID)
+		taps, answers := f.taps(now, text.ID)
+		if _, err := tx.InsertMissing([]model.Message{template, text}); err != nil {
+			return err
+		}
+		_, err = tx.InsertMissing(&model.QuotaDay{Day: string(market.DateOf(now)), Used: len(pushed)})
+		return errors.Join(err, tx.Create(&push).Error,
+			tx.CreateInBatches(append(pushed, answers...), insertBatch).Error,
+			tx.Clauses(clause.OnConflict{UpdateAll: true}).CreateInBatches(taps, insertBatch).Error)
+	})
+}
+
+func (f *filler) pushRows(push model.Push, messageID string) (rows []model.Delivery) {
+	for i, p := range f.people {
+		if !p.subscribed || p.joined.After(push.CreatedAt.Time()) {
+			continue
+		}
+		sent := push.CreatedAt + model.Millis(5*i)
+		row := model.Delivery{
+			Origin: push.ID, OpenID: p.OpenID, Channel: model.ChannelTemplate, State: model.Delivered, MessageID: messageID,
+			Attempts: 1, CreatedAt: push.CreatedAt, SentAt: sent, SettledAt: sent + 800,
+		}
+		if trouble := p.troubleAt(sent.Time()); trouble != "" {
+			row.State, row.Reason, row.MissedAt = model.Unreached, string(trouble), row.SettledAt
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (f *filler) taps(at time.Time, messageID string) (taps []model.Tap, answers []model.Delivery) {
+	for _, p := range f.people {
+		if p.joined.After(at) || p.troubleAt(at) != "" || f.dice.Float64() > tapShare {
+			continue
+		}
+		tap := model.Tap{OpenID: p.OpenID, Command: string(strategy.Closing), EventKey: model.NewID(), TappedAt: model.MillisOf(at)}
+		sent := tap.TappedAt + model.Millis(60+80*f.dice.ExpFloat64())
+		taps, answers = append(taps, tap), append(answers, model.Delivery{
+			Origin: tap.EventKey, OpenID: p.OpenID, Channel: model.ChannelText, State: model.Delivered, MessageID: messageID,
+			Attempts: 1, CreatedAt: tap.TappedAt, SentAt: sent, SettledAt: sent,
+		})
+	}
+	return taps, answers
+}
