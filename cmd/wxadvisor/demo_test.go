@@ -99,7 +99,7 @@ func TestDemoConsoleInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
 	_, console, password := startDemo(t)
 	require.NoError(t, chromedp.Do(browser,
-		chromedp.EmulateViewport(1280, 1270), chromedp.Navigate(console),
+		chromedp.EmulateViewport(1280, 1270), chromedp.Navigate(console+"/login?lang=en"),
 		chromedp.SendKeys(chromedp.CSS("[name=login]"), demoLogin),
 		chromedp.SendKeys(chromedp.CSS("[name=password]"), password+"\r"),
 		chromedp.WaitVisible(chromedp.CSS("aside")),
