@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"wxadvisor/internal/audit"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/review"
+	"wxadvisor/internal/staff"
 	"wxadvisor/internal/strategy"
 )
 
@@ -19,9 +21,9 @@ import (
 type audited struct {
 	use, short, action string
 	args               int
-	// needsName is for decisions that the record must attribute to a person.
-	needsName bool
-	run       func(ctx context.Context, a *app, actor string, args []string) (said string, err error)
+	// needsAdviser is for decisions that only a named adviser may make.
+	needsAdviser bool
+	run          func(ctx context.Context, a *app, actor string, args []string) (said string, err error)
 }
 
 func (p *process) auditedCommand(c audited) *cobra.Command {
@@ -30,10 +32,11 @@ func (p *process) auditedCommand(c audited) *cobra.Command {
 		ctx, actor := command.Context(), audit.CommandLine
 		if login != "" {
 			actor = audit.Staff(login)
-		} else if c.needsName {
-			return errors.New("say who you are with --as LOGIN")
 		}
 		return p.withApp(ctx, func(a *app) error {
+			if err := a.checkLogin(ctx, login, c.needsAdviser); err != nil {
+				return err
+			}
 			said, err := c.run(ctx, a, actor, args)
 			if err != nil {
 				return err
@@ -44,6 +47,24 @@ func (p *process) auditedCommand(c audited) *cobra.Command {
 	}}
 	command.Flags().StringVar(&login, "as", "", "your `LOGIN`, for the record")
 	return command
+}
+
+func (a *app) checkLogin(ctx context.Context, login string, needsAdviser bool) error {
+	if login == "" && !needsAdviser {
+		return nil
+	}
+	members, err := a.staff().List(ctx)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(members, func(m staff.Member) bool { return m.Login == login && !m.Disabled })
+	switch {
+	case i < 0:
+		return errors.New("--as must be an enabled login; `wxadvisor staff list` shows them")
+	case needsAdviser && members[i].Role != staff.Adviser:
+		return errors.New("--as must be an adviser's login")
+	}
+	return nil
 }
 
 // listing is a command that shows what load returns, or prints it as JSON.
@@ -96,20 +117,20 @@ func (p *process) sendingCommand() *cobra.Command {
 func (p *process) reviewCommand() *cobra.Command {
 	var note, action, text string
 	approve := p.auditedCommand(audited{
-		use: "approve ID", short: "Let the words go out", action: "review.approve", args: 1, needsName: true,
+		use: "approve ID", short: "Let the words go out", action: "review.approve", args: 1, needsAdviser: true,
 		run: func(ctx context.Context, a *app, actor string, args []string) (string, error) {
 			return "Approved.", a.reviews.Approve(ctx, args[0], actor)
 		},
 	})
 	reject := p.auditedCommand(audited{
-		use: "reject ID", short: "Keep the words from going out", action: "review.reject", args: 1, needsName: true,
+		use: "reject ID", short: "Keep the words from going out", action: "review.reject", args: 1, needsAdviser: true,
 		run: func(ctx context.Context, a *app, actor string, args []string) (string, error) {
 			return "Rejected.", a.reviews.Reject(ctx, args[0], actor, note)
 		},
 	})
 	reject.Flags().StringVar(&note, "note", "", "why")
 	edit := p.auditedCommand(audited{
-		use: "edit ID", short: "Replace the words, and print the id under which another adviser must approve them", action: "review.edit", args: 1, needsName: true,
+		use: "edit ID", short: "Replace the words, and print the id under which another adviser must approve them", action: "review.edit", args: 1, needsAdviser: true,
 		run: func(ctx context.Context, a *app, actor string, args []string) (string, error) {
 			return a.reviews.Edit(ctx, args[0], actor, strategy.Action(action), text)
 		},

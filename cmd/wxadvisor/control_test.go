@@ -33,6 +33,11 @@ func (d *desk) pendingReviews(n int) (items []review.Item) {
 	return items
 }
 
+func (d *desk) withAdvisers() *desk {
+	d.store([]model.StaffMember{{Login: "first", Role: "adviser"}, {Login: "second", Role: "adviser"}, {Login: "books", Role: "auditor"}})
+	return d
+}
+
 func (d *desk) standingView(symbol string) (view model.StrategyView) {
 	require.NoError(d, d.db.Read(d.Context()).Order("created_at DESC").Take(&view, "symbol = ? AND variant = ''", symbol).Error)
 	return view
@@ -86,6 +91,7 @@ func TestWithdrawalCorrectsExactlyThoseWhoMayHaveTheView(t *testing.T) {
 
 		view := d.standingView("sh510300")
 		assert.Contains(t, d.run("views", "withdraw", view.ID, "--correction", "应在4.5元买入。").stderr, "price_point")
+		assert.Contains(t, d.run("views", "withdraw", view.ID, "--correction", "请改为加仓创业板。").stderr, "send new advice as a push")
 		d.must("views", "withdraw", view.ID, "--correction", "行情数据有误。")
 		assert.Contains(t, d.run("views", "withdraw", view.ID).stderr, "already")
 		_, page := d.get(link)
@@ -111,7 +117,7 @@ func TestWithdrawalCorrectsExactlyThoseWhoMayHaveTheView(t *testing.T) {
 
 func TestReviewModeSendsOnlyWhatAnotherAdviserApproved(t *testing.T) {
 	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
-		d := newDesk(t, setup{dialect: dialect, withModel: true, settings: []string{"COMPLIANCE__REVIEW=true"}}).subscribers(2).serve()
+		d := newDesk(t, setup{dialect: dialect, withModel: true, settings: []string{"COMPLIANCE__REVIEW=true"}}).subscribers(2).withAdvisers().serve()
 		assert.Contains(t, d.tap(d.follower("oA"), closing).Text, "正在审核")
 		id := d.startPush(broadcast)
 		assert.Equal(t, "awaiting_review", d.waitPush(id, model.PushHeld).Reason)
@@ -121,6 +127,9 @@ func TestReviewModeSendsOnlyWhatAnotherAdviserApproved(t *testing.T) {
 		d.must("review", "reject", d.standingView("sh510500").ID, "--as", "first")
 		edited := d.must("review", "edit", d.standingView("sh510300").ID, "--as", "first", "--action", "reduce", "--text", "量能不足，宜谨慎。")
 		assert.Contains(t, d.run("review", "approve", edited, "--as", "first").stderr, "another adviser")
+		for _, login := range []string{"", "typo", "books"} {
+			assert.Contains(t, d.run("review", "approve", edited, "--as", login).stderr, "--as must be")
+		}
 		assert.Zero(t, d.sendCalls())
 		d.must("review", "approve", edited, "--as", "second")
 		assert.Equal(t, delivery.Counts{Delivered: 2}, d.finished(id))
@@ -141,7 +150,7 @@ func TestReviewModeSendsOnlyWhatAnotherAdviserApproved(t *testing.T) {
 
 func TestCallersTextWaitsForReview(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, setup{settings: []string{"COMPLIANCE__REVIEW=true", "API_KEYS__0__SCOPES=push,control"}}).serve()
+	d := newDesk(t, setup{settings: []string{"COMPLIANCE__REVIEW=true", "API_KEYS__0__SCOPES=push,control"}}).withAdvisers().serve()
 	push := d.pushCall(http.MethodPost, "", `{"user_id": "`+d.follower("oA")+`", "message": "初稿。"}`)
 	assert.Equal(t, model.PushHeld, push.Status)
 	first := d.pendingReviews(1)[0].ID
@@ -178,4 +187,51 @@ func TestRetryGoesOnceToThoseWeFailed(t *testing.T) {
 	assert.Equal(t, retry, d.steer(id, "retry").ID)
 	_, page := d.get(d.messages(nth(1), 1)[0].URL)
 	assert.Contains(t, page, "注意分散")
+}
+
+func TestEditStopsAPushInProgressAndTheRecordKeepsTheApprover(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{settings: []string{"COMPLIANCE__REVIEW=true", "STRATEGY__WATCHLIST=510300", "WECHAT__SEND_RATE=5"}}).subscribers(400).withAdvisers().serve()
+	id := d.startPush(broadcast)
+	view := d.pendingReviews(1)[0].ID
+	d.must("review", "approve", view, "--as", "first")
+	d.waitDelivered(1)
+	d.must("review", "edit", view, "--as", "second", "--text", "宜再观察。")
+	var begun []string
+	require.NoError(t, d.db.Read(t.Context()).Model(&model.Delivery{}).Where("origin = ? AND state <> 'queued'", id).Pluck("openid", &begun).Error)
+
+	d.waitPush(id, model.PushHeld)
+	assert.Equal(t, len(begun), d.sendCalls())
+	_, record := d.api(http.MethodGet, "/api/v1/clients/"+begun[0]+"/record?format=json", "")
+	assert.Contains(t, record, "staff:first")
+	assert.Contains(t, d.run("views", "withdraw", view, "--correction", "数据有误。").stderr, "review mode")
+}
+
+func TestSwitchingReviewOnCatchesTextAlreadyQueued(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{}).withAdvisers()
+	id := d.must("push", "--user", d.follower("oA"), "--message", "未经审核。", "--no-wait")
+	d.set("COMPLIANCE__REVIEW=true")
+	d.serve()
+	assert.Equal(t, "awaiting_review", d.waitPush(id, model.PushHeld).Reason)
+	assert.Zero(t, d.sendCalls())
+	d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "first")
+	assert.Equal(t, delivery.Counts{Delivered: 1}, d.finished(id))
+}
+
+func TestRetriedCorrectionKeepsItsWords(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{}).serve()
+	d.tap(d.follower("oA"), closing)
+	d.wx.Inject(simulator.Fault{Path: simulator.PathTemplateSend, ErrCode: 47003, Times: 1})
+	d.must("views", "withdraw", d.standingView("sh510300").ID)
+	var failed model.Delivery
+	d.eventually("the correction has failed", func() bool {
+		return d.db.Read(t.Context()).Take(&failed, "state = 'failed'").Error == nil
+	})
+	d.finished(failed.Origin)
+	d.finished(d.steer(failed.Origin, "retry").ID)
+	messages := d.wx.Messages("oA")
+	_, page := d.get(messages[len(messages)-1].URL)
+	assert.Contains(t, page, `summary">更正：`)
 }

@@ -84,7 +84,7 @@ func (s *Service) admit(tx *model.Tx, departures []departure, quotaLimit int) ([
 }
 
 // saveMessages stores the departures' messages, and returns the ids of their
-// strategies that show a withdrawn view.
+// strategies that show a withdrawn or edited view.
 func saveMessages(tx *model.Tx, departures []departure, now model.Millis) ([]string, error) {
 	saved := make(map[*Message]bool)
 	var strategyIDs []string
@@ -103,7 +103,7 @@ func saveMessages(tx *model.Tx, departures []departure, now model.Millis) ([]str
 	if len(strategyIDs) == 0 {
 		return nil, nil
 	}
-	return strategy.WithWithdrawnViews(tx.DB, strategyIDs)
+	return strategy.Recalled(tx.DB, strategyIDs)
 }
 
 // needsQuota counts a recipient once, however many calls they take.

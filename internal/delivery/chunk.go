@@ -44,7 +44,10 @@ func (c chunk) openRows(db *gorm.DB) (rows []*model.Delivery, err error) {
 func (s *Service) sendChunk(ctx context.Context, lease *jobs.Lease, c chunk) error {
 	var push *storedPush
 	var maySend bool
-	err := s.changePush(ctx, lease.Write, c.PushID, func(_ *model.Tx, p *storedPush) error {
+	err := s.changePush(ctx, lease.Write, c.PushID, func(tx *model.Tx, p *storedPush) error {
+		if err := s.submitIfUnreviewed(tx, p); err != nil {
+			return err
+		}
 		push, maySend = p, s.advance(p)
 		return nil
 	})

@@ -29,8 +29,8 @@ func (s *Service) RetryFailed(ctx context.Context, id, caller string) (Push, err
 		return Push{}, fault.Conflict.New("id", "the push has not ended yet")
 	case len(r.UserIDs) == 0:
 		return Push{}, fault.Conflict.New("id", "none of its recipients failed on our side")
-	case push.Strategy == "":
-		return s.StartPush(ctx, r) // the engine gives today's views
+	case push.Strategy == "" || r.Corrects != "":
+		return s.StartPush(ctx, r) // the engine gives today's views, and a correction never goes stale
 	case s.now() >= push.ExpiresAt:
 		return Push{}, fault.Conflict.New("id", "its text has gone stale; compose a new push")
 	}

@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"encoding/json"
 
 	"wxadvisor/internal/fault"
 	"wxadvisor/internal/strategy"
@@ -19,6 +20,23 @@ func (s *Service) submit(tx *model.Tx, push *model.Push, own strategy.Strategy, 
 		ID: model.NewID(), PushID: push.ID, StrategyID: strategyID, State: model.ReviewPending, Submitter: submitter, CreatedAt: s.now(),
 	}
 	return review.ID, tx.Create(&review).Error
+}
+
+// submitIfUnreviewed catches a caller's text that was accepted before review mode was switched on.
+func (s *Service) submitIfUnreviewed(tx *model.Tx, p *storedPush) error {
+	if !s.Policy.Review || p.Strategy == "" || p.request.Corrects != "" || p.skipReason(s.now()) != "" {
+		return nil
+	}
+	var reviews int64
+	if err := tx.Model(&model.Review{}).Where("push_id = ?", p.ID).Count(&reviews).Error; err != nil || reviews > 0 {
+		return err
+	}
+	var own strategy.Strategy
+	if err := json.Unmarshal([]byte(p.Strategy), &own); err != nil {
+		return err
+	}
+	_, err := s.submit(tx, &p.Push, own, p.Caller)
+	return err
 }
 
 func within(tx *model.Tx) writer {

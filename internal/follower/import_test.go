@@ -117,7 +117,7 @@ func TestImportRefuses(t *testing.T) {
 		"1,oA,yes,,03/02/2026":  "the day or the month",
 		"":                      "no row gives",
 	} {
-		_, err := tryImport(t, db, "customer_id,openid,opt_in,topics,consent_date\n"+rows, false)
+		_, err := tryImport(t, db, "customer_id,openid,opt_in,topics,consent_date\n"+rows+"\n", false)
 		require.ErrorContains(t, err, want)
 		assert.NotNil(t, fault.Of(err))
 	}

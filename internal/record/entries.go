@@ -82,7 +82,8 @@ func readGrounds(db *gorm.DB, rows []model.Delivery) (g grounds, err error) {
 	if g.withdrawals, err = lookUp(db, "view_id", viewIDs, func(w model.Withdrawal) string { return w.ViewID }); err != nil {
 		return g, err
 	}
-	approved := db.Where("state = ?", model.ReviewApproved).Order("decided_at")
+	// Words that were approved, sent and later edited keep their reviewer.
+	approved := db.Where("state IN ? AND reviewer <> ''", []model.ReviewState{model.ReviewApproved, model.ReviewReplaced}).Order("decided_at")
 	if g.ofView, err = lookUp(approved, "id", viewIDs, func(r model.Review) string { return r.ID }); err != nil {
 		return g, err
 	}

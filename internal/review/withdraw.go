@@ -3,9 +3,12 @@ package review
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/fault"
@@ -22,6 +25,8 @@ const (
 	// longestWait is how long before its view a ledger row may have been listed.
 	longestWait = 14 * 24 * time.Hour
 )
+
+var advice = regexp.MustCompile(`(?i)[加减建清补平满空换]仓|[增减]持|持有|买|卖|申购|赎回|抄底|止[损盈]|介入|离场|\bbuy|\bsell|\d{6}`)
 
 // correctJob sends the correction of the view whose id is its payload.
 var correctJob = jobs.Kind[string]{Name: "correct", Queue: jobs.Background}
@@ -40,6 +45,13 @@ func (s *Service) Withdraw(ctx context.Context, viewID, actor, explanation strin
 	explanation = answer.WithoutMarkdown(explanation)
 	if flaws := answer.CheckText(explanation, maxCorrection); len(flaws) > 0 {
 		return fault.Refused.New("correction", "refused (%s): %s", flaws[0].Check, flaws[0].Advice)
+	}
+	// A correction passes the stop switch, review and suitability, so it must carry no advice.
+	switch {
+	case explanation != "" && s.Delivery.Policy.Review:
+		return fault.Refused.New("correction", "in review mode only the standard correction goes out unreviewed; send an explanation as a push")
+	case advice.MatchString(strings.ReplaceAll(norm.NFKC.String(explanation), view.Code.Code(), "")):
+		return fault.Refused.New("correction", "may explain the withdrawal, but not give a direction or name another code; send new advice as a push")
 	}
 	correction, err := s.Delivery.Composer.Render("correction", struct {
 		View        strategy.View

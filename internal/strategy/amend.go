@@ -82,10 +82,12 @@ func takeView(db *gorm.DB, id string) (row model.StrategyView, err error) {
 	return row, err
 }
 
-// WithWithdrawnViews returns those of the stored strategies that show a withdrawn view.
-func WithWithdrawnViews(db *gorm.DB, strategyIDs []string) (found []string, err error) {
-	err = db.Table("strategy_links").Joins("JOIN withdrawals ON withdrawals.view_id = strategy_links.view_id").
-		Where("strategy_id IN ?", strategyIDs).Pluck("strategy_id", &found).Error
+// Recalled returns those of the stored strategies that show a view which has
+// since been withdrawn or edited, and so may no longer be sent.
+func Recalled(db *gorm.DB, strategyIDs []string) (found []string, err error) {
+	err = db.Raw(`SELECT strategy_id FROM strategy_links l WHERE strategy_id IN ? AND (
+		EXISTS (SELECT 1 FROM withdrawals w WHERE w.view_id = l.view_id) OR
+		EXISTS (SELECT 1 FROM reviews r WHERE r.id = l.view_id AND r.state = ?))`, strategyIDs, model.ReviewReplaced).Scan(&found).Error
 	return found, err
 }
 
