@@ -12,9 +12,9 @@ import (
 const readBudget = 30_000
 
 type readArgs struct {
-	Doc    string `json:"doc" max:"300" doc:"A document's name, as the other filings tools give it."`
-	Pages  string `json:"pages" max:"200" doc:"Pages and ranges, counted from 1, such as 31 or 31-35,40."`
-	Offset int    `json:"offset,omitempty" min:"0" doc:"Only to continue within a long page: the next_offset of the call before."`
+	Doc    string   `json:"doc" max:"300" doc:"A document's name, as the other filings tools give it."`
+	Pages  []string `json:"pages" max:"50" doc:"Pages and ranges, counted from 1, such as 31 or 31-35,40."`
+	Offset int      `json:"offset,omitempty" min:"0" doc:"Only to continue within a long page: the next_offset of the call before."`
 }
 
 type readResult struct {
@@ -82,9 +82,9 @@ func (s shelf) read(ctx context.Context, args readArgs) (readResult, error) {
 	return result, nil
 }
 
-func parsePageRanges(text string) ([]pageRange, error) {
+func parsePageRanges(parts []string) ([]pageRange, error) {
 	var ranges []pageRange
-	for part := range strings.SplitSeq(strings.NewReplacer("，", ",", "、", ",", "[", "", "]", "").Replace(text), ",") {
+	for _, part := range parts {
 		var r pageRange
 		if match := rangeText.FindStringSubmatch(strings.TrimSpace(part)); match != nil {
 			r.first, _ = strconv.Atoi(match[1]) // six digits at most
@@ -93,7 +93,7 @@ func parsePageRanges(text string) ([]pageRange, error) {
 			}
 		}
 		if r.first < 1 || r.last < r.first {
-			return nil, badArgument("pages", "%q is not a page or a rising range; write such as 31 or 31-35,40", part)
+			return nil, badArgument("pages", "%.40q is not a page or a rising range; write such as 31 or 31-35,40", part)
 		}
 		ranges = append(ranges, r)
 	}

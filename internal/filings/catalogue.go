@@ -97,6 +97,12 @@ func (c *catalogue) company(name string) (Company, error) {
 	if at, ok := c.byKey[key]; ok {
 		return c.companies[at], nil
 	}
+	words, ticker := lexicon.SplitTicker(name)
+	if at, ok := c.byKey[lexicon.CompanyKey(ticker)]; ok {
+		if other, named := c.byKey[lexicon.CompanyKey(words)]; !named || other == at {
+			return c.companies[at], nil
+		}
+	}
 	if len(c.companies) == 0 {
 		return Company{}, fault.NotFound.New("", "company not found: %q; there are no filings yet", name)
 	}

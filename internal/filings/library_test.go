@@ -60,3 +60,14 @@ func TestEveryProcessFollowsIngestsAndRemovals(t *testing.T) {
 		assert.Equal(t, fault.NotFound, fault.Of(writer.Remove(ctx, "ACME_2024_10K")).Kind)
 	})
 }
+
+func TestACompanyAnswersToItsTickerAsQuoted(t *testing.T) {
+	library := stocked(t)
+	for name, want := range map[string]string{
+		"AAPL.O": "APPLE", "NASDAQ:AAPL": "APPLE", "Apple (AAPL)": "APPLE", "苹果（Nasdaq: AAPL）": "APPLE", "anvl.us": "ACME",
+		"Apple (ANVL)": "", "NYSE:": "",
+	} {
+		company, _ := library.Company(t.Context(), name)
+		assert.Equal(t, want, company.Name, name)
+	}
+}

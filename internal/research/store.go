@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"wxadvisor/internal/fault"
@@ -106,16 +108,36 @@ type Shelf struct {
 	Others []string
 }
 
+var fiscalYear = regexp.MustCompile(`(?i)(?:FY ?)?((?:19|20)\d\d) ?(?:财年|年度|年报|年)?的?`)
+
+// splitYear takes a year from either end of a request such as 苹果 2024年.
+func splitYear(request string) (name string, year int) {
+	for _, at := range fiscalYear.FindAllStringSubmatchIndex(request, -1) {
+		if at[0] == 0 || at[1] == len(request) {
+			year, _ = strconv.Atoi(request[at[2]:at[3]]) // four digits
+			return request[:at[0]] + request[at[1]:], year
+		}
+	}
+	return request, -1
+}
+
 // Browse looks up the last brief published about a company, by any of its names.
+// A year beside the name prefers that year's brief, if one is published.
 func (s *Service) Browse(ctx context.Context, name string) (shelf Shelf, err error) {
 	const published, suggestions = "published_at > 0", 8
 	company, err := s.opts.Library.Company(ctx, name)
+	year := -1                // of no brief
+	if fault.Of(err) != nil { // only now, since a stock code can look like a year
+		name, year = splitYear(name)
+		company, err = s.opts.Library.Company(ctx, name)
+	}
 	if err != nil && fault.Of(err) == nil {
 		return Shelf{}, err
 	}
 	shelf.Company = company.Name
 	var record model.Brief
-	err = s.opts.DB.Read(ctx).Where(published).Where("company = ?", company.Name).Order("published_at DESC, created_at DESC").Limit(1).Find(&record).Error
+	err = s.opts.DB.Read(ctx).Where(published).Where("company = ?", company.Name).
+		Order(fmt.Sprintf("fiscal_year = %d DESC, published_at DESC, created_at DESC", year)).Limit(1).Find(&record).Error
 	if err != nil {
 		return Shelf{}, fmt.Errorf("find the latest brief: %w", err)
 	}

@@ -25,6 +25,21 @@ func CompanyKey(name string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(name, " and ", ""), " ", "")
 }
 
+var (
+	bracketed = regexp.MustCompile(`^(.*)\(([^()]+)\)$`)
+	market    = regexp.MustCompile(`(?i)^(?:nasdaq\w*|nyse ?\w*|amex|otc|us|sse|szse|sh[ae]|hkex|hk|纳斯达克|纽交所) ?: ?|^\$|[. ](?:oq?|n|us|hk)$`)
+)
+
+// SplitTicker takes apart the ways that quote services write a company, such as
+// "Apple (AAPL)", "NASDAQ:AAPL" and "AAPL.O". The name may be empty.
+func SplitTicker(text string) (name, ticker string) {
+	ticker = strings.TrimSpace(norm.NFKC.String(text))
+	if parts := bracketed.FindStringSubmatch(ticker); parts != nil {
+		name, ticker = parts[1], strings.TrimSpace(parts[2])
+	}
+	return name, market.ReplaceAllString(ticker, "")
+}
+
 // Likeness is the share, from 0 to 1, of neighbouring characters that two keys have in common.
 func Likeness(a, b string) float64 {
 	left, right := []rune("^"+a+"$"), "^"+b+"$"

@@ -107,10 +107,27 @@ func TestRisksComeFromTheRiskSections(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %d p%d %s", flag.Category, flag.Mentions, flag.Passages[0].Page, flag.Passages[0].Text))
 	}
 	assert.Equal(t, []string{
-		"supply_chain 2 p2 We depend on one supplier of iron, and a shortage could stop our forges.",
-		"cyber 1 p3 A cyberattack could expose the records that we keep on customers.",
 		"currency 1 p4 汇率波动风险：公司出口以美元结算，人民币升值将减少利润。",
 		"other 1 p4 搬迁风险：厂区搬迁期间产量可能下降，影响按期交付。",
+		"supply_chain 2 p2 We depend on one supplier of iron, and a shortage could stop our forges.",
+		"cyber 1 p3 A cyberattack could expose the records that we keep on customers.",
 	}, got)
 	assert.Empty(t, facts.Risks("doc", []string{"We may face competition from other makers of anvils."}))
+}
+
+func TestChineseRisksLeadWithManagementsOutlook(t *testing.T) {
+	var got []string
+	for _, flag := range facts.Risks("doc", []string{
+		"（四）可能面对的风险\n1、政策风险\n行业受到国家鼓励，本公司不存在政策风险。\n2、搬迁风险\n厂区搬迁期间产量可能下降，已签订单的",
+		"交付将会推迟。\n第十节 财务报告\n1、汇率风险\n汇率风险是指因汇率变动而发生损失的风险。\n2、外汇风险\n本公司持有美元存款，汇率变动影响利润。",
+	}) {
+		for _, passage := range flag.Passages {
+			got = append(got, passage.Text)
+		}
+	}
+	assert.Equal(t, []string{
+		"搬迁风险：厂区搬迁期间产量可能下降，已签订单的…",
+		"外汇风险：本公司持有美元存款，汇率变动影响利润。",
+		"汇率风险：汇率风险是指因汇率变动而发生损失的风险。",
+	}, got)
 }

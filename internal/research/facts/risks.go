@@ -18,6 +18,7 @@ const (
 	minBodyRunes     = 15
 	maxBodyLines     = 12
 	maxSectionPages  = 60
+	maxOutlookPages  = 4
 )
 
 // risk is one statement of risk.
@@ -26,10 +27,13 @@ type risk struct {
 	weight   int
 	page     int
 	text     string
+	// outlook says that management lists it among the risks it may face.
+	outlook bool
 }
 
-// Risks returns the risks a document names, the most discussed category first,
-// each with up to three passages. It is empty if there is no risk section.
+// Risks returns the risks a document names, by category, each with up to three
+// passages. Categories in management's outlook come first, then the most
+// discussed. It is empty if there is no risk section.
 func Risks(doc string, pages []string) []RiskFlag {
 	var lines []line
 	for i, page := range pages {
@@ -42,11 +46,15 @@ func Risks(doc string, pages []string) []RiskFlag {
 	risks := slices.Concat(englishRisks(riskFactors(lines)), chineseRisks(lines))
 	slices.SortStableFunc(risks, func(a, b risk) int { return b.weight - a.weight })
 	flags, seen := []RiskFlag{}, map[string]bool{}
+	inOutlook := map[Category]int{} // 1 or 0
 	for _, r := range risks {
 		if seen[r.text] {
 			continue
 		}
 		seen[r.text] = true
+		if r.outlook {
+			inOutlook[r.category] = 1
+		}
 		i := slices.IndexFunc(flags, func(f RiskFlag) bool { return f.Category == r.category })
 		if i < 0 {
 			i, flags = len(flags), append(flags, RiskFlag{Category: r.category})
@@ -55,7 +63,9 @@ func Risks(doc string, pages []string) []RiskFlag {
 			flags[i].Passages = append(flags[i].Passages, Passage{Doc: doc, Page: r.page, Text: r.text})
 		}
 	}
-	slices.SortStableFunc(flags, func(a, b RiskFlag) int { return cmp.Compare(b.Mentions, a.Mentions) })
+	slices.SortStableFunc(flags, func(a, b RiskFlag) int {
+		return cmp.Or(inOutlook[b.Category]-inOutlook[a.Category], b.Mentions-a.Mentions)
+	})
 	return flags
 }
 
@@ -128,7 +138,7 @@ func englishRisk(text string, page int, isCaption bool) (risk, bool) {
 	if leansBack.MatchString(text) || len(text) > maxPassage {
 		weight -= 4
 	}
-	return risk{category, weight, page, shorten(text, maxPassage)}, hits > 0
+	return risk{category: category, weight: weight, page: page, text: shorten(text, maxPassage)}, hits > 0
 }
 
 const numbering = `^(?:[(（][\d一二三四五六七八九十]+[)）][、.．]?|[一二三四五六七八九十]+、|\d+(?:\.\d+)+|\d+[、.．)）]|[①-⑳]) ?`
@@ -137,35 +147,68 @@ var (
 	numbered    = regexp.MustCompile(numbering + `\p{Han}`)
 	riskHeading = regexp.MustCompile(numbering + `([^，。；：:|]{2,30}?风险)(?:$|[：:。])`)
 	// riskSection heads a list of risks and is not one itself.
-	riskSection = regexp.MustCompile(`面[对临]的(?:主要)?风险|相关的风险`)
-	furniture   = regexp.MustCompile(`^[-\d /]+$|[√□]|年度报告(?:全文)?$|\|`)
+	riskSection  = regexp.MustCompile(`面[对临]的(?:主要)?风险|相关的风险`)
+	outlookStart = regexp.MustCompile(`^(?:` + numbering + `)?[\p{Han}、]{0,8}(?:面[对临]的(?:主要)?风险|风险因素)[\p{Han}、]{0,10}$`)
+	outlookEnd   = regexp.MustCompile(`^第[一二三四五六七八九十]+[节章]`)
+	// denial ends its sentence, so that 不存在…风险，但… is still a risk.
+	denial     = regexp.MustCompile(`(?:不存在|不涉及|[不未]面临|没有|[并均暂，]无)[^，,。；]{0,20}风险。?$`)
+	concession = regexp.MustCompile(`但|不排除|若|如果|可能`)
+	definition = regexp.MustCompile(`^[^。]{0,20}风险[，,]?是?指`)
+	fullStop   = regexp.MustCompile(`[。！？；.][”）)]?$`)
+	furniture  = regexp.MustCompile(`^[-\d /]+$|[√□]|年度报告(?:全文)?$|\|`)
 )
 
 // chineseRisks reads the numbered headings that name a risk, and the text under each.
 func chineseRisks(lines []line) []risk {
 	var risks []risk
+	outlookUntil := 0 // the last page that the outlook may reach
 	for i, l := range lines {
+		if outlookEnd.MatchString(l.text) {
+			outlookUntil = 0
+		}
 		if !strings.Contains(l.text, "风险") {
 			continue
+		}
+		if outlookStart.MatchString(l.text) {
+			outlookUntil = l.page + maxOutlookPages
 		}
 		match := riskHeading.FindStringSubmatch(l.text)
 		if match == nil || riskSection.MatchString(match[1]) {
 			continue
 		}
-		body, page := l.text[len(match[0]):], l.page
-		for _, next := range lines[i+1 : min(len(lines), i+1+maxBodyLines)] {
-			if numbered.MatchString(next.text) || body != "" && next.page != page {
-				break
-			}
-			if !furniture.MatchString(next.text) {
-				body, page = body+next.text, next.page
-			}
-		}
-		if utf8.RuneCountInString(body) < minBodyRunes {
+		body, page := bodyOf(line{l.page, l.text[len(match[0]):]}, lines[i+1:])
+		if utf8.RuneCountInString(body) < minBodyRunes || denial.MatchString(body) && !concession.MatchString(body) {
 			continue
 		}
-		category, _ := classify(match[1])
-		risks = append(risks, risk{category: category, page: page, text: shorten(match[1]+"："+body, maxPassageChinese)})
+		r := risk{page: page, text: shorten(match[1]+"："+body, maxPassageChinese), outlook: l.page <= outlookUntil}
+		r.category, _ = classify(match[1])
+		switch {
+		case r.outlook:
+			r.weight = 1
+		case definition.MatchString(body):
+			r.weight = -1
+		}
+		risks = append(risks, r)
 	}
 	return risks
+}
+
+// bodyOf joins the text under a heading. A quotation stays on the one page it
+// cites, so it ends with an ellipsis if its sentence goes on.
+func bodyOf(opening line, rest []line) (body string, page int) {
+	body, page = opening.text, opening.page
+	for i, next := range rest {
+		switch {
+		case numbered.MatchString(next.text):
+			return body, page
+		case i >= maxBodyLines || body != "" && next.page != page:
+			if !fullStop.MatchString(body) {
+				body += "…"
+			}
+			return body, page
+		case !furniture.MatchString(next.text):
+			body, page = body+next.text, next.page
+		}
+	}
+	return body, page
 }
