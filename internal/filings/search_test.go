@@ -14,6 +14,7 @@ import (
 
 	"wxadvisor/internal/fault"
 	"wxadvisor/internal/testenv"
+	"wxadvisor/internal/testenv/property"
 	"wxadvisor/model/modeltest"
 )
 
@@ -101,7 +102,7 @@ func TestCompaniesAnswerToAllTheirNames(t *testing.T) {
 func TestAnyTextIsAValidQuery(t *testing.T) {
 	library := stocked(t)
 	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{`"`, "AND", "NEAR(", "body:", "*", "\xff", "acme", "revenue", "FY"}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		hits, err := library.Search(t.Context(), Query{Text: strings.Join(rapid.SliceOfN(pieces, 0, 5).Draw(t, "pieces"), " ")})
 		require.True(t, err == nil || fault.Of(err) != nil, err)
 		for _, hit := range hits {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"wxadvisor/internal/research/facts"
+	"wxadvisor/internal/testenv/property"
 )
 
 func describe(s facts.Statements) (lines []string) {
@@ -83,7 +84,7 @@ func TestStatementsReadInEveryLayout(t *testing.T) {
 func TestAShuffledFilingYieldsOnlyNumbersOnThePageCited(t *testing.T) {
 	for _, layout := range layouts {
 		lines := strings.Split(layout.text, "\n")
-		rapid.Check(t, func(t *rapid.T) {
+		property.Check(t, func(t *rapid.T) {
 			text := lines[0] + "\n" + strings.Join(rapid.SliceOf(rapid.SampledFrom(lines)).Draw(t, "lines"), "\n")
 			pages := strings.Split(text, "\f")
 			for _, f := range facts.Extract("doc", pages).Figures {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"wxadvisor/internal/research/verify"
+	"wxadvisor/internal/testenv/property"
 )
 
 func evidence(t require.TestingT) *verify.Evidence {
@@ -92,7 +93,7 @@ func TestDerivedFiguresComeFromTheCalculator(t *testing.T) {
 func TestCheckLosesNoText(t *testing.T) {
 	e := evidence(t)
 	pieces := rapid.SampledFrom([]string{"1", "482", ",", ".", "-", "亿", "美元", "%", " ", "[ACME p.3]", "(", ")", "五百", "$", "x"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 		var joined strings.Builder
 		for _, span := range e.Check(text)[0] {
