@@ -27,7 +27,7 @@ func (v *visitor) uploadFile(path, content string) consolePage {
 	_, err = io.WriteString(file, content)
 	require.NoError(v.desk, err)
 	require.NoError(v.desk, form.Close())
-	return v.read(v.client.Post(v.desk.url+"/console"+path, form.FormDataContentType(), &body)) //nolint:bodyclose // read closes it
+	return v.read(v.client.Post(v.desk.url+"/console"+path, form.FormDataContentType(), &body))
 }
 
 func TestConsoleFollowerFromBindingToErasure(t *testing.T) {

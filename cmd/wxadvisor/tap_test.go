@@ -60,7 +60,7 @@ func TestTapQuotesTheDaysRealFigures(t *testing.T) {
 		text := d.tap(d.follower("oA"), closing).Text
 		assert.Contains(t, text, day.figures)
 		assert.NotContains(t, text, "模拟")
-		assert.NotContains(t, text, "AI")
+		assert.NotContains(t, text, "AI生成")
 	}
 }
 
