@@ -206,7 +206,9 @@ func (f field) bindList(raw json.RawMessage, target *[]string) error {
 		if !ok {
 			return errors.New("must be a list of strings")
 		}
-		text = legalForm.ReplaceAllString(text, " $1")
+		if strings.Contains(text, ",") {
+			text = legalForm.ReplaceAllString(text, " $1")
+		}
 		for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(listPunctuation, r) }) {
 			if item = strings.Trim(item, " '\r"); item != "" {
 				*target = append(*target, item)
@@ -225,6 +227,9 @@ func (f field) bindList(raw json.RawMessage, target *[]string) error {
 // scalarText returns a JSON string or number as trimmed text, and null or
 // nothing as "". It reports false for any other value.
 func scalarText(raw json.RawMessage) (string, bool) {
+	if len(raw) > 0 && (raw[0] == '[' || raw[0] == '{') {
+		return "", false
+	}
 	var text string
 	if len(raw) == 0 || json.Unmarshal(raw, &text) == nil {
 		return strings.TrimSpace(text), true
