@@ -43,23 +43,10 @@ func problemOf(err error) *problem {
 		return p
 	}
 	if mistake := fault.Of(err); mistake != nil {
-		return &problem{status: statusOf(mistake.Kind), Message: mistake.Error(), Field: mistake.Field}
+		return &problem{status: mistake.Kind.HTTPStatus(), Message: mistake.Error(), Field: mistake.Field}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return &problem{status: http.StatusServiceUnavailable, Message: "the service could not answer in time; try again"}
 	}
 	return &problem{status: http.StatusInternalServerError, Message: "the service failed; its log has the cause"}
-}
-
-func statusOf(kind fault.Kind) int {
-	switch kind {
-	case fault.Refused:
-		return http.StatusUnprocessableEntity
-	case fault.NotFound:
-		return http.StatusNotFound
-	case fault.Conflict:
-		return http.StatusConflict
-	default:
-		return http.StatusBadRequest
-	}
 }

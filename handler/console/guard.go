@@ -135,14 +135,5 @@ func statusOf(err error) int {
 	if errors.Is(err, staff.ErrThrottled) {
 		return http.StatusTooManyRequests
 	}
-	switch fault.Of(err).Kind {
-	case fault.NotFound:
-		return http.StatusNotFound
-	case fault.Conflict:
-		return http.StatusConflict
-	case fault.Refused:
-		return http.StatusUnprocessableEntity
-	default:
-		return http.StatusBadRequest
-	}
+	return fault.Of(err).Kind.HTTPStatus()
 }

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"net/http"
 )
 
 // Kind says what sort of mistake was made.
@@ -52,4 +53,18 @@ func Of(err error) *Error {
 func (k Kind) Is(err error) bool {
 	found := Of(err)
 	return found != nil && found.Kind == k
+}
+
+// HTTPStatus is the status with which a mistake of the kind is answered.
+func (k Kind) HTTPStatus() int {
+	switch k {
+	case Refused:
+		return http.StatusUnprocessableEntity
+	case NotFound:
+		return http.StatusNotFound
+	case Conflict:
+		return http.StatusConflict
+	default:
+		return http.StatusBadRequest
+	}
 }

@@ -16,8 +16,16 @@ func CountGone(db *gorm.DB, openids []string) (int, error) {
 
 // OptedIn returns those of openids who have agreed to the topic.
 func OptedIn(db *gorm.DB, topic Topic, openids []string) ([]string, error) {
-	var agreed []string
-	err := db.Model(&model.Consent{}).
-		Where("topic = ? AND openid IN ? AND granted = ?", topic, openids, true).Pluck("openid", &agreed).Error
-	return agreed, err
+	return chose(db, topic, openids, true)
+}
+
+// OptedOut returns those of openids who have refused the topic.
+func OptedOut(db *gorm.DB, topic Topic, openids []string) ([]string, error) {
+	return chose(db, topic, openids, false)
+}
+
+func chose(db *gorm.DB, topic Topic, openids []string, granted bool) (found []string, err error) {
+	err = db.Model(&model.Consent{}).
+		Where("topic = ? AND openid IN ? AND granted = ?", topic, openids, granted).Pluck("openid", &found).Error
+	return found, err
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"wxadvisor/model"
@@ -53,12 +52,4 @@ func Choose(tx *model.Tx, choice Choice) error {
 		}
 	}
 	return nil
-}
-
-// OptedOut returns those of openids who have refused the topic.
-func OptedOut(db *gorm.DB, topic Topic, openids []string) ([]string, error) {
-	var refused []string
-	err := db.Model(&model.Consent{}).
-		Where("topic = ? AND openid IN ? AND granted = ?", topic, openids, false).Pluck("openid", &refused).Error
-	return refused, err
 }

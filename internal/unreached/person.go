@@ -69,8 +69,6 @@ func reasonText(code string) string {
 		return "当日发送额度已用完"
 	case "no_strategy":
 		return "未能生成策略"
-	case "not_sent":
-		return "消息未能发出"
 	}
 	return "其他原因（" + code + "）"
 }

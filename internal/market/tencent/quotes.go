@@ -39,18 +39,7 @@ const (
 
 // Quotes implements market.Source.
 func (s *Source) Quotes(ctx context.Context, at market.Session, symbols []market.Symbol) (map[market.Symbol]market.Quote, error) {
-	quotes := make(map[market.Symbol]market.Quote, len(symbols))
-	for batch := range slices.Chunk(symbols, quotesPerRequest) {
-		records, err := s.fetchRecords(ctx, batch)
-		if err != nil {
-			return nil, err
-		}
-		for symbol, record := range records {
-			q, err := parseQuote(symbol, record)
-			quotes[symbol] = feed.Place(at, q, err)
-		}
-	}
-	return quotes, nil
+	return feed.Quotes(ctx, at, slices.Chunk(symbols, quotesPerRequest), s.fetchRecords, parseQuote)
 }
 
 // fetchRecords leaves out the symbols that the feed does not know.

@@ -1,0 +1,29 @@
+package feed
+
+import (
+	"context"
+	"iter"
+
+	"wxadvisor/internal/market"
+)
+
+// Quotes serves a feed that answers with a text record for each symbol. A batch
+// that cannot be fetched fails them all; a record that cannot be parsed, only its own quote.
+func Quotes(
+	ctx context.Context, at market.Session, batches iter.Seq[[]market.Symbol],
+	fetch func(context.Context, []market.Symbol) (map[market.Symbol]string, error),
+	parse func(market.Symbol, string) (market.Quote, error),
+) (map[market.Symbol]market.Quote, error) {
+	quotes := make(map[market.Symbol]market.Quote)
+	for batch := range batches {
+		records, err := fetch(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for symbol, record := range records {
+			q, err := parse(symbol, record)
+			quotes[symbol] = Place(at, q, err)
+		}
+	}
+	return quotes, nil
+}
