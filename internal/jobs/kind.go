@@ -32,6 +32,9 @@ const (
 // queues are in order of urgency.
 var queues = []Queue{Taps, Engine, Express, Bulk, Background}
 
+// isAwaited is true for the queues whose work a follower is waiting for.
+func (q Queue) isAwaited() bool { return q == Taps || q == Engine }
+
 // takesPriorities is false for the queues that run in order of due time alone, which is cheaper to look up.
 func (q Queue) takesPriorities() bool { return q == Bulk || q == Express }
 

@@ -11,6 +11,7 @@ import (
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/logging"
+	"wxadvisor/internal/platform/urgency"
 	"wxadvisor/model"
 )
 
@@ -56,6 +57,9 @@ func (r *Runner) Run(ctx context.Context, ticket Ticket) error {
 	}
 	start := time.Now()
 	ctx = logging.WithTrace(ctx, traceOf(lease.job.ID))
+	if Queue(lease.job.Queue).isAwaited() {
+		ctx = urgency.Mark(ctx)
+	}
 	running, stop := context.WithCancelCause(ctx)
 	go lease.keep(running, stop)
 	result := r.handle(running, lease)
