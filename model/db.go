@@ -66,7 +66,10 @@ func (db *DB) write(ctx context.Context, isBulk bool, fn func(tx *Tx) error) err
 		tx := &Tx{dialect: db.dialect}
 		err := db.transact(ctx, isBulk, func(g *gorm.DB) error {
 			tx.DB = g
-			return fn(tx)
+			if err := fn(tx); err != nil {
+				return err
+			}
+			return tx.flush()
 		})
 		if err == nil {
 			for _, hook := range tx.hooks {
@@ -126,8 +129,36 @@ func closePool(g *gorm.DB) error {
 // update counts the rows matched, changed or not.
 type Tx struct {
 	*gorm.DB
-	dialect Dialect
-	hooks   []func()
+	dialect  Dialect
+	hooks    []func()
+	deferred []Flusher
+}
+
+// Flusher gathers writes, and makes them when Flush is called.
+type Flusher interface{ Flush(tx *Tx) error }
+
+// Deferred returns the transaction's one T, which starts as its zero value and is flushed just before the commit.
+func Deferred[T any, P interface {
+	*T
+	Flusher
+}](tx *Tx) P {
+	for _, flusher := range tx.deferred {
+		if found, ok := flusher.(P); ok {
+			return found
+		}
+	}
+	added := P(new(T))
+	tx.deferred = append(tx.deferred, added)
+	return added
+}
+
+func (tx *Tx) flush() error {
+	for _, flusher := range tx.deferred {
+		if err := flusher.Flush(tx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // AfterCommit runs fn once the transaction has committed, and never otherwise.

@@ -59,6 +59,23 @@ type Delivery struct {
 	// quota or time, so that its index lists just those.
 	MissedAt  Millis
 	CreatedAt Millis
+	// Totalled is set if its origin has DeliveryTotals. It is no column: the
+	// queries that read a row in order to change it select it.
+	Totalled bool `gorm:"->"`
+}
+
+// DeliveryTotal is how many of a push's ledger rows have one state and reason.
+type DeliveryTotal struct {
+	Origin     string        `gorm:"primaryKey"`
+	State      DeliveryState `gorm:"primaryKey"`
+	Reason     string        `gorm:"primaryKey"`
+	Recipients int
+}
+
+// LateReply notes that a reply was sent long after its ledger row was added.
+type LateReply struct {
+	SentAt    Millis `gorm:"primaryKey"`
+	CreatedAt Millis `gorm:"primaryKey;autoCreateTime:false"`
 }
 
 // Message is the exact wording sent. Recipients of the same words share a row;

@@ -120,6 +120,8 @@ func (r release) upgrade(t *testing.T, dialect model.Dialect) *desk {
 		require.NoError(t, err, before.name)
 		assert.Equal(t, before.lines(), scanTable(t, before.name, rows).lines(), before.name)
 	}
+	require.NotZero(t, d.count(&model.DeliveryTotal{}, "recipients > 0"))
+	modeltest.CheckTotals(t, d.db)
 	d.execSQL("DELETE FROM settings WHERE name = 'installation'") // or tests that share a Redis would share its queues
 	return d
 }
@@ -152,6 +154,7 @@ func (r release) checkService(t *testing.T, d *desk) {
 	assert.Equal(t, delivery.Counts{Delivered: 1}, d.finished(r.HeldPush), "stored jobs still run")
 	assert.Equal(t, r.HeldPush, d.startPush(heldPushRequest), "and idempotency keys still hold")
 	assert.Contains(t, d.ask(d.follower("oInvited"), "绑定 "+r.BindingCode), "绑定成功")
+	modeltest.CheckTotals(t, d.db)
 }
 
 // storedTable is a table's rows, with booleans as bool and text as string.

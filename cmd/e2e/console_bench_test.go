@@ -11,6 +11,7 @@ import (
 	"wxadvisor/cmd/internal/app"
 	"wxadvisor/internal/access"
 	"wxadvisor/model"
+	"wxadvisor/model/modeltest"
 )
 
 // BenchmarkConsolePages loads each page over 100,000 followers and a million
@@ -70,13 +71,14 @@ func (d *desk) swell(followers int) {
 		require.NoError(d, tx.Exec(`INSERT INTO consents SELECT openid, 'closing', true, 1 FROM followers WHERE scene = 'bulk'`).Error)
 		require.NoError(d, tx.Exec(`INSERT INTO audit_entries (actor, action, subject, detail, at)
 			SELECT 'command line', 'client.set', customer_id, '', 1 FROM followers WHERE scene = 'bulk'`).Error)
-		return tx.Exec(`WITH latest AS MATERIALIZED (SELECT id, created_at AS at,
+		require.NoError(d, tx.Exec(`WITH latest AS MATERIALIZED (SELECT id, created_at AS at,
 				(SELECT MAX(message_id) FROM deliveries WHERE origin = pushes.id) AS message FROM pushes ORDER BY created_at DESC LIMIT 10),
 			oldest_first AS MATERIALIZED (SELECT * FROM latest ORDER BY at)
 			INSERT INTO deliveries (origin, openid, channel, state, reason, message_id, attempts, sent_at, settled_at, missed_at, created_at)
 			SELECT id, openid, 'template', iif(status = 'following', 'delivered', 'unreached'), iif(status = 'following', '', status),
 				message, 1, at, at, iif(status = 'following', 0, at), at
-			FROM oldest_first CROSS JOIN followers WHERE scene = 'bulk'`).Error
+			FROM oldest_first CROSS JOIN followers WHERE scene = 'bulk'`).Error)
+		return tx.Exec("REPLACE INTO delivery_totals (origin, state, reason, recipients) " + modeltest.CountedTotals).Error
 	}))
 }
 

@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/sim/simulator"
 	"wxadvisor/model"
+	"wxadvisor/model/modeltest"
 )
 
 // faultRecord is two accounts of a run: the service's own, and that of those around it.
@@ -75,6 +76,7 @@ type period struct{ from, to time.Time }
 // record gathers both accounts. It is steady if the ledger did not change meanwhile.
 func (r *faultRun) record() (record *faultRecord, steady bool) {
 	record = &faultRecord{ledger: r.readLedger(), storedPushes: map[string]push.Push{}, following: map[string]bool{}}
+	modeltest.CheckTotals(r, r.db)
 	var pushIDs, following []string
 	require.NoError(r, r.db.Read(r.Context()).Model(&model.Push{}).Pluck("id", &pushIDs).Error)
 	for _, id := range pushIDs {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"os/exec"
@@ -21,6 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"wxadvisor/internal/market"
 	"wxadvisor/internal/sim/simulator"
 	"wxadvisor/model"
 )
@@ -100,6 +102,74 @@ func BenchmarkPush(b *testing.B) {
 		b.ReportMetric(idle, "idle-tap-p99-ms")
 		b.ReportMetric(percentileMillis(run.taps, 99)/idle, "x-idle-tap")
 	})
+}
+
+// BenchmarkPersonalisedPush sends each of 100,000 clients, or 5,000 with -short, a strategy on
+// their own holdings, fitted to their risk grade. The time includes writing the views, by the rules.
+func BenchmarkPersonalisedPush(b *testing.B) {
+	audience := benchAudience
+	if testing.Short() {
+		audience /= 20
+	}
+	d := newDesk(b, setup{
+		wechat:   simulator.Options{Latency: benchLatency, Receipts: simulator.ReceiptsNever},
+		settings: []string{"COMPLIANCE__REQUIRE_CLIENT=true", "WECHAT__DAILY_QUOTA=10000000", "LOG__LEVEL=warn"},
+	}).investors(audience, 300)
+	server := d.spawn("")
+
+	start := time.Now()
+	id := d.startPush(`{"audience": "subscribers", "include_position": true}`)
+	require.Eventually(b, func() bool { return d.pushState(id).Status.IsFinal() }, 30*time.Minute, 100*time.Millisecond)
+	rate := float64(audience) / time.Since(start).Seconds()
+	require.Equal(b, audience, d.pushState(id).Counts.Accepted)
+	require.Equal(b, audience, d.wx.Stats().TemplatesDelivered)
+	require.Greater(b, int(d.count(&model.Message{}, "strategy_id <> ''")), audience*9/10, "nearly all differ")
+
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(rate, "msg/s")
+	b.ReportMetric(peakMB(server), "peak-MB")
+	b.ReportMetric(float64(cpuUsed(server).Microseconds())/float64(audience), "cpu-µs/msg")
+	bare := d.bareLoopRate(audience)
+	b.ReportMetric(bare, "bare-msg/s")
+	b.ReportMetric(rate/bare, "x-bare-loop")
+}
+
+// investors adds n subscribers who are clients, of grades C1 to C5. Each holds from one to
+// eleven of so many shares, which are rated R1 to R5.
+func (d *desk) investors(n, instruments int) *desk {
+	const batch = 5000
+	random, stated := rand.New(rand.NewPCG(1, 2)), model.MillisOf(market.Date("2026-06-30").At(15, 0))
+	ratings := make([]model.Rating, instruments)
+	for i := range ratings {
+		ratings[i] = model.Rating{Symbol: fmt.Sprint("sh", 600000+i), Risk: 1 + i%5}
+	}
+	d.insert(ratings)
+	for first := 0; first < n; first += batch {
+		var (
+			followers []model.Follower
+			consents  []model.Consent
+			terms     []model.ClientTerms
+			holdings  []model.Holding
+		)
+		for i := first; i < min(n, first+batch); i++ {
+			openid, customer := realisticOpenID(i), fmt.Sprintf("c%07d", i)
+			d.wx.AddUsers(simulator.User{OpenID: openid, Following: true})
+			followers = append(followers, model.Follower{OpenID: openid, CustomerID: &customer, Status: model.FollowUnknown})
+			consents = append(consents, model.Consent{OpenID: openid, Topic: "closing", Granted: true})
+			terms = append(terms, model.ClientTerms{
+				CustomerID: customer, Agreement: "A-" + customer, AgreementFrom: "2026-01-01", AgreementUntil: "2099-12-31",
+				Grade: 1 + i%5, GradeUntil: "2099-12-31",
+			})
+			for _, held := range random.Perm(instruments)[:1+random.IntN(11)] {
+				holdings = append(holdings, model.Holding{
+					Owner: customer, Symbol: ratings[held].Symbol, Source: "firm", StatedAt: stated, UpdatedAt: stated,
+					Quantity: fmt.Sprint(100 * (1 + random.IntN(50))), Cost: fmt.Sprintf("%.2f", 5+45*random.Float64()),
+				})
+			}
+		}
+		d.insert(followers, consents, terms, holdings)
+	}
+	return d
 }
 
 // BenchmarkMillion compares a push to a million with one to 100,000, each on a PostgreSQL schema of its own.

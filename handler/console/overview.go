@@ -34,7 +34,7 @@ func (c *console) overviewPage(r *request) (err error) {
 	if data.Activity, err = c.Board.Activity(limited); err != nil {
 		return err
 	}
-	if data.Pushes, err = c.listPushes(limited, r, "", "", 5); err != nil {
+	if data.Pushes, err = c.listPushes(r, "", "", 5); err != nil {
 		return err
 	}
 	data.Volume, data.Rate = deliveryCharts(r, data.Activity.Value.Days)

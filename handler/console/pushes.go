@@ -7,7 +7,6 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/push"
-	"wxadvisor/internal/report/overview"
 	"wxadvisor/model"
 )
 
@@ -18,31 +17,18 @@ const (
 
 // pushList is the data of the "push-table" part.
 type pushList struct {
-	Orders   []push.Order
-	Progress overview.Reading[map[string]push.Push]
-	Next     string
+	Orders []push.Order
+	Next   string
 }
 
 // IsLive reports whether the list is likely to change.
 func (l pushList) IsLive() bool {
-	return l.Progress.Pending || slices.ContainsFunc(l.Orders, func(o push.Order) bool {
-		return !o.Status.IsFinal() || !l.Progress.Value[o.ID].Status.IsFinal()
-	})
+	return slices.ContainsFunc(l.Orders, func(o push.Order) bool { return !o.Status.IsFinal() })
 }
 
-// listPushes waits for the counts until limited ends.
-func (c *console) listPushes(
-	limited context.Context, r *request, status model.PushStatus, after string, limit int,
-) (list pushList, err error) {
-	if list.Orders, err = c.Pushes.Orders(r.ctx, push.Filter{Status: status}, after, limit+1); err != nil {
-		return list, err
-	}
-	list.Orders, list.Next = cutPage(list.Orders, limit, func(o push.Order) string { return o.ID })
-	ids := make([]string, len(list.Orders))
-	for i, order := range list.Orders {
-		ids[i] = order.ID
-	}
-	list.Progress, err = c.Board.Progress(limited, ids)
+func (c *console) listPushes(r *request, status model.PushStatus, after string, limit int) (list pushList, err error) {
+	orders, err := c.Pushes.Orders(r.ctx, push.Filter{Status: status}, after, limit+1)
+	list.Orders, list.Next = cutPage(orders, limit, func(o push.Order) string { return o.ID })
 	return list, err
 }
 
@@ -52,9 +38,7 @@ type pushesData struct {
 }
 
 func (c *console) pushesPage(r *request) error {
-	limited, cancel := context.WithTimeout(r.ctx, figuresWait)
-	defer cancel()
-	list, err := c.listPushes(limited, r, model.PushStatus(r.value("status")), r.value("after"), pushesPerPage)
+	list, err := c.listPushes(r, model.PushStatus(r.value("status")), r.value("after"), pushesPerPage)
 	if err != nil {
 		return err
 	}
@@ -64,8 +48,7 @@ func (c *console) pushesPage(r *request) error {
 }
 
 type pushData struct {
-	push.Push
-	Order      push.Order
+	push.Order
 	Recipients []push.Recipient
 	Next       string
 }
@@ -93,16 +76,13 @@ func (p pushData) IsLive() bool { return !p.Status.IsFinal() || p.Counts.Open()+
 
 // MayRetry reports whether some recipients may have been missed through our own fault.
 func (p pushData) MayRetry() bool {
-	restoredCorrection := p.Order.Request.Corrects != "" && p.Reason == string(delivery.Restored)
+	restoredCorrection := p.Request.Corrects != "" && p.Reason == string(delivery.Restored)
 	return p.Status.IsFinal() && p.Counts.Failed+p.Counts.Skipped > 0 || restoredCorrection
 }
 
 func (c *console) pushPage(r *request) (err error) {
 	var data pushData
-	if data.Push, err = c.Pushes.Get(r.ctx, r.param("id")); err != nil {
-		return err
-	}
-	if data.Order, err = c.Pushes.Order(r.ctx, data.ID); err != nil {
+	if data.Order, err = c.Pushes.Order(r.ctx, r.param("id")); err != nil {
 		return err
 	}
 	state := model.DeliveryState(r.value("state"))

@@ -42,7 +42,7 @@ func (c *console) viewPage(r *request) error {
 type withdrawalData struct {
 	strategy.View
 	// Reached is nil if it was not counted.
-	Reached *push.Reached
+	Reached *push.Reach
 }
 
 func (c *console) withdrawalPage(r *request) error {
@@ -55,7 +55,7 @@ func (c *console) withdrawalPage(r *request) error {
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, reachTimeout)
 	defer cancel()
-	reached, err := c.Pushes.Reached(ctx, v.ID)
+	reached, err := c.Pushes.CountReached(ctx, v.ID)
 	if err != nil && ctx.Err() != nil {
 		return r.render("withdraw", withdrawalData{View: v})
 	}

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,15 +35,11 @@ func markSending(tx *model.Tx, rows []*model.Delivery, messageID string, now mod
 			fresh = append(fresh, row)
 		}
 	}
-	const update = "UPDATE deliveries SET attempts = attempts + 1, due_at = 0, "
-	if len(fresh) > 0 {
-		sql := update + "state = ?, sent_at = ?, message_id = ? WHERE " + idIn(fresh)
-		if err := tx.Exec(sql, model.Sending, now, messageID).Error; err != nil {
-			return fmt.Errorf("begin sends: %w", err)
-		}
+	if err := beginSends(tx, fresh, messageID, now); err != nil {
+		return fmt.Errorf("begin sends: %w", err)
 	}
 	if len(inDoubt) > 0 {
-		if err := tx.Exec(update+"doubted = ? WHERE "+idIn(inDoubt), true).Error; err != nil {
+		if err := tx.Exec(beginCall+"doubted = ? WHERE "+idIn(inDoubt), true).Error; err != nil {
 			return fmt.Errorf("begin resends: %w", err)
 		}
 	}
@@ -58,18 +55,52 @@ func markSending(tx *model.Tx, rows []*model.Delivery, messageID string, now mod
 	return nil
 }
 
-// Record writes outcomes on rows that are still open, a statement for each
-// distinct change. Once tx commits, the structs are updated to match.
-func (l Ledger) Record(tx *model.Tx, outcomes ...Outcome) error {
-	now, groups := l.now(), make(map[change][]Outcome)
-	for _, r := range outcomes {
-		groups[r.change] = append(groups[r.change], r)
+var errStale = errors.New("a ledger row is no longer queued, as it was when it was read")
+
+const beginCall = "UPDATE deliveries SET attempts = attempts + 1, due_at = 0, "
+
+func beginSends(tx *model.Tx, queued []*model.Delivery, messageID string, now model.Millis) error {
+	if len(queued) == 0 {
+		return nil
 	}
-	for c, group := range groups {
-		if err := writeChange(tx.Where(openRows), c, group, now); err != nil {
+	result := tx.Exec(beginCall+"state = ?, sent_at = ?, message_id = ? WHERE state = ? AND "+idIn(queued),
+		model.Sending, now, messageID, model.Queued)
+	if result.Error != nil {
+		return result.Error
+	}
+	if int(result.RowsAffected) != len(queued) {
+		return errStale
+	}
+	for _, row := range queued {
+		if row.Totalled {
+			movesOf(tx).move(bucket{origin: row.Origin, state: model.Queued}, model.Sending, "", 1)
+		}
+	}
+	return noteLateReplies(tx, queued, now)
+}
+
+// step is a change to open rows. For those that are Totalled, from is the bucket that they were read in.
+type step struct {
+	change
+	from bucket
+}
+
+// Record writes outcomes on rows that are still open, a statement for each distinct change. A row that is
+// Totalled must also be in the state that its struct has. Once tx commits, the structs are updated to match.
+func (l Ledger) Record(tx *model.Tx, outcomes ...Outcome) error {
+	now, groups := l.now(), make(map[step][]Outcome)
+	for _, r := range outcomes {
+		s := step{change: r.change}
+		if r.row.Totalled {
+			s.from = bucket{origin: r.row.Origin, state: r.row.State}
+		}
+		groups[s] = append(groups[s], r)
+	}
+	for s, group := range groups {
+		if err := s.write(tx, group, now); err != nil {
 			return err
 		}
-		if err := learnFollowStatus(tx, c, group); err != nil {
+		if err := learnFollowStatus(tx, s.change, group); err != nil {
 			return err
 		}
 	}
@@ -82,6 +113,16 @@ func (l Ledger) Record(tx *model.Tx, outcomes ...Outcome) error {
 		}
 	})
 	return nil
+}
+
+func (s step) write(tx *model.Tx, group []Outcome, now model.Millis) error {
+	if s.from == (bucket{}) {
+		_, err := writeChange(tx.Where(openRows), s.change, group, now)
+		return err
+	}
+	changed, err := writeChange(tx.Where(openRows).Where("state = ?", s.from.state), s.change, group, now)
+	movesOf(tx).move(s.from, s.state, s.reason, changed)
+	return err
 }
 
 func (c change) applyTo(row *model.Delivery, now model.Millis) {
@@ -100,8 +141,8 @@ func (c change) applyTo(row *model.Delivery, now model.Millis) {
 	}
 }
 
-// writeChange applies c to those of the group's rows that scope selects.
-func writeChange(scope *gorm.DB, c change, group []Outcome, now model.Millis) error {
+// writeChange applies c to those of the group's rows that scope selects, and counts them.
+func writeChange(scope *gorm.DB, c change, group []Outcome, now model.Millis) (int, error) {
 	var row model.Delivery
 	c.applyTo(&row, now)
 	ids := make([]int64, len(group))
@@ -124,10 +165,11 @@ func writeChange(scope *gorm.DB, c change, group []Outcome, now model.Millis) er
 		byID := gorm.Expr("CASE id" + msgIDs.String() + " ELSE msg_id END")
 		changes = append(changes, model.Change{Column: "msg_id", To: byID})
 	}
-	if err := model.Update(scope.Table("deliveries").Where(numbersIn(ids)), changes...).Error; err != nil {
-		return fmt.Errorf("record sends: %w", err)
+	result := model.Update(scope.Table("deliveries").Where(numbersIn(ids)), changes...)
+	if result.Error != nil {
+		return 0, fmt.Errorf("record sends: %w", result.Error)
 	}
-	return nil
+	return int(result.RowsAffected), nil
 }
 
 // learnFollowStatus remembers a refusal that would meet every later send too.

@@ -10,6 +10,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/logging"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
@@ -61,7 +62,7 @@ func (s *Receipts) applyBatch(ctx context.Context, receipts []model.Receipt) err
 	if err != nil {
 		return err
 	}
-	groups := make(map[change][]Outcome)
+	var outcomes []Outcome
 	var finished, waiting []int64
 	var strays int
 	for _, receipt := range receipts {
@@ -77,17 +78,14 @@ func (s *Receipts) applyBatch(ctx context.Context, receipts []model.Receipt) err
 			if row.MsgID != receipt.MsgID {
 				r.msgID = receipt.MsgID
 			}
-			groups[r.change] = append(groups[r.change], r)
+			outcomes = append(outcomes, r)
 			row.State, row.MsgID = r.state, receipt.MsgID
 		}
 		finished = append(finished, receipt.ID)
 	}
 	return s.ledger.db.WriteBulk(ctx, func(tx *model.Tx) error {
-		for v, group := range groups {
-			if err := writeChange(tx.Where(awaitingReceipt), v, group, now); err != nil {
-				return err
-			}
-			tx.AfterCommit(func() { s.report(ctx, v, group) })
+		if err := s.settle(ctx, tx, outcomes, now); err != nil {
+			return err
 		}
 		if len(waiting) > 0 {
 			again := model.MillisOf(now.Time().Add(lookAgainAfter))
@@ -101,6 +99,28 @@ func (s *Receipts) applyBatch(ctx context.Context, receipts []model.Receipt) err
 		tx.AfterCommit(func() { s.ledger.metrics.StrayReceipts(strays) })
 		return tx.Exec("DELETE FROM receipts WHERE " + numbersIn(finished)).Error
 	})
+}
+
+// settle writes the outcomes on those of their rows that still await a receipt.
+func (s *Receipts) settle(ctx context.Context, tx *model.Tx, outcomes []Outcome, now model.Millis) error {
+	buckets, err := lockBuckets(tx, collect.Map(outcomes, func(r Outcome) *model.Delivery { return r.row }))
+	if err != nil {
+		return err
+	}
+	groups := make(map[change][]Outcome)
+	for _, r := range outcomes {
+		groups[r.change] = append(groups[r.change], r)
+		if from := buckets[r.row.ID]; awaitsReceipt(from.state) {
+			movesOf(tx).move(from, r.state, r.reason, 1)
+		}
+	}
+	for v, group := range groups {
+		if _, err := writeChange(tx.Where(awaitingReceipt), v, group, now); err != nil {
+			return err
+		}
+		tx.AfterCommit(func() { s.report(ctx, v, group) })
+	}
+	return nil
 }
 
 // report logs a line for each request that the rows belong to, under its trace id.
@@ -158,7 +178,7 @@ func (s *Receipts) recentRows(ctx context.Context) (*gorm.DB, error) {
 
 func templatesTo(scope *gorm.DB, openids []string) (map[string][]*model.Delivery, error) {
 	var rows []*model.Delivery
-	err := scope.Select("id", "origin", "openid", "state", "msg_id", "attempts", "doubted", "due_at", "sent_at").
+	err := scope.Select("id, origin, openid, state, msg_id, attempts, doubted, due_at, sent_at, "+totalledColumn).
 		Where(model.In("openid", openids)).Where("channel = ?", model.ChannelTemplate).
 		Find(&rows).Error
 	if err != nil {
@@ -215,29 +235,35 @@ func (s *Receipts) GiveUp(ctx context.Context) error {
 	}
 	overdue := model.MillisOf(s.ledger.wall.Now().Add(-receiptWait))
 	for from := model.Millis(0); ; {
-		var rows []model.Delivery
-		err := recent.Select("id", "created_at").
+		var rows []*model.Delivery
+		err := recent.Select("id, created_at, "+totalledColumn).
 			Where("created_at BETWEEN ? AND ? AND state = ? AND sent_at < ?", from, overdue, model.Accepted, overdue).
 			Order("created_at").Limit(receiptBatch).Find(&rows).Error
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		ids := make([]int64, len(rows))
-		for i, row := range rows {
-			ids[i], from = row.ID, row.CreatedAt
-		}
-		err = s.ledger.db.WriteBulk(ctx, func(tx *model.Tx) error {
-			result := tx.Table("deliveries").Where(numbersIn(ids)).Where("state = ?", model.Accepted).
-				Updates(model.Delivery{State: model.Unknown, Reason: string(NoReceipt)})
-			tx.AfterCommit(func() {
-				expired := int(result.RowsAffected)
-				s.ledger.metrics.Deliveries(string(model.ChannelTemplate),
-					string(model.Unknown), string(NoReceipt), expired)
-			})
-			return result.Error
-		})
-		if err != nil {
+		from = rows[len(rows)-1].CreatedAt
+		if err := s.ledger.db.WriteBulk(ctx, func(tx *model.Tx) error { return s.giveUpOn(tx, rows) }); err != nil {
 			return err
 		}
 	}
+}
+
+func (s *Receipts) giveUpOn(tx *model.Tx, rows []*model.Delivery) error {
+	buckets, err := lockBuckets(tx, rows)
+	if err != nil {
+		return err
+	}
+	for _, from := range buckets {
+		if from.state == model.Accepted {
+			movesOf(tx).move(from, model.Unknown, NoReceipt, 1)
+		}
+	}
+	result := tx.Table("deliveries").Where(idIn(rows)).Where("state = ?", model.Accepted).
+		Updates(model.Delivery{State: model.Unknown, Reason: string(NoReceipt)})
+	tx.AfterCommit(func() {
+		expired := int(result.RowsAffected)
+		s.ledger.metrics.Deliveries(string(model.ChannelTemplate), string(model.Unknown), string(NoReceipt), expired)
+	})
+	return result.Error
 }

@@ -3,6 +3,8 @@ package delivery
 import (
 	"time"
 
+	"gorm.io/gorm"
+
 	"wxadvisor/model"
 )
 
@@ -28,6 +30,13 @@ func StopAfterRestore(tx *model.Tx, now time.Time, owed []Reply) (int64, error) 
 	if err := openReplies(tx, owed, at); err != nil {
 		return 0, err
 	}
+	open, err := model.Find[model.DeliveryTotal](tx.Where(openRows).Where("recipients > 0"))
+	if err != nil {
+		return 0, err
+	}
+	for _, total := range open {
+		movesOf(tx).move(bucket{origin: total.Origin, state: total.State}, model.Unknown, Restored, total.Recipients)
+	}
 	rows := model.Update(tx.Table("deliveries").Where(openRows),
 		model.Change{Column: "state", To: model.Unknown}, model.Change{Column: "reason", To: Restored},
 		model.Change{Column: "due_at", To: 0}, model.Change{Column: "settled_at", To: at})
@@ -37,9 +46,19 @@ func StopAfterRestore(tx *model.Tx, now time.Time, owed []Reply) (int64, error) 
 // AddRestored adds rows like those that StopAfterRestore closed, which must have run.
 func AddRestored(tx *model.Tx, now time.Time, origin string, channel model.Channel, openids []string) (int64, error) {
 	at := model.MillisOf(now)
-	return tx.InsertColumns("deliveries", len(openids), model.Each("openid", func(i int) string { return openids[i] }),
+	added, err := tx.InsertColumns("deliveries", len(openids),
+		model.Each("openid", func(i int) string { return openids[i] }),
 		model.Same("origin", origin), model.Same("channel", channel), model.Same("state", model.Unknown),
 		model.Same("reason", string(Restored)), model.Same("settled_at", at), model.Same("created_at", at))
+	movesOf(tx).add(bucket{origin, model.Unknown, Restored}, int(added))
+	return added, err
+}
+
+// RestoreTimes returns when each restore was made, which is the SettledAt of the rows that it closed.
+func RestoreTimes(db *gorm.DB) ([]model.Millis, error) {
+	// These are the rows that skipLostIDs left.
+	marks := db.Table("deliveries").Where("openid = '' AND reason = ?", Restored)
+	return model.Find[model.Millis](marks.Select("settled_at"))
 }
 
 // openReplies gives each reply the row that it would write next, so that its job finds that closed.

@@ -25,13 +25,13 @@ func (w *Worker) close(ctx context.Context, lease *jobs.Lease, id string) error 
 		return err
 	}
 	return lease.Write(ctx, w.change(ctx, id, func(tx *model.Tx, p *stored) error {
-		var inFlight int64
-		if err := delivery.OpenRows(tx.DB, id).Count(&inFlight).Error; err != nil {
+		totals, err := delivery.TotalsIn(tx, id)
+		if err != nil {
 			return err
 		}
 		if listing, err := listJob.IsOpen(tx, id); err != nil {
 			return err
-		} else if listing || inFlight > 0 {
+		} else if listing || totals.Counts().Open() > 0 {
 			return jobs.Snooze{Until: w.Wall.Now().Add(time.Second)}
 		}
 		if err := chunkJob.MakeDue(w.Jobs, tx, id); err != nil {
@@ -77,29 +77,26 @@ func (w *Worker) finish(tx *model.Tx, p *stored) error {
 	if reason == delivery.MarketClosed {
 		return nil
 	}
-	var rows struct{ Sent, NoStrategy, OverQuota, Rejected, Lost int }
-	err := tx.Raw(`SELECT COUNT(CASE WHEN state IN ('accepted', 'delivered', 'unknown') THEN 1 END) AS sent,
-		COUNT(CASE WHEN reason = ? THEN 1 END) AS no_strategy, COUNT(CASE WHEN reason = ? THEN 1 END) AS over_quota,
-		COUNT(CASE WHEN reason = ? THEN 1 END) AS rejected,
-		COUNT(CASE WHEN state IN ('failed', 'unknown') THEN 1 END) AS lost
-		FROM deliveries WHERE origin = ?`, NoStrategy, delivery.OverQuota, NotApproved, p.ID).Scan(&rows).Error
+	totals, err := delivery.TotalsIn(tx, p.ID)
 	if err != nil {
 		return err
 	}
+	sent, lost := totals.In(model.Accepted, model.Delivered, model.Unknown), totals.In(model.Failed, model.Unknown)
+	overQuota := totals.For(delivery.OverQuota)
 	switch {
-	case rows.Rejected > 0 && rows.Sent+rows.Lost+rows.OverQuota == 0:
+	case totals.For(NotApproved) > 0 && sent+lost+overQuota == 0:
 		p.Status, p.Reason, p.Note = model.PushCancelled, string(NotApproved), "advisers rejected all its views"
 		return nil
-	case rows.NoStrategy > 0 && rows.Sent == 0:
+	case totals.For(NoStrategy) > 0 && sent == 0:
 		p.Status, p.Reason = model.PushFailed, string(NoStrategy)
 		p.Note = "there was not enough data, or no usable answer from the engine"
 	case reason == delivery.Expired:
 		p.Reason, p.Note = string(delivery.Expired), "its advice went stale before everyone had their turn"
-	case rows.OverQuota > 0:
+	case overQuota > 0:
 		p.Reason = string(delivery.OverQuota)
-		p.Note = fmt.Sprintf("the day's quota had no room for %d recipients", rows.OverQuota)
-	case rows.Lost > 0:
-		p.Reason, p.Note = string(Incomplete), fmt.Sprintf("%d recipients are failed or unknown", rows.Lost)
+		p.Note = fmt.Sprintf("the day's quota had no room for %d recipients", overQuota)
+	case lost > 0:
+		p.Reason, p.Note = string(Incomplete), fmt.Sprintf("%d recipients are failed or unknown", lost)
 	default:
 		p.Reason, p.Note = "", ""
 		return nil

@@ -58,11 +58,11 @@ func (s *Service) demandBefore(ctx context.Context, spec Spec, row model.Push) (
 	if err != nil || spec.Correction || !spec.isBroadcast() && spec.Named <= smallChunk {
 		return d, err // these do not queue behind others
 	}
-	d.ahead, err = model.Count(s.DB.Read(ctx).Table("deliveries").
-		Where("state = ? AND channel = ?", model.Queued, model.ChannelTemplate).
-		// A correction goes first, though it expires last. Its spec is the only record that it is one.
+	d.ahead, err = sumRecipients(s.DB.Read(ctx).Table("delivery_totals").Where("state = ?", model.Queued).
+		// A correction goes first, though it expires last. Only its spec records that it is one, or is for a robot.
 		Where(`origin IN (SELECT id FROM pushes WHERE finished_at = 0 AND status <> ? AND
-			(expires_at <= ? OR request LIKE '%"correction":true%'))`, model.PushPaused, row.ExpiresAt))
+			request NOT LIKE '%"msg_type":"robot"%' AND (expires_at <= ? OR request LIKE '%"correction":true%'))`,
+			model.PushPaused, row.ExpiresAt))
 	return d, err
 }
 

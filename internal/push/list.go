@@ -43,7 +43,7 @@ func recipientsOf(ctx context.Context, db *model.DB, spec Spec, userIDs []string
 		}, nil
 	case spec.Retries != "":
 		return func(after string) ([]string, error) {
-			rest := missedRows(db.Read(ctx), spec).Where("openid > ?", after)
+			rest := missed(db.Read(ctx).Table("deliveries"), spec).Where("openid > ?", after)
 			return model.Find[string](rest.Select("openid").Order("openid").Limit(chunkSize))
 		}, nil
 	}

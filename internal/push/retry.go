@@ -25,7 +25,7 @@ func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (Pus
 	}
 	spec := push.spec
 	spec.Audience, spec.Retries = "", id
-	switch spec.Named, err = model.Count(missedRows(s.DB.Read(ctx), spec)); {
+	switch spec.Named, err = sumRecipients(missed(s.DB.Read(ctx).Table("delivery_totals"), spec)); {
 	case err != nil:
 		err = fmt.Errorf("find missed recipients: %w", err)
 	case !push.Status.IsFinal():
@@ -50,13 +50,17 @@ func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (Pus
 	return s.start(ctx, actor, access.RetryPush, spec, key)
 }
 
-// missedRows selects the rows that a retry is for. None of them was sent anything, except
-// perhaps those of a view's correction that a restore cut short, which is better told twice than never.
-func missedRows(db *gorm.DB, retry Spec) *gorm.DB {
+// missed selects, from the ledger or its totals, the rows that a retry is for. None of them was sent anything,
+// except perhaps those of a view's correction that a restore cut short, which is better told twice than never.
+func missed(table *gorm.DB, retry Spec) *gorm.DB {
 	reasons := []delivery.Reason{delivery.OverQuota, delivery.Expired}
 	if retry.Corrects != "" {
 		reasons = append(reasons, delivery.Restored)
 	}
-	return db.Table("deliveries").
-		Where("origin = ? AND (state = ? OR reason IN ?)", retry.Retries, model.Failed, reasons)
+	return table.Where("origin = ? AND (state = ? OR reason IN ?)", retry.Retries, model.Failed, reasons)
+}
+
+// sumRecipients adds up a selection of the ledger's totals.
+func sumRecipients(totals *gorm.DB) (int, error) {
+	return model.First[int](totals.Select("COALESCE(SUM(recipients), 0)"))
 }

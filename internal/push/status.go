@@ -10,6 +10,7 @@ import (
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
 )
@@ -38,19 +39,8 @@ type Push struct {
 
 // Get returns the push with the id, or a fault.NotFound.
 func (s *Service) Get(ctx context.Context, id string) (Push, error) {
-	// The status is read first, so that a final one never comes with open rows of its chunks.
-	row, err := load(s.DB.Read(ctx), id)
-	if err != nil {
-		return Push{}, err
-	}
-	push := Push{
-		ID: row.ID, Status: row.Status, Reason: row.Reason, Note: row.Note,
-		RequestType: row.spec.RequestType, MsgType: row.spec.MsgType,
-		CreatedAt: row.CreatedAt.InShanghai(), HeldUntil: row.HeldUntil.InShanghai(),
-		ExpiresAt: row.ExpiresAt.InShanghai(), FinishedAt: row.FinishedAt.InShanghai(),
-	}
-	push.Counts, push.Total, err = s.Outbox.Ledger.Count(ctx, id)
-	return push, err
+	order, err := s.Order(ctx, id)
+	return order.Push, err
 }
 
 // Filter chooses the pushes to List.
@@ -61,33 +51,35 @@ type Filter struct {
 // List returns the newest 100 pushes.
 func (s *Service) List(ctx context.Context, filter Filter) ([]Push, error) {
 	orders, err := s.Orders(ctx, filter, "", 100)
-	pushes := make([]Push, len(orders))
-	for i := 0; i < len(orders) && err == nil; i++ {
-		pushes[i], err = s.Get(ctx, orders[i].ID)
-	}
-	return pushes, err
+	return collect.Map(orders, func(o Order) Push { return o.Push }), err
 }
 
-// Order is who asked for a push, and for what. Unlike a Push, it takes no counting.
+// Order is a push with who asked for it, and for what.
 type Order struct {
-	ID, Caller string
-	Status     model.PushStatus
+	Push
+	Caller string
 	// Request is without the named recipients.
-	Request   Spec
-	CreatedAt time.Time
+	Request Spec
 }
 
-func (p *stored) order() Order {
-	return Order{ID: p.ID, Caller: p.Caller, Status: p.Status, Request: p.spec, CreatedAt: p.CreatedAt.InShanghai()}
+func (p *stored) order(counts delivery.Counts) Order {
+	return Order{Caller: p.Caller, Request: p.spec, Push: Push{
+		ID: p.ID, Status: p.Status, Reason: p.Reason, Note: p.Note,
+		RequestType: p.spec.RequestType, MsgType: p.spec.MsgType, Total: counts.Total(), Counts: counts,
+		CreatedAt: p.CreatedAt.InShanghai(), HeldUntil: p.HeldUntil.InShanghai(),
+		ExpiresAt: p.ExpiresAt.InShanghai(), FinishedAt: p.FinishedAt.InShanghai(),
+	}}
 }
 
 // Order returns a push's order, or a fault.NotFound.
 func (s *Service) Order(ctx context.Context, id string) (Order, error) {
+	// The status is read first, so that a final one never comes with open rows of its chunks.
 	push, err := load(s.DB.Read(ctx), id)
 	if err != nil {
 		return Order{}, err
 	}
-	return push.order(), nil
+	totals, err := delivery.ReadTotals(s.DB.Read(ctx), id)
+	return push.order(totals[id].Counts()), err
 }
 
 var statuses = []model.PushStatus{
@@ -114,13 +106,17 @@ func (s *Service) Orders(ctx context.Context, filter Filter, afterID string, lim
 	if err := query.Find(&rows).Error; err != nil {
 		return nil, fmt.Errorf("list pushes: %w", err)
 	}
+	totals, err := delivery.ReadTotals(s.DB.Read(ctx), collect.Map(rows, func(p model.Push) string { return p.ID })...)
+	if err != nil {
+		return nil, err
+	}
 	orders := make([]Order, len(rows))
 	for i, row := range rows {
 		push := stored{Push: row}
 		if err := json.Unmarshal([]byte(row.Request), &push.spec); err != nil {
 			return nil, fmt.Errorf("read push %s: %w", row.ID, err)
 		}
-		orders[i] = push.order()
+		orders[i] = push.order(totals[row.ID].Counts())
 	}
 	return orders, nil
 }

@@ -181,7 +181,7 @@ func (a *App) wirePushes(context.Context) error {
 		Holdings: a.Holdings, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs, Market: a.Market,
 		Links: a.Links, Menu: c.WeChat.Menu, Wall: a.Wall, Logger: a.Log,
 	})
-	a.Board = overview.New(a.DB, a.Pushes, a.Wall)
+	a.Board = overview.New(a.DB, a.Wall)
 	a.Gateway = mcp.NewGateway(a.toolDeps())
 	a.Reviews = &review.Service{
 		DB: a.DB, Jobs: a.Jobs, Audit: a.Audit, Gate: a.Gate, Pushes: a.Pushes, Briefs: a.Briefs,

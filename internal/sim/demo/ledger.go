@@ -71,8 +71,15 @@ func (f *filler) send(ctx context.Context, e edition) error {
 			return err
 		}
 		_, err = tx.InsertMissing(&model.QuotaDay{Day: string(market.DateOf(now)), Used: len(pushed)})
-		return errors.Join(err, tx.Create(&sent).Error, tx.Create(append(pushed, answers...)).Error, tx.Upsert(taps))
+		return errors.Join(err, tx.Create(&sent).Error, tx.Create(append(pushed, answers...)).Error, tx.Upsert(taps),
+			addTotals(tx, sent.ID))
 	})
+}
+
+func addTotals(tx *model.Tx, pushID string) error {
+	return tx.Exec(`INSERT INTO delivery_totals (origin, state, reason, recipients)
+		SELECT origin, state, reason, COUNT(*) FROM deliveries WHERE origin = ? GROUP BY origin, state, reason`,
+		pushID).Error
 }
 
 func (f *filler) pushRows(of model.Push, messageID string) (rows []model.Delivery) {
