@@ -75,8 +75,10 @@ func (m meddler) reply(ctx context.Context) error {
 			Origin: model.NewID(), OpenID: m.openIDs()[0], Channel: model.ChannelTemplate,
 			State: model.Queued, CreatedAt: m.Ledger.now(),
 		}
-		return errors.Join(tx.Create(row).Error, markSending(tx, []*model.Delivery{row}, "m", m.Ledger.now()),
-			m.Ledger.Record(tx, Judge(row, 1+m.random.Int64N(1<<40), nil, Terms{})))
+		if err := tx.Create(row).Error; err != nil {
+			return err
+		}
+		return m.Ledger.Record(tx, Judge(row, 1+m.random.Int64N(1<<40), nil, Terms{}))
 	})
 }
 
@@ -101,7 +103,10 @@ func (m meddler) send(ctx context.Context) error {
 		}
 	}
 	return m.write(ctx, func(tx *model.Tx) error {
-		return errors.Join(m.Ledger.Record(tx, outcomes...), markSending(tx, next, "m", m.Ledger.now()))
+		if err := m.Ledger.Record(tx, outcomes...); err != nil {
+			return err
+		}
+		return markSending(tx, next, "m", m.Ledger.now())
 	})
 }
 
