@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/wechat"
 )
@@ -37,6 +38,7 @@ type Config struct {
 	UnreachedSummary UnreachedSummary `yaml:"unreached_summary"`
 	LLM              LLM              `yaml:"llm"`
 	Dify             Dify             `yaml:"dify"`
+	ModelCalls       ModelCalls       `yaml:"model_calls"`
 	MCP              MCP              `yaml:"mcp"`
 	Market           Market           `yaml:"market"`
 	Strategy         Strategy         `yaml:"strategy"`
@@ -187,6 +189,7 @@ func Default() Config {
 		},
 		UnreachedSummary: UnreachedSummary{At: "09:00"},
 		LLM:              LLM{Timeout: time.Minute, MaxTokens: 2048},
+		ModelCalls:       ModelCalls(budget.DefaultLimits()),
 		Alerts:           Alerts{MovePercent: 3, Cooldown: 30 * time.Minute, DailyCap: 3},
 		Backcheck:        Backcheck{AddPercent: 1, ReducePercent: 1, HoldPercent: 2},
 		Brief:            Brief{MaxSteps: 12, MaxTokens: 60_000, MaxRounds: 2},

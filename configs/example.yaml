@@ -112,6 +112,12 @@ dify:                               # the workflow of the dify engine; see docs/
   api_key: ""                       # (secret) the workflow app's key
   timeout: 2m
 
+model_calls:                        # to the model and to Dify; see docs/strategy.md
+  at_once: 8                        # in one process; pushes and briefs get half
+  daily: 20000                      # for the installation; followers together get half
+  follower_daily: 200               # that one follower may cause in a day
+  follower_burst: 30                # and in ten minutes
+
 mcp:                                # see docs/mcp.md
   allowed_hosts:                    # names besides public_url's and localhost, such as host.docker.internal
   remote:                           # another MCP server, to supply strategies' data

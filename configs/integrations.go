@@ -28,7 +28,19 @@ type Dify struct {
 	Timeout    time.Duration `yaml:"timeout"`
 }
 
+// ModelCalls limits the calls to the model and to Dify.
+type ModelCalls struct {
+	AtOnce        int `yaml:"at_once"`
+	Daily         int `yaml:"daily"`
+	FollowerDaily int `yaml:"follower_daily"`
+	FollowerBurst int `yaml:"follower_burst"`
+}
+
 func (c *Config) validateIntegrations(p *problems) {
+	p.between("model_calls.at_once", float64(c.ModelCalls.AtOnce), 2, 256)
+	p.check(c.ModelCalls.Daily >= 2, "model_calls.daily", "must be at least 2, since followers get half")
+	p.check(c.ModelCalls.FollowerDaily >= 1, "model_calls.follower_daily", "must be at least 1")
+	p.check(c.ModelCalls.FollowerBurst >= 1, "model_calls.follower_burst", "must be at least 1")
 	for _, host := range c.MCP.AllowedHosts {
 		p.check(host != "" && !strings.ContainsAny(host, ":/*"),
 			"mcp.allowed_hosts", "must be host names, without a scheme, port or wildcard")

@@ -57,6 +57,12 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: Most of the engine's answers fail or are rejected.}
+      - alert: WxadvisorModelBudgetLow
+        expr: |
+          max(wxadvisor_model_calls{part="used"}) > 0.9 * max(wxadvisor_model_calls{part="daily"})
+            or max(wxadvisor_model_calls{part="followers"}) > 0.45 * max(wxadvisor_model_calls{part="daily"})
+        labels: {severity: warning}
+        annotations: {summary: "Under a tenth of today's model calls, or of the followers' half, is left."}
       - alert: WxadvisorMarketSourceFailing
         expr: max by (source, part) (wxadvisor_market_source_failing) == 1
         for: 10m

@@ -29,6 +29,7 @@ type pool struct {
 
 var pools = []pool{
 	{queue: jobs.Taps, workers: 64, idlePoll: 30 * time.Millisecond, grace: 5 * time.Second},
+	{queue: jobs.Holdings, workers: 64, idlePoll: 100 * time.Millisecond, grace: 5 * time.Second},
 	{queue: jobs.Engine, workers: 64, idlePoll: 100 * time.Millisecond, grace: 5 * time.Second},
 	{queue: jobs.Bulk, workers: 4, idlePoll: 100 * time.Millisecond},
 	{queue: jobs.Express, workers: 32, idlePoll: 100 * time.Millisecond},

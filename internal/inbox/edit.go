@@ -23,7 +23,7 @@ type editResult struct {
 
 // The reply is a job of its own, so that a retried send never repeats the edit.
 var (
-	editJob    = jobs.Kind[received]{Name: "edit", Queue: jobs.Engine}
+	editJob    = jobs.Kind[received]{Name: "edit", Queue: jobs.Holdings}
 	confirmJob = jobs.Kind[editResult]{Name: "confirm", Queue: jobs.Taps}
 )
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/jobs"
@@ -114,6 +115,9 @@ func choose(tx *model.Tx, r received, c command) error {
 	case wechat.EventAuthCancelled:
 		choice.Source = "account_closed"
 		if err := portfolio.Erase(tx, choice.OpenID); err != nil {
+			return err
+		}
+		if err := budget.Erase(tx, choice.OpenID); err != nil {
 			return err
 		}
 		if err := follower.Forget(tx, choice.OpenID); err != nil {

@@ -16,8 +16,8 @@ import (
 const marketTime = 20 * time.Second
 
 var (
-	portfolioJob = jobs.Kind[delivery.Reply]{Name: "portfolio", Queue: jobs.Engine}
-	watchlistJob = jobs.Kind[delivery.Reply]{Name: "watchlist", Queue: jobs.Engine}
+	portfolioJob = jobs.Kind[delivery.Reply]{Name: "portfolio", Queue: jobs.Holdings}
+	watchlistJob = jobs.Kind[delivery.Reply]{Name: "watchlist", Queue: jobs.Holdings}
 )
 
 func (i *Inbox) answerPortfolio(ctx context.Context, lease *jobs.Lease, reply delivery.Reply) error {

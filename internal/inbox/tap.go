@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
@@ -74,7 +75,7 @@ func (i *Inbox) answerIfReady(ctx context.Context, lease *jobs.Lease, r request)
 
 // answer waits for the engine to write the missing views.
 func (i *Inbox) answer(ctx context.Context, lease *jobs.Lease, r request) error {
-	built, err := i.Strategies.Build(ctx, r.strategyRequest())
+	built, err := i.Strategies.Build(budget.For(ctx, r.Reply.OpenID), r.strategyRequest())
 	if errors.Is(err, market.ErrUnavailable) {
 		built, err = strategy.NoData(r.Type), nil
 	}

@@ -19,8 +19,10 @@ type Queue string
 const (
 	// Taps is for quick work that a follower is waiting for.
 	Taps Queue = "taps"
-	// Engine is for a follower's work that may wait on a model or a feed.
+	// Engine is for a follower's work that may wait on a model.
 	Engine Queue = "engine"
+	// Holdings is for a follower's work that may wait on a feed, but never on a model.
+	Holdings Queue = "holdings"
 	// Bulk is for the chunks of a push.
 	Bulk Queue = "bulk"
 	// Express is for small pushes, and for resends that cannot wait behind a large one.
@@ -30,10 +32,10 @@ const (
 )
 
 // queues are in order of urgency.
-var queues = []Queue{Taps, Engine, Express, Bulk, Background}
+var queues = []Queue{Taps, Holdings, Engine, Express, Bulk, Background}
 
 // isAwaited is true for the queues whose work a follower is waiting for.
-func (q Queue) isAwaited() bool { return q == Taps || q == Engine }
+func (q Queue) isAwaited() bool { return q == Taps || q == Holdings || q == Engine }
 
 // takesPriorities is false for the queues that run in order of due time alone, which is cheaper to look up.
 func (q Queue) takesPriorities() bool { return q == Bulk || q == Express }

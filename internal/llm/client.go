@@ -19,6 +19,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/platform/clock"
 )
 
@@ -43,6 +44,9 @@ type Options struct {
 	// ExtraBody is a JSON object whose fields replace those of the request.
 	// A null removes the field.
 	ExtraBody json.RawMessage
+	// Budget admits each completion, which counts once however often it is retried.
+	// Its refusals are returned as they are, and the wait for it is outside Timeout.
+	Budget *budget.Budget
 }
 
 // Prompt is one question. One of its parts must contain the word "json", or
@@ -118,6 +122,11 @@ type chatRequest struct {
 }
 
 func (c *Client) ask(ctx context.Context, q chatRequest) (Turn, error) {
+	end, err := c.opts.Budget.Begin(ctx)
+	if err != nil {
+		return Turn{}, err
+	}
+	defer end()
 	limited, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
 	turn, err := c.negotiate(limited, q)

@@ -50,6 +50,7 @@ func (w *Worker) sendAll(ctx context.Context, lease *jobs.Lease, push *stored, o
 	defer time.AfterFunc(passLength, func() { stop(errPassOver) }).Stop()
 
 	var rows sync.WaitGroup
+	began, started := time.Now(), 0
 	for i, out := range outgoing {
 		waiting := starting
 		if i == 0 {
@@ -59,11 +60,15 @@ func (w *Worker) sendAll(ctx context.Context, lease *jobs.Lease, push *stored, o
 		if err != nil {
 			break
 		}
+		started++
 		rows.Go(func() {
 			if err := p.send(ctx, out, permit); err != nil {
 				stop(err)
 			}
 		})
+	}
+	if push.isPersonalised() {
+		w.portion.note(started, time.Since(began))
 	}
 	rows.Wait()
 	if err := context.Cause(starting); !errors.Is(err, errPassOver) {

@@ -132,7 +132,11 @@ func (w *Worker) sendDueRows(ctx context.Context, lease *jobs.Lease, push *store
 			return err
 		}
 	}
-	outgoing, err := w.compose(ctx, lease, push, rows)
+	compose := w.compose
+	if push.isPersonalised() {
+		compose = w.composePortion
+	}
+	outgoing, err := compose(ctx, lease, push, rows)
 	if err != nil || len(outgoing) == 0 {
 		return err
 	}

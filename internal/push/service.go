@@ -2,6 +2,7 @@ package push
 
 import (
 	"log/slog"
+	"sync/atomic"
 
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/audit"
@@ -47,6 +48,9 @@ type Worker struct {
 	connections chan struct{}
 	writers     writers
 	outage      *outage
+	portion     *portion
+	// awaited counts the pushes to one person whose advice is being written.
+	awaited atomic.Int32
 }
 
 // NewWorker returns a Worker.
@@ -54,6 +58,7 @@ func NewWorker(options Options) *Worker {
 	return &Worker{
 		store: store{options}, inFlight: slots{free: maxInFlight}, connections: make(chan struct{}, maxConnections),
 		writers: writers{byPush: map[string]*writer{}}, outage: newOutage(),
+		portion: newPortion(options.Policy.SendRate),
 	}
 }
 

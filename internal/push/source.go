@@ -8,6 +8,7 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/urgency"
 	"wxadvisor/model"
 )
 
@@ -60,7 +61,7 @@ func (w *Worker) compose(
 	if err != nil || len(fresh) == 0 {
 		return resends, err
 	}
-	items, err := w.Source.Advice(ctx, push.Push, push.spec, delivery.OpenIDs(fresh))
+	items, err := w.advise(ctx, push, delivery.OpenIDs(fresh))
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +101,20 @@ func (w *Worker) compose(
 		return nil, wait
 	}
 	return outgoing, nil
+}
+
+// maxAwaited is how many pushes to one person count as awaited at once. More are a caller's loop over its clients.
+const maxAwaited = 2
+
+// advise asks the Source. A caller's push to one person goes ahead of bulk work, since the caller waits for it.
+func (w *Worker) advise(ctx context.Context, push *stored, openids []string) ([]Item, error) {
+	if spec := push.spec; spec.Named == 1 && !spec.Unprompted && !spec.Scheduled {
+		defer w.awaited.Add(-1)
+		if w.awaited.Add(1) <= maxAwaited {
+			ctx = urgency.Mark(ctx)
+		}
+	}
+	return w.Source.Advice(ctx, push.Push, push.spec, openids)
 }
 
 // resends sorts the rows in doubt, with the messages that they were sent, from the rest.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance/facts"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/collect"
@@ -31,6 +32,9 @@ func compose(sc scope, known outcomes) Strategy {
 	var engineFailed, pricesLate bool
 	for _, symbol := range sc.symbols {
 		v, failed := known[symbol].view, known[symbol].failure
+		if known[symbol].spent != "" {
+			continue // counted below: a line for each could crowd the views out of a message
+		}
 		if v == nil {
 			s.Omitted = append(s.Omitted, Omission{Code: symbol, Reason: failed.explain()})
 			engineFailed = engineFailed || failed.isEngines()
@@ -65,6 +69,10 @@ func compose(sc scope, known outcomes) Strategy {
 	if sc.holdingNote != "" {
 		s.RiskTips = []string{sc.holdingNote}
 	}
+	unasked, spent := known.overBudget(sc.symbols)
+	if unasked > 0 && len(views) > 0 {
+		s.noteSpent(fmt.Sprintf("另有%d只标的暂无观点。", unasked), spent)
+	}
 	s.RiskTips = append(s.RiskTips, warnings(sc, views)...)
 
 	switch {
@@ -77,12 +85,20 @@ func compose(sc scope, known outcomes) Strategy {
 		s.Summary, s.Headline = "观点正在审核，本次不提供操作建议，请稍后再试。", "观点审核中"
 	case s.Rejected || s.Withdrawn:
 		s.Summary, s.Headline = "本期不提供操作建议。", "本期暂无建议"
+	case unasked > 0:
+		s.Summary, s.Headline = "本次不提供操作建议。"+spent.Notice(), "分析次数已达上限"
 	case engineFailed:
 		s.Summary, s.Headline = "策略暂时无法生成，本次不提供操作建议，请稍后再试。", "策略暂时无法生成"
 	default:
 		s.Summary, s.Headline = "数据不足，本次不提供操作建议，请稍后再试。", "数据不足，暂无建议"
 	}
 	return s
+}
+
+// noteSpent opens the risk tips with what a spent budget left out.
+func (s *Strategy) noteSpent(leftOut string, spent budget.Spent) {
+	s.BudgetTip = leftOut + spent.Notice()
+	s.RiskTips = slices.Insert(s.RiskTips, 0, s.BudgetTip)
 }
 
 // wholeCommentaries returns, widest first, those whose every instrument is

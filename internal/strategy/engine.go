@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/market"
 )
 
@@ -69,24 +70,24 @@ func sharesDigits(e Evidence, others []Evidence) bool {
 // missing or rests on a claim that the evidence contradicts; the first reply's views are
 // kept where the second has none. It fails only when ctx ends.
 func (s *Service) consult(ctx context.Context, q Question) (map[market.Symbol]draft, error) {
-	if err := s.engineCalls.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer s.engineCalls.Release(1)
-
 	drafts := map[market.Symbol]draft{}
-	failed := badAnswer
+	failed := outcome{failure: badAnswer}
 	for ask := 1; ask <= maxAsks; ask++ {
 		start := time.Now()
 		reply, err := s.engine.Answer(ctx, q)
 		took := time.Since(start)
+		if spent := budget.SpentIn(err); spent != "" {
+			s.log.WarnContext(ctx, "the engine was not asked", "slot", q.Slot, "error", err)
+			failed = outcome{spent: spent}
+			break
+		}
 		if err != nil {
 			if ctx.Err() != nil {
 				return nil, ctx.Err()
 			}
 			s.log.ErrorContext(ctx, "the strategy engine failed", "slot", q.Slot, "error", err)
 			s.metrics.Engine("failed", took)
-			failed = engineDown
+			failed = outcome{failure: engineDown}
 			break
 		}
 		result := checkAnswer(reply, q.Evidence)
@@ -106,7 +107,7 @@ func (s *Service) consult(ctx context.Context, q Question) (map[market.Symbol]dr
 	}
 	for _, e := range q.Evidence {
 		if _, ok := drafts[e.Code]; !ok {
-			drafts[e.Code] = draft{outcome: outcome{failure: failed}}
+			drafts[e.Code] = draft{outcome: failed}
 		}
 	}
 	return drafts, nil

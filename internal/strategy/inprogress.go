@@ -1,9 +1,12 @@
 package strategy
 
 import (
+	"context"
+	"slices"
 	"sync"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/urgency"
 )
 
 // inProgress lets one request in a process do the claiming and polling for each
@@ -21,28 +24,57 @@ type viewKey struct {
 type awaitedView struct {
 	done    chan struct{}
 	outcome outcome // zero if its owner gave up
+	owner   *batch
 }
 
-// await returns the awaited view of each symbol. The caller owns those that nobody
-// was awaiting yet, and must resolve each of them.
-func (p *inProgress) await(
-	slot Slot, symbols []market.Symbol,
-) (awaited map[market.Symbol]*awaitedView, owned []market.Symbol) {
+// batch is the views that one request has undertaken to resolve together.
+type batch struct {
+	ctx context.Context
+	// promote marks ctx as work that a person is waiting for.
+	promote func()
+	slot    Slot
+	symbols []market.Symbol
+	views   map[market.Symbol]*awaitedView
+}
+
+func newBatch(ctx context.Context, slot Slot) *batch {
+	ctx, promote := urgency.Promotable(ctx)
+	return &batch{ctx: ctx, promote: promote, slot: slot, views: map[market.Symbol]*awaitedView{}}
+}
+
+// pending returns the symbols that are yet to be resolved.
+func (b *batch) pending() []market.Symbol {
+	return slices.DeleteFunc(slices.Clone(b.symbols), func(s market.Symbol) bool { return b.views[s].isResolved() })
+}
+
+// await adds to b the symbols that nobody was awaiting yet, and returns the views of the
+// others. If a person is waiting for b, it promotes the batches that those belong to.
+func (p *inProgress) await(b *batch, symbols []market.Symbol) (joined map[market.Symbol]*awaitedView) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.views == nil {
 		p.views = map[viewKey]*awaitedView{}
 	}
-	awaited = map[market.Symbol]*awaitedView{}
+	joined = map[market.Symbol]*awaitedView{}
 	for _, symbol := range symbols {
-		key := viewKey{slot, symbol}
-		if p.views[key] == nil {
-			p.views[key] = &awaitedView{done: make(chan struct{})}
-			owned = append(owned, symbol)
+		key := viewKey{b.slot, symbol}
+		if v := p.views[key]; v != nil {
+			if joined[symbol] = v; urgency.Is(b.ctx) {
+				v.owner.promote()
+			}
+			continue
 		}
-		awaited[symbol] = p.views[key]
+		p.views[key] = &awaitedView{done: make(chan struct{}), owner: b}
+		b.symbols, b.views[symbol] = append(b.symbols, symbol), p.views[key]
 	}
-	return awaited, owned
+	return joined
+}
+
+// abandon leaves what b has not resolved to whoever awaits it.
+func (p *inProgress) abandon(b *batch) {
+	for symbol, v := range b.views {
+		p.resolve(viewKey{b.slot, symbol}, v, outcome{})
+	}
 }
 
 // resolve wakes whoever awaits v, unless it is resolved already.

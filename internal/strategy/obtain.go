@@ -3,7 +3,7 @@ package strategy
 import (
 	"cmp"
 	"context"
-	"slices"
+	"maps"
 	"sync"
 	"time"
 
@@ -11,6 +11,7 @@ import (
 
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/urgency"
 )
 
 const (
@@ -25,13 +26,23 @@ func (s *Service) obtain(ctx context.Context, slot Slot, symbols []market.Symbol
 		return nil, err
 	}
 	known := state.known
-	// A further round is needed only when another request gave up a view that it owned.
-	for missing := known.missing(symbols); len(missing) > 0; missing = known.missing(symbols) {
-		awaited, owned := s.inProgress.await(slot, missing)
-		if err := s.produce(ctx, slot, owned, awaited); err != nil {
+	if missing := known.missing(symbols); len(missing) > 0 && !urgency.Is(ctx) {
+		written, err := s.writeInTurns(ctx, slot, missing)
+		if err != nil {
 			return nil, err
 		}
-		for symbol, v := range awaited {
+		maps.Copy(known, written)
+	}
+	// A further round is needed only when another request gave up a view that it owned.
+	for missing := known.missing(symbols); len(missing) > 0; missing = known.missing(symbols) {
+		mine := newBatch(ctx, slot)
+		joined := s.inProgress.await(mine, missing)
+		written, err := s.produce(mine)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(known, written)
+		for symbol, v := range joined {
 			select {
 			case <-v.done:
 			case <-ctx.Done():
@@ -45,52 +56,45 @@ func (s *Service) obtain(ctx context.Context, slot Slot, symbols []market.Symbol
 	return known, nil
 }
 
-// produce writes the views that it can claim, polls for those that another process
-// holds, and wakes whoever awaits each.
-func (s *Service) produce(
-	ctx context.Context, slot Slot, symbols []market.Symbol, awaited map[market.Symbol]*awaitedView,
-) error {
+// produce writes the views of b that it can claim, polls for those that another process
+// holds, and wakes whoever awaits each. It returns an outcome for all of them.
+func (s *Service) produce(b *batch) (outcomes, error) {
+	defer s.inProgress.abandon(b)
+	var found progress
 	resolve := func(known outcomes) {
+		found.add(known)
 		for symbol, o := range known {
-			s.inProgress.resolve(viewKey{slot, symbol}, awaited[symbol], o)
+			if o.spent != "" {
+				o = outcome{} // the others have budgets of their own
+			}
+			s.inProgress.resolve(viewKey{b.slot, symbol}, b.views[symbol], o)
 		}
 	}
-	pending := func() []market.Symbol {
-		return slices.DeleteFunc(slices.Clone(symbols), func(symbol market.Symbol) bool {
-			return awaited[symbol].isResolved()
-		})
-	}
-	defer func() {
-		for _, symbol := range pending() {
-			resolve(outcomes{symbol: {}})
-		}
-	}()
-
-	for len(pending()) > 0 {
-		state, err := s.store.look(ctx, slot, pending())
+	for len(b.pending()) > 0 {
+		state, err := s.store.look(b.ctx, b.slot, b.pending())
 		if err != nil {
-			return err
+			return nil, err
 		}
 		resolve(state.known)
 		var won lease
 		if len(state.free) > 0 {
-			if won, err = s.store.claim(ctx, slot, state.free); err != nil {
-				return err
+			if won, err = s.store.claim(b.ctx, b.slot, state.free); err != nil {
+				return nil, err
 			}
 		}
 		if len(won.symbols) > 0 {
-			err = s.generate(ctx, won, resolve)
-		} else if len(pending()) > 0 {
-			err = clock.Sleep(ctx, pollEvery)
+			err = s.generate(b.ctx, won, resolve)
+		} else if len(b.pending()) > 0 {
+			err = clock.Sleep(b.ctx, pollEvery)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return found.known, nil
 }
 
-// generate writes the views of l, and passes on each batch once it is stored.
+// generate writes the views of l, and passes on each answer's once they are stored.
 func (s *Service) generate(ctx context.Context, l lease, resolve func(outcomes)) (err error) {
 	stopRenewing := s.keepAlive(ctx, l)
 	defer func() {
@@ -105,7 +109,9 @@ func (s *Service) generate(ctx context.Context, l lease, resolve func(outcomes))
 		defer cancel()
 		stored, err := s.store.finish(ctx, l, drafts)
 		for _, o := range stored {
-			s.metrics.View(cmp.Or(string(o.failure), "written"))
+			if o.spent == "" {
+				s.metrics.View(cmp.Or(string(o.failure), "written"))
+			}
 		}
 		resolve(stored)
 		return err

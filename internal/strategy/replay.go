@@ -14,8 +14,12 @@ import (
 	"wxadvisor/model"
 )
 
-// maxReplayOutages is how many calls may find the engine down before a replay gives up.
-const maxReplayOutages = 10
+const (
+	// maxReplayOutages is how many calls may find the engine down before a replay gives up.
+	maxReplayOutages = 10
+	// maxReplayCalls bounds a replay's calls in flight.
+	maxReplayCalls = 4
+)
 
 // Replay is the questions that past closes would have put to the engine.
 type Replay struct {
@@ -81,7 +85,7 @@ func (r *Replay) Run(ctx context.Context, progress func(done, total int)) ([]mod
 		done, outages int
 	)
 	asking, ctx := errgroup.WithContext(ctx)
-	asking.SetLimit(maxEngineCalls)
+	asking.SetLimit(maxReplayCalls)
 	for _, q := range r.questions {
 		asking.Go(func() error {
 			drafts, err := r.service.consult(ctx, q)
@@ -92,6 +96,9 @@ func (r *Replay) Run(ctx context.Context, progress func(done, total int)) ([]mod
 			defer mu.Unlock()
 			down := false
 			for symbol, d := range drafts {
+				if d.spent != "" { // a replay with days missing would mislead
+					return fmt.Errorf("%w; raise model_calls.daily", d.spent)
+				}
 				down = down || d.failure == engineDown
 				if d.view != nil {
 					views = append(views, model.StrategyView{

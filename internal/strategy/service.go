@@ -10,9 +10,11 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/urgency"
 	"wxadvisor/model"
 )
 
@@ -21,8 +23,6 @@ import (
 const MaxCodes = 50
 
 const (
-	// maxEngineCalls bounds the calls in flight over all of a Service's requests.
-	maxEngineCalls = 4
 	// warmHoldingsWait is how long BuildIfReady allows for looking up holdings.
 	warmHoldingsWait = 250 * time.Millisecond
 	// warmExtrasWait is enough for what the market has cached. A fetch that is
@@ -50,6 +50,8 @@ type Options struct {
 	Watchlist []market.Symbol
 	// Summariser, if set, writes the summary for a single follower who has holdings.
 	Summariser *Summariser
+	// CallsAtOnce is the budget.Limits.AtOnce of the engine and the Summariser, and has its default.
+	CallsAtOnce int
 	// Review keeps back views that no adviser has approved, and switches the Summariser off.
 	Review bool
 	// Simulated declares that prices are made up. Such views are kept apart from
@@ -75,10 +77,11 @@ type Service struct {
 	log        *slog.Logger
 	metrics    *metrics.Set
 
-	inProgress  inProgress
-	engineCalls *semaphore.Weighted
-	// summaryCalls is apart, so that summaries never hold up the views that everyone awaits.
-	summaryCalls *semaphore.Weighted
+	inProgress inProgress
+	// turns bounds the batches that bulk work has claimed. About half are with the model while the rest gather evidence.
+	turns *semaphore.Weighted
+	// summaryCalls keeps summaries to half of the model's slots, so that they never queue ahead of everyone's views.
+	summaryCalls *urgency.Slots
 }
 
 // New returns a Service. It starts nothing: all work runs within a call to Build.
@@ -92,6 +95,7 @@ func New(opts Options) *Service {
 	if opts.Review {
 		opts.Summariser = nil
 	}
+	atOnce := cmp.Or(opts.CallsAtOnce, budget.DefaultLimits().AtOnce)
 	return &Service{
 		review:       opts.Review,
 		store:        viewStore{db: opts.DB, wall: opts.Wall, simulated: opts.Simulated},
@@ -103,8 +107,8 @@ func New(opts Options) *Service {
 		simulated:    opts.Simulated,
 		log:          cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 		metrics:      opts.Metrics,
-		engineCalls:  semaphore.NewWeighted(maxEngineCalls),
-		summaryCalls: semaphore.NewWeighted(maxEngineCalls),
+		turns:        semaphore.NewWeighted(int64(atOnce)),
+		summaryCalls: urgency.NewSlots((atOnce + 1) / 2),
 	}
 }
 

@@ -152,7 +152,10 @@ func (st viewStore) finish(ctx context.Context, l lease, drafts map[market.Symbo
 		for _, symbol := range slices.Sorted(maps.Keys(drafts)) {
 			d := drafts[symbol]
 			end := model.ViewClaim{State: model.ClaimDone}
-			if d.view == nil {
+			switch {
+			case d.spent != "": // the claim ends at once and remembers nothing, so that anyone else may ask
+				end = model.ViewClaim{State: model.ClaimFailed, ExpiresAt: 1}
+			case d.view == nil:
 				end = model.ViewClaim{
 					State: model.ClaimFailed, Failure: string(d.failure), ExpiresAt: st.after(failureMemory),
 				}

@@ -157,6 +157,8 @@ type Strategy struct {
 	Rehearsal bool `json:"rehearsal,omitempty"`
 	// Pending reports that one of its views is still under review.
 	Pending bool `json:"-"`
+	// BudgetTip is the one of RiskTips, if any, that says what a spent budget of model calls left out.
+	BudgetTip string `json:"-"`
 	// PricesLate reports that it has no view because the closing prices have yet to come.
 	PricesLate bool `json:"-"`
 	// Rejected and Withdrawn report why it has no view, if that was the advisers' decision.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/facts"
 	"wxadvisor/internal/llm"
@@ -99,6 +100,9 @@ func (s *Service) personalise(ctx context.Context, built *Strategy, sc scope, kn
 	if s.summariser == nil || len(sc.exposure.weights) == 0 || len(built.Suggestions) == 0 {
 		return
 	}
+	if _, spent := known.overBudget(sc.symbols); spent != "" {
+		return // the strategy says so already
+	}
 	data := summaryData{
 		Slot: sc.slot, Holdings: len(sc.exposure.weights), Top3: sc.exposure.top3(), Risk: sc.exposure.risk,
 		largest: sc.exposure.largest,
@@ -113,12 +117,19 @@ func (s *Service) personalise(ctx context.Context, built *Strategy, sc scope, kn
 	slices.SortStableFunc(data.Views, func(a, b weightedView) int { return cmp.Compare(b.Weight, a.Weight) })
 
 	opening := overview(views) + data.stateFacts()
-	if s.summaryCalls.Acquire(ctx, 1) != nil {
+	release, err := s.summaryCalls.Take(ctx)
+	if err != nil {
 		return
 	}
-	defer s.summaryCalls.Release(1)
+	defer release()
 	for ask := 1; ask <= maxAsks; ask++ {
 		completion, err := s.summariser.ask(ctx, data)
+		if spent := budget.SpentIn(err); spent != "" {
+			if ask == 1 {
+				built.noteSpent("本次未生成持仓点评。", spent)
+			}
+			return
+		}
 		if err != nil {
 			if ctx.Err() == nil {
 				s.log.ErrorContext(ctx, "no personal summary", "slot", sc.slot, "error", err)

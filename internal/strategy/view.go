@@ -3,6 +3,7 @@ package strategy
 import (
 	"slices"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/market"
 )
 
@@ -76,6 +77,8 @@ func (f failure) explain() string {
 type outcome struct {
 	view    *view
 	failure failure
+	// spent is the limit that kept one request from asking the engine. It is neither stored nor shared.
+	spent budget.Spent
 }
 
 type outcomes map[market.Symbol]outcome
@@ -86,4 +89,14 @@ func (o outcomes) missing(symbols []market.Symbol) []market.Symbol {
 		_, ok := o[symbol]
 		return ok
 	})
+}
+
+// overBudget counts the symbols that a spent budget left without a view, and names a limit that did.
+func (o outcomes) overBudget(symbols []market.Symbol) (n int, spent budget.Spent) {
+	for _, symbol := range symbols {
+		if limit := o[symbol].spent; limit != "" {
+			n, spent = n+1, limit
+		}
+	}
+	return n, spent
 }

@@ -12,6 +12,7 @@ import (
 
 	"wxadvisor/configs"
 	"wxadvisor/handler/web"
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery/throttle"
 	"wxadvisor/internal/market"
@@ -65,6 +66,7 @@ type App struct {
 	Advice     *advice.Desk
 	Watcher    *watch.Watcher
 
+	budget     *budget.Budget // nil until the database is open
 	calendar   *market.Calendar
 	watchlist  []market.Symbol
 	localTools *mcp.Client

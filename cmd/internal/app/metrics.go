@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"wxadvisor/handler"
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/ops/metrics"
@@ -60,6 +61,15 @@ func (a *App) gauges(checks []handler.Check) []metrics.Gauge {
 				report(float64(quota.Available), "available")
 				return err
 			}},
+		{Name: "model_calls", Labels: []string{"part"},
+			Help: "Today's model calls: the daily budget, those used, and those of them that followers caused.",
+			Read: func(ctx context.Context, report metrics.Report) error {
+				use, err := a.budget.Today(ctx)
+				report(float64(a.Config.ModelCalls.Daily), "daily")
+				report(float64(use.Calls), "used")
+				report(float64(use.ByFollowers), "followers")
+				return err
+			}},
 		{Name: "market_source_failing", Labels: []string{"source", "part"},
 			Help: "Whether this process's latest call to a source of prices failed.",
 			Read: func(_ context.Context, report metrics.Report) error {
@@ -95,6 +105,11 @@ func startAlertedSeries(set *metrics.Set) {
 	set.ExpectRequests("/wechat", http.StatusOK, http.StatusBadRequest, http.StatusForbidden,
 		http.StatusRequestEntityTooLarge, http.StatusInternalServerError, http.StatusServiceUnavailable)
 	set.ExpectEngine("ok", "rejected", "failed")
+	for _, limit := range []budget.Spent{
+		budget.FollowerBurst, budget.FollowerDaily, budget.FollowersShare, budget.Daily,
+	} {
+		set.ExpectRefusedCalls(string(limit))
+	}
 	for _, channel := range []model.Channel{model.ChannelText, model.ChannelTemplate, model.ChannelRobot} {
 		for _, outcome := range []wechat.Class{
 			"ok", wechat.Transient, wechat.Throttled, wechat.InDoubt, wechat.Duplicate,

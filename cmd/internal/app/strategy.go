@@ -19,6 +19,7 @@ func (a *App) wireStrategyTools(ctx context.Context) (options strategy.Options, 
 	options = strategy.Options{
 		DB: a.DB, Sessions: a.Market, Watchlist: a.watchlist, Review: c.Compliance.Review,
 		Simulated: c.Market.IsSimulated(), Wall: a.Wall, Logger: a.Log, Metrics: a.Metrics,
+		CallsAtOnce: c.ModelCalls.AtOnce,
 	}
 	a.Tools = mcp.NewServer(a.toolDeps())
 	if a.localTools, err = mcp.NewInProcessClient(ctx, a.Tools); err != nil {
@@ -66,7 +67,9 @@ func (a *App) engine() (strategy.Engine, error) {
 		return strategy.NewRulesEngine(), nil
 	case "dify":
 		flow := a.Config.Dify
-		return dify.NewEngine(dify.Options{BaseURL: flow.BaseURL, APIKey: flow.APIKey, Timeout: flow.Timeout})
+		return dify.NewEngine(dify.Options{
+			BaseURL: flow.BaseURL, APIKey: flow.APIKey, Timeout: flow.Timeout, Budget: a.budget,
+		})
 	}
 	client, err := a.chatModel()
 	if err != nil {
@@ -80,7 +83,7 @@ func (a *App) hasModel() bool { return a.Config.LLM.BaseURL != "" && a.Config.LL
 func (a *App) chatModel() (*llm.Client, error) {
 	endpoint := a.Config.LLM
 	return llm.New(llm.Options{
-		BaseURL: endpoint.BaseURL, APIKey: endpoint.APIKey, Model: endpoint.Model,
+		BaseURL: endpoint.BaseURL, APIKey: endpoint.APIKey, Model: endpoint.Model, Budget: a.budget,
 		Timeout: endpoint.Timeout, MaxTokens: endpoint.MaxTokens, ExtraBody: json.RawMessage(endpoint.ExtraBody),
 	})
 }

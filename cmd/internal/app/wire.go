@@ -9,6 +9,7 @@ import (
 	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/access/signin"
 	"wxadvisor/internal/access/staff"
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/compliance/record"
@@ -48,6 +49,7 @@ func (a *App) wireStorage(ctx context.Context) (err error) {
 	}
 	a.closers = append(a.closers, a.DB.Close)
 	a.Metrics = metrics.New(Version)
+	a.budget = budget.New(a.DB, a.Wall, budget.Limits(a.Config.ModelCalls), a.Metrics)
 	a.Audit = audit.Log{DB: a.DB, Wall: a.Wall}
 	a.Keys = a.apiKeys()
 	a.Staff = staff.New(a.DB, a.Wall)
@@ -215,6 +217,6 @@ func (a *App) apiKeys() access.Keys {
 func (e *Env) newClients(db *model.DB) *client.Service {
 	return &client.Service{
 		DB: db, Wall: e.Wall,
-		Erasers: []func(*model.Tx, ...string) error{portfolio.Erase, unreached.EraseContacts},
+		Erasers: []func(*model.Tx, ...string) error{portfolio.Erase, unreached.EraseContacts, budget.Erase},
 	}
 }

@@ -19,6 +19,9 @@ func (s *Set) ExpectEngine(outcomes ...string) {
 	}
 }
 
+// ExpectRefusedCalls starts the series of one limit on model calls.
+func (s *Set) ExpectRefusedCalls(limit string) { s.refusedCalls.WithLabelValues(limit) }
+
 // ExpectSends starts one series of calls that send.
 func (s *Set) ExpectSends(channel, outcome string) { s.sends.WithLabelValues(channel, outcome) }
 

@@ -23,7 +23,7 @@ type Set struct {
 	registry *prometheus.Registry
 
 	requests, jobWaits, jobs, tools, engine, sends, replies *prometheus.HistogramVec
-	views, deliveries, strayReceipts                        *prometheus.CounterVec
+	views, refusedCalls, deliveries, strayReceipts          *prometheus.CounterVec
 }
 
 // New returns a Set that also reports on the Go runtime and the process.
@@ -52,6 +52,7 @@ func New(version string) *Set {
 		sends:         timer("send", "Calls that send a message.", "channel", "outcome"),
 		replies:       timer("reply", "From a follower's callback to the sending of its answer."),
 		views:         counter("views", "Instruments for which a view was written, or why not.", "outcome"),
+		refusedCalls:  counter("model_calls_refused", "Model calls that a spent budget refused.", "limit"),
 		deliveries:    counter("deliveries", "Ledger rows that reached a state.", "channel", "state", "reason"),
 		strayReceipts: counter("stray_receipts", "Receipts that matched no ledger row."),
 	}
@@ -105,6 +106,13 @@ func (s *Set) Engine(outcome string, took time.Duration) {
 func (s *Set) View(outcome string) {
 	if s != nil {
 		s.views.WithLabelValues(outcome).Inc()
+	}
+}
+
+// ModelCallRefused counts a model call that a limit of the budget refused.
+func (s *Set) ModelCallRefused(limit string) {
+	if s != nil {
+		s.refusedCalls.WithLabelValues(limit).Inc()
 	}
 }
 

@@ -66,6 +66,7 @@ func sampleRows(now time.Time, people int) []any {
 		finished, taps, notices,
 		&model.ClientRequest{OpenID: "oRegular", EventKey: date, At: at},
 		[]model.ViewClaim{{Slot: date, Symbol: "sh510300"}, {Slot: date + "T10:30", Symbol: "sh510300"}},
+		&model.FollowerCall{OpenID: date, Day: date},
 		&model.QuotaDay{Day: date}, &model.Receipt{MsgID: int64(at), ReceivedAt: at},
 		&model.PushKey{ID: date, ExpiresAt: at}, &model.Invitation{CustomerID: date, CodeHash: date, ExpiresAt: at},
 		&model.StaffSession{ID: date, ExpiresAt: at}, &model.LoginCounter{ID: date, ExpiresAt: at}, &model.SendShare{Replica: date, ExpiresAt: at},

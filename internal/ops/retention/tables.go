@@ -42,6 +42,7 @@ var working = []rule{
 	// A slot is in use until the next close, which a holiday can put off by ten days.
 	{table: "view_claims", partition: "slot", key: "symbol", stale: "slot < ?", keep: 30 * day, cutoff: businessDay},
 	{table: "alert_notices", partition: "day", key: "openid", stale: "day < ?", keep: 2 * day, cutoff: businessDay},
+	{table: "follower_calls", key: "openid", stale: "day < ?", keep: day, cutoff: wallDay},
 	{table: "quota_days", key: "day", stale: "day < ?", keep: 7 * day, cutoff: wallDay},
 	// Receipts are deleted as they are applied, and strays after a minute. This is for any that never could be.
 	{table: "receipts", key: "id", stale: "received_at < ?", keep: 7 * day, cutoff: wallMillis},

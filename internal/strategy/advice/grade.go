@@ -56,6 +56,9 @@ func withinGrade(advice *strategy.Strategy, whyNot func(market.Symbol) string) *
 	})
 	// Only a tip that is plainly about what remains is kept: a general one may have been written for the add.
 	fitted.RiskTips = append(slices.DeleteFunc(slices.Clone(advice.RiskTips), func(tip string) bool {
+		if tip == advice.BudgetTip {
+			return false
+		}
 		remains := mentions(tip, fitted.Suggestions) || !advice.ByCaller && strategy.IsAboutHolding(tip)
 		return !remains || mentions(tip, barred) || strays(tip) ||
 			advice.ByCaller && mentions(tip, aboveGrade)

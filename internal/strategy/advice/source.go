@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/market"
@@ -123,6 +124,9 @@ func (d *Desk) build(
 	if row.Strategy != "" {
 		own, err := decode(row.Strategy)
 		return slices.Repeat([]*strategy.Strategy{&own}, len(openids)), err
+	}
+	if spec.Named == 1 && spec.IncludePosition && !spec.Scheduled { // it costs what they choose to hold
+		ctx = budget.For(ctx, openids[0])
 	}
 	return d.Strategies.BuildEach(ctx, strategy.Request{
 		Type: strategy.RequestType(spec.RequestType), Slot: strategy.Slot(row.Slot), Codes: spec.TargetCodes,

@@ -17,6 +17,7 @@ import (
 	"time"
 	"unicode"
 
+	"wxadvisor/internal/budget"
 	"wxadvisor/internal/strategy"
 )
 
@@ -35,6 +36,8 @@ type Options struct {
 	APIKey string
 	// Timeout bounds one run. Zero means two minutes.
 	Timeout time.Duration
+	// Budget admits each run. The wait for it is outside Timeout.
+	Budget *budget.Budget
 }
 
 // client is a strategy.Engine on Dify's workflow run API. It never retries, since each run is paid for.
@@ -74,11 +77,16 @@ type request struct {
 // run returns a finished run. It streams, because Dify Cloud cuts a blocking
 // call at 100 s and only a stream names the task in time to stop it.
 func (c *client) run(ctx context.Context, in inputs) (run, error) {
+	end, err := c.opts.Budget.Begin(ctx)
+	if err != nil {
+		return run{}, err
+	}
+	defer end()
 	limited, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
 
 	var seen progress
-	err := c.post(limited, "/workflows/run", request{in, "streaming", user}, seen.read)
+	err = c.post(limited, "/workflows/run", request{in, "streaming", user}, seen.read)
 	if err == nil {
 		return seen.run, nil
 	}
