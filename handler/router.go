@@ -6,9 +6,12 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/gin-gonic/gin"
+
 	"wxadvisor/handler/api"
 	"wxadvisor/handler/console"
 	"wxadvisor/handler/web"
+	"wxadvisor/internal/platform/urgency"
 	"wxadvisor/wechat"
 )
 
@@ -26,6 +29,7 @@ func New(services *web.Services, options Options) (http.Handler, error) {
 	router := options.Probes.Router()
 	router.RemoteIPHeaders = []string{"X-Forwarded-For"}
 	mountCallback(router, services, options.Receiver)
+	router.Use(markAwaited) // for the routes below
 	router.POST("/dify/retrieval", retrieval{services}.serve)
 	return router, errors.Join(
 		router.SetTrustedProxies(options.TrustedProxies),
@@ -34,4 +38,9 @@ func New(services *web.Services, options Options) (http.Handler, error) {
 		console.Mount(router, services),
 		api.Mount(router, services),
 	)
+}
+
+// markAwaited puts a request's work before bulk work, since its caller is waiting.
+func markAwaited(c *gin.Context) {
+	c.Request = c.Request.WithContext(urgency.Mark(c.Request.Context()))
 }

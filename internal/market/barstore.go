@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// feedHistoryTimeout allows for a history of many pages under the rate limit.
+	// feedHistoryTimeout allows for a history of many pages.
 	feedHistoryTimeout = 30 * time.Second
 	// storeTimeout keeps a busy database from holding up prices.
 	storeTimeout = 5 * time.Second
@@ -45,9 +45,8 @@ func (r series) join(later series) series {
 	return later
 }
 
-// feedBars asks a feed for just the days that the database lacks.
-func (s *Service) feedBars(ctx context.Context, feed Source, key historyKey) (History, error) {
-	have := s.storedSeries(ctx, key)
+// feedBars asks a feed for just the days that have lacks.
+func (s *Service) feedBars(ctx context.Context, feed Source, key historyKey, have series) (History, error) {
 	if last := have.lastDate(); last < key.through {
 		missing := key.days
 		if last != "" { // in calendar days, because a fund may publish on any

@@ -107,7 +107,7 @@ func (s *Service) findSuccessors(ctx context.Context, retired []Symbol) []succes
 // companyName drops a feed's remark, such as (已切换), and the marks of an ex-date.
 func companyName(name string) string {
 	name, _, _ = strings.Cut(strings.ReplaceAll(name, "（", "("), "(")
-	for _, mark := range []string{"XD", "XR", "DR"} {
+	for _, mark := range exDateMarks {
 		name = strings.TrimPrefix(name, mark)
 	}
 	return fold(name)

@@ -115,7 +115,7 @@ func lastUnexplainedJump(bars []Bar, asked int) int {
 
 func (s *Service) sourceBars(ctx context.Context, source Source, key historyKey) (History, error) {
 	if isFeed(source) {
-		return s.feedBars(ctx, source, key)
+		return s.feedBars(ctx, source, key, s.withQuotedClose(ctx, s.storedSeries(ctx, key), key))
 	}
 	h, err := callSource(ctx, s, source, func(ctx context.Context) (History, error) {
 		return source.Bars(ctx, key.symbol, key.through, key.days)

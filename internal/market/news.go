@@ -98,7 +98,7 @@ func (s *Service) askNewsSources(ctx context.Context, request newsRequest) []Hea
 				return request(ctx, source)
 			})
 			if err != nil {
-				s.log.Warn("news source failed", "source", source.Name(), "error", err)
+				s.logFailure("news source failed", source.Name(), err)
 			}
 		})
 	}

@@ -9,6 +9,9 @@ import (
 	"time"
 )
 
+// QuotesPerRequest stays well under the 800 to 900 that each feed accepts.
+const QuotesPerRequest = 200
+
 // quoteKey holds the phase of the day, so that a quote cached before the open
 // or the close is never served after it.
 type quoteKey struct {
@@ -26,24 +29,28 @@ func quoteTTL(_ quoteKey, q Quote) time.Duration {
 
 // Quotes returns a quote for each symbol, in order. A symbol that no source
 // could quote has StateUnknown and does not fail the rest: the only error is
-// the context's.
+// the context's. Concurrent calls share their requests to a source.
 func (s *Service) Quotes(ctx context.Context, symbols []Symbol) ([]Quote, error) {
 	at := s.sessionOrPresumed(ctx)
 	keys := make([]quoteKey, len(symbols))
 	for i, symbol := range symbols {
 		keys[i] = quoteKey{symbol, at.Today, at.LastClose, at.Open}
 	}
-	return s.quotes.getAll(ctx, keys, func(ctx context.Context, missing []quoteKey) []Quote {
-		quotes := make([]Quote, len(missing))
-		for i, key := range missing {
-			quotes[i] = Quote{Symbol: key.symbol, State: StateUnknown, Err: ErrUnknownSymbol}
-		}
-		for _, source := range s.sources {
-			s.improveQuotes(ctx, source, at, quotes)
-		}
-		s.countDistributions(ctx, quotes)
-		return quotes
-	})
+	return s.quotes.getAll(ctx, keys, s.loadQuotes)
+}
+
+// loadQuotes finds the session anew, because a batch's callers may have come on either side of the close.
+func (s *Service) loadQuotes(ctx context.Context, missing []quoteKey) []Quote {
+	at := s.sessionOrPresumed(ctx)
+	quotes := make([]Quote, len(missing))
+	for i, key := range missing {
+		quotes[i] = Quote{Symbol: key.symbol, State: StateUnknown, Err: ErrUnknownSymbol}
+	}
+	for _, source := range s.sources {
+		s.improveQuotes(ctx, source, at, quotes)
+	}
+	s.countDistributions(ctx, quotes)
+	return quotes
 }
 
 // improveQuotes asks a source for the quotes that are still unknown or stale.

@@ -80,6 +80,7 @@ func NewService(opts Options) *Service {
 
 		calendarWarnings: rate.NewLimiter(rate.Every(calendarWarnInterval), 1),
 	}
+	s.quotes.mergeUpTo = QuotesPerRequest
 	s.histories = newCache(maxCachedHistories, wall, s.historyTTL)
 	s.splits = newCache(maxCachedQuotes, wall, s.splitHistoryTTL)
 	s.successors = newCache(maxCachedSearches, wall, successorCacheTTL)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/pace"
 )
 
 const (
@@ -20,7 +21,9 @@ const (
 	maxToolCalls = 8 // in flight for bars, and again for news
 
 	// extrasWait bounds the calls that a view can do without.
-	extrasWait      = time.Second
+	extrasWait = time.Second
+	// extrasQueueWait bounds them with their wait for the rate limits included.
+	extrasQueueWait = 3 * time.Second
 	maxHeadlines    = 5
 	maxHeadlineDays = 7
 	maxRisks        = 3
@@ -84,10 +87,23 @@ func (s *Service) addRisks(ctx context.Context, slot Slot, evidence []Evidence) 
 	})
 }
 
-// fetch calls the three market tools in parallel.
+// extrasContext is for the calls that a view can do without. It lasts until limit is called,
+// and then for whatever is left of extrasWait and extrasQueueWait.
+func extrasContext(ctx context.Context) (extras context.Context, limit, stop func()) {
+	inAll, stopInAll := context.WithTimeout(ctx, extrasQueueWait)
+	patience, stopPatience := pace.WithTimeout(inAll, extrasWait)
+	extras, cancel := context.WithCancel(context.WithoutCancel(patience))
+	return extras, func() { context.AfterFunc(patience, cancel) }, func() {
+		cancel()
+		stopPatience()
+		stopInAll()
+	}
+}
+
+// fetch calls the three market tools in parallel. It waits for bars as long as the market does.
 func (s *Service) fetch(ctx context.Context, slot Slot, symbols []market.Symbol) []rawData {
-	extras, cancel := context.WithTimeout(ctx, extrasWait)
-	defer cancel()
+	extras, limitExtras, stop := extrasContext(ctx)
+	defer stop()
 	quoteCtx := ctx
 	if slot.IsClose() {
 		quoteCtx = extras // a close takes only the name and the state from the quote
@@ -109,9 +125,13 @@ func (s *Service) fetch(ctx context.Context, slot Slot, symbols []market.Symbol)
 		inParallel(len(symbols), func(i int) {
 			data[i].history, data[i].err = getHistory(ctx, s.tools, symbols[i], historyDays)
 		})
+		limitExtras()
 	})
 	tools.Go(func() {
 		inParallel(len(symbols), func(i int) {
+			if extras.Err() != nil {
+				return // or a fetch that nobody awaits would be queued
+			}
 			var err error
 			if data[i].news, err = getNews(extras, s.tools, symbols[i], 2*maxHeadlines); err != nil {
 				s.log.DebugContext(ctx, "no news", "code", symbols[i], "error", err)

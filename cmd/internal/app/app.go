@@ -19,6 +19,7 @@ import (
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/logging"
+	"wxadvisor/internal/portfolio/preload"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/advice"
 	"wxadvisor/internal/strategy/watch"
@@ -68,6 +69,7 @@ type App struct {
 
 	budget     *budget.Budget // nil until the database is open
 	calendar   *market.Calendar
+	preloader  *preload.Loader
 	watchlist  []market.Symbol
 	localTools *mcp.Client
 	closers    []func() error

@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/market/csvdir"
@@ -12,6 +13,7 @@ import (
 	"wxadvisor/internal/market/simulated"
 	"wxadvisor/internal/market/sina"
 	"wxadvisor/internal/market/tencent"
+	"wxadvisor/internal/portfolio/risk"
 )
 
 // MarketOptions returns the configured sources of prices and news, newly built.
@@ -73,4 +75,14 @@ func (a *App) newsSource(name string) (market.NewsSource, error) {
 	return eastmoneynews.New(eastmoneynews.Options{
 		SearchHost: hosts.EastmoneyNews, AnnouncementsHost: hosts.EastmoneyAnnouncements, FundHost: hosts.EastmoneyNAV,
 	})
+}
+
+// configuredSymbols returns the instruments that strategies use whatever followers hold.
+func (a *App) configuredSymbols() []market.Symbol {
+	symbols := append(slices.Clone(a.watchlist), risk.DefaultBenchmark)
+	for _, schedule := range a.Config.Schedules {
+		codes, _ := schedule.Symbols() // a bad code is reported where the schedule is wired
+		symbols = append(symbols, codes...)
+	}
+	return symbols
 }

@@ -31,6 +31,7 @@ func (a *App) routines() ([]tasks.Routine, error) {
 		{Name: "give up on receipts", Every: time.Hour, Do: a.Outbox.Receipts.GiveUp},
 		{Name: "score advice", Every: 10 * time.Minute, Do: a.Scorer.ScoreDue},
 		{Name: "prune", Every: retention.Every, Do: pruner.Prune},
+		{Name: "preload histories", Every: time.Second, Do: a.preloader.Start},
 		a.updateCalendar(exchange),
 	}
 	if a.Config.Compliance.Review {

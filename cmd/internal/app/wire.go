@@ -24,6 +24,7 @@ import (
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/ops/rehearsal"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/preload"
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
@@ -81,6 +82,7 @@ func (a *App) wireSources(ctx context.Context) (err error) {
 	a.Market = market.NewService(feeds)
 	a.Holdings.UseMarket(a.Market)
 	a.Analyst = risk.NewAnalyst(a.Market)
+	a.preloader = &preload.Loader{DB: a.DB, Jobs: a.Jobs, Market: a.Market, Configured: a.configuredSymbols()}
 	a.Scorer = backcheck.New(backcheck.Options{
 		DB: a.DB, Market: a.Market, Calendar: a.calendar, Thresholds: backcheck.Thresholds(c.Backcheck),
 		Simulated: c.Market.IsSimulated(), Wall: a.Wall, Logger: a.Log,

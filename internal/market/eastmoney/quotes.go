@@ -58,7 +58,7 @@ func (s *Source) Quotes(
 		return s.Kind() == market.KindFund
 	})
 	quotes := make(map[market.Symbol]market.Quote, len(listed))
-	for batch := range slices.Chunk(listed, feed.QuotesPerRequest) {
+	for batch := range slices.Chunk(listed, market.QuotesPerRequest) {
 		ids := collect.Map(batch, secid)
 		rows, err := feed.Fetch(ctx, s.quotes, quotesPath+strings.Join(ids, ","), parseQuoteRows)
 		if err != nil {

@@ -68,12 +68,18 @@ func NewHost(c Config) (*Host, error) {
 		BlockStatuses: []int{statusSinaOveruse, http.StatusNotImplemented}, MarkupMeansBlock: true,
 		FirstPause: c.BlockPause, MaxPause: c.BlockPause,
 	}
+	client := web.NewClient(policy, clock.Wall{})
 	return &Host{
 		config: c,
-		client: web.NewClient(policy, clock.Wall{}),
+		client: client,
 		failures: gobreaker.NewCircuitBreaker[struct{}](gobreaker.Settings{
 			Timeout:     failurePause,
 			ReadyToTrip: func(n gobreaker.Counts) bool { return n.ConsecutiveFailures >= failuresToOpen },
+			OnStateChange: func(_ string, _, to gobreaker.State) {
+				if to == gobreaker.StateOpen {
+					client.RefuseWaiting(gobreaker.ErrOpenState)
+				}
+			},
 			IsExcluded: func(err error) bool {
 				return errors.Is(err, context.Canceled) || errors.Is(err, web.ErrNotSent)
 			},
@@ -87,12 +93,9 @@ func NewHost(c Config) (*Host, error) {
 // a pause the error is market.ErrPaused. No error holds the URL.
 func Fetch[T any](ctx context.Context, h *Host, path string, parse func(body []byte) (T, error)) (T, error) {
 	var result T
-	_, err := h.failures.Execute(func() (struct{}, error) {
-		body, err := h.client.Get(ctx, h.config.URL+path, h.config.Referer)
-		if err == nil {
-			result, err = parse(body)
-		}
-		return struct{}{}, err
+	err := h.get(ctx, path, func(body []byte) (err error) {
+		result, err = parse(body)
+		return err
 	})
 	switch notSent := errors.Is(err, web.ErrNotSent); {
 	case notSent && errors.Is(err, web.ErrBlocked),
@@ -102,6 +105,24 @@ func Fetch[T any](ctx context.Context, h *Host, path string, parse func(body []b
 		h.record(err)
 	}
 	return result, err
+}
+
+// get waits outside the breaker, whose one trial after a pause must not be spent in the queue.
+func (h *Host) get(ctx context.Context, path string, read func(body []byte) error) error {
+	if h.failures.State() == gobreaker.StateOpen {
+		return gobreaker.ErrOpenState
+	}
+	if err := h.client.Wait(ctx); err != nil {
+		return err
+	}
+	_, err := h.failures.Execute(func() (struct{}, error) {
+		body, err := h.client.Send(ctx, h.config.URL+path, h.config.Referer)
+		if err == nil {
+			err = read(body)
+		}
+		return struct{}{}, err
+	})
+	return err
 }
 
 func (h *Host) record(err error) {

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// QuotesPerRequest stays well under the 800 to 900 that each feed accepts.
-	QuotesPerRequest = 200
 	// ReferenceIndex trades whenever the market does and is never suspended.
 	ReferenceIndex market.Symbol = "sh000001"
 	// SampleETF is large, long-lived and priced every trading day.
@@ -28,7 +26,7 @@ func Quotes(
 	parse func(market.Symbol, string) (market.Quote, error),
 ) (map[market.Symbol]market.Quote, error) {
 	quotes := make(map[market.Symbol]market.Quote)
-	for batch := range slices.Chunk(symbols, QuotesPerRequest) {
+	for batch := range slices.Chunk(symbols, market.QuotesPerRequest) {
 		records, err := fetch(ctx, batch)
 		if err != nil {
 			return nil, err

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"wxadvisor/internal/market/pace"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/tabular/textfile"
 )
@@ -50,7 +51,7 @@ type Policy struct {
 type Client struct {
 	policy  Policy
 	wall    clock.Clock
-	limiter *rate.Limiter
+	limiter *pace.Limiter
 
 	mu          sync.Mutex
 	pause       time.Duration // the latest; 0 once a request has succeeded
@@ -59,7 +60,7 @@ type Client struct {
 
 // NewClient returns a Client whose pauses run on wall.
 func NewClient(policy Policy, wall clock.Clock) *Client {
-	return &Client{policy: policy, wall: wall, limiter: rate.NewLimiter(policy.Rate, policy.Burst)}
+	return &Client{policy: policy, wall: wall, limiter: pace.NewLimiter(policy.Rate, policy.Burst)}
 }
 
 // Blocked reports whether the host has blocked the client since the last
@@ -70,16 +71,40 @@ func (c *Client) Blocked() (blocked bool, left time.Duration) {
 	return c.pause > 0, max(0, c.pausedUntil.Sub(c.wall.Now()))
 }
 
-// Get returns a trimmed UTF-8 body that is neither empty nor a web page. The referer
-// may be empty. No error quotes the address, which may list holdings or hold a key.
+// Get is Wait and then Send.
 func (c *Client) Get(ctx context.Context, address, referer string) ([]byte, error) {
-	if _, left := c.Blocked(); left == 0 {
-		if err := c.limiter.Wait(ctx); err != nil {
-			return nil, fmt.Errorf("%w: waiting for the rate limit: %w", ErrNotSent, err)
-		}
+	if err := c.Wait(ctx); err != nil {
+		return nil, err
 	}
-	if _, left := c.Blocked(); left > 0 { // the block may have come during the wait
-		return nil, fmt.Errorf("%w: %w for another %s", ErrNotSent, ErrBlocked, left.Round(time.Second))
+	return c.Send(ctx, address, referer)
+}
+
+// Wait takes the permit for one Send. An error wraps ErrNotSent.
+func (c *Client) Wait(ctx context.Context) error {
+	if err := c.checkPause(); err != nil {
+		return err
+	}
+	if err := c.limiter.Wait(ctx); err != nil {
+		return fmt.Errorf("%w: %w", ErrNotSent, err)
+	}
+	return nil
+}
+
+// RefuseWaiting fails every Wait in progress with err, so that its caller can turn to another host.
+func (c *Client) RefuseWaiting(err error) { c.limiter.Refuse(err) }
+
+func (c *Client) checkPause() error {
+	if _, left := c.Blocked(); left > 0 {
+		return fmt.Errorf("%w: %w for another %s", ErrNotSent, ErrBlocked, left.Round(time.Second))
+	}
+	return nil
+}
+
+// Send returns a trimmed UTF-8 body that is neither empty nor a web page. The referer
+// may be empty. No error quotes the address, which may list holdings or hold a key.
+func (c *Client) Send(ctx context.Context, address, referer string) ([]byte, error) {
+	if err := c.checkPause(); err != nil { // the block may have come during the wait
+		return nil, err
 	}
 	body, err := c.download(ctx, address, referer)
 	if err == nil {
@@ -97,6 +122,7 @@ func (c *Client) updatePause(err error) {
 	case errors.Is(err, ErrBlocked):
 		c.pause = min(max(2*c.pause, c.policy.FirstPause), c.policy.MaxPause)
 		c.pausedUntil = now.Add(c.pause)
+		c.RefuseWaiting(ErrBlocked)
 	case err == nil:
 		c.pause = 0
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	defaultBenchmark market.Symbol = "sh000300"
+	// DefaultBenchmark is the CSI 300.
+	DefaultBenchmark market.Symbol = "sh000300"
 	// maxRiskFree catches a percentage given for a fraction.
 	maxRiskFree = 0.2
 	// weightTolerance lets three thirds be written 0.333 each.
@@ -45,7 +46,7 @@ func (r Request) withDefaults(lastClose market.Date) (Request, error) {
 		return r, fault.Invalid.New("bad_risk_free", "risk_free", "must be an annual fraction from -%v to %[1]v: write 2%% as 0.02", maxRiskFree)
 	}
 	var err error
-	if r.Benchmark, err = market.ParseSymbol(string(cmp.Or(r.Benchmark, defaultBenchmark))); err != nil {
+	if r.Benchmark, err = market.ParseSymbol(string(cmp.Or(r.Benchmark, DefaultBenchmark))); err != nil {
 		return r, fault.Invalid.New("bad_code", "benchmark", "%v", err)
 	}
 	r.To = min(cmp.Or(r.To, lastClose), lastClose)
