@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// pollEvery bounds the wait of a job that is due later or was added by another process.
-	pollEvery = 100 * time.Millisecond
 	// offerAgainAfter is how long a job stays unclaimed before its task is taken for
 	// lost. A second task for one job is harmless: only one claim can win.
 	offerAgainAfter = 2 * time.Second
@@ -36,8 +34,10 @@ type relay struct {
 	store  *jobs.Store
 	client *asynq.Client
 	log    *slog.Logger
-	// freed signals that a worker has finished, so the window may have room.
-	freed chan struct{}
+	// wake is raised when jobs may be due, or a worker has finished and the window may have room.
+	wake signal
+	// enqueued is raised after each task, for the queue's waitingClient.
+	enqueued signal
 
 	instance string
 	sequence int
@@ -45,8 +45,6 @@ type relay struct {
 }
 
 func (r *relay) run(ctx context.Context) {
-	poll := time.NewTicker(pollEvery)
-	defer poll.Stop()
 	logSometimes := rate.Sometimes{Interval: 10 * time.Second}
 	for {
 		if err := r.offerDue(ctx); err != nil && ctx.Err() == nil {
@@ -58,16 +56,8 @@ func (r *relay) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-r.store.Added(r.queue):
-		case <-r.freed:
-		case <-poll.C:
+		case <-r.wake:
 		}
-	}
-}
-
-func (r *relay) workerFreed() {
-	select {
-	case r.freed <- struct{}{}:
-	default:
 	}
 }
 
@@ -86,6 +76,7 @@ func (r *relay) offerDue(ctx context.Context) error {
 		switch err := r.offer(ctx, ticket); {
 		case err == nil:
 			r.offered[ticket] = time.Now()
+			r.enqueued.raise()
 		case !errors.Is(err, asynq.ErrTaskIDConflict): // on a conflict, the next pass uses another id
 			return err
 		}

@@ -20,24 +20,26 @@ import (
 type pool struct {
 	queue   jobs.Queue
 	workers int
-	// idlePoll is how often an idle pool asks Redis for work: its latency, paid for in idle CPU.
-	idlePoll time.Duration
 	// grace is how long running jobs may go on after a shutdown begins. Then
 	// their contexts end and they are left for the next worker.
 	grace time.Duration
 }
 
 var pools = []pool{
-	{queue: jobs.Taps, workers: 64, idlePoll: 30 * time.Millisecond, grace: 5 * time.Second},
-	{queue: jobs.Holdings, workers: 64, idlePoll: 100 * time.Millisecond, grace: 5 * time.Second},
-	{queue: jobs.Engine, workers: 64, idlePoll: 100 * time.Millisecond, grace: 5 * time.Second},
-	{queue: jobs.Bulk, workers: 4, idlePoll: 100 * time.Millisecond},
-	{queue: jobs.Express, workers: 32, idlePoll: 100 * time.Millisecond},
-	{queue: jobs.Background, workers: 16, idlePoll: 100 * time.Millisecond},
+	{queue: jobs.Taps, workers: 64, grace: 5 * time.Second},
+	{queue: jobs.Holdings, workers: 64, grace: 5 * time.Second},
+	{queue: jobs.Engine, workers: 64, grace: 5 * time.Second},
+	{queue: jobs.Bulk, workers: 4},
+	{queue: jobs.Express, workers: 32},
+	{queue: jobs.Background, workers: 16},
 }
 
-// windDown is how long an interrupted job gets to record the sends it has in flight.
-const windDown = 15 * time.Second
+const (
+	// windDown is how long an interrupted job gets to record the sends it has in flight.
+	windDown = 15 * time.Second
+	// sweepEvery is how often asynq looks for delayed and retained tasks, of which the relay makes none.
+	sweepEvery = time.Hour
+)
 
 // Workers runs jobs.
 type Workers struct {
@@ -54,34 +56,44 @@ type Workers struct {
 // finished or been handed back.
 func (w Workers) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
+	all := make(relays)
 	for _, p := range pools {
-		group.Go(func() error { return w.serve(ctx, p) })
+		relay := w.newRelay(p)
+		all[p.queue] = relay
+		group.Go(func() error { return w.serve(ctx, p, relay) })
 	}
+	group.Go(func() error { all.watchStore(ctx, w.Store, w.Logger); return nil })
+	group.Go(func() error { all.listen(ctx, w.Redis, w.Namespace); return nil })
 	return group.Wait()
 }
 
-func (w Workers) serve(ctx context.Context, p pool) error {
-	name := fmt.Sprintf("wxadvisor-%s-%s", w.Namespace, p.queue)
-	relay := &relay{
-		queue: p.queue, name: name, window: 2 * p.workers, store: w.Store, log: w.Logger,
-		client: asynq.NewClientFromRedisClient(w.Redis.client),
-		freed:  make(chan struct{}, 1), instance: model.NewID()[:12],
+func (w Workers) newRelay(p pool) *relay {
+	return &relay{
+		queue: p.queue, name: fmt.Sprintf("wxadvisor-%s-%s", w.Namespace, p.queue), window: 2 * p.workers,
+		store: w.Store, client: asynq.NewClientFromRedisClient(w.Redis.client), log: w.Logger,
+		wake: newSignal(), enqueued: newSignal(), instance: model.NewID()[:12],
 	}
+}
+
+func (w Workers) serve(ctx context.Context, p pool, relay *relay) error {
 	running, interrupt := context.WithCancel(context.WithoutCancel(ctx))
 	defer interrupt()
 
-	server := asynq.NewServerFromRedisClient(w.Redis.client, asynq.Config{
-		Queues:            map[string]int{name: 1},
-		Concurrency:       p.workers,
-		TaskCheckInterval: p.idlePoll,
-		ShutdownTimeout:   p.grace + windDown,
-		Logger:            asynqLogger{w.Logger},
-		LogLevel:          asynq.WarnLevel,
+	client := waitingClient{Client: w.Redis.client, queue: relay.name, enqueued: relay.enqueued, stopping: ctx.Done()}
+	server := asynq.NewServerFromRedisClient(client, asynq.Config{
+		Queues:                   map[string]int{relay.name: 1},
+		Concurrency:              p.workers,
+		TaskCheckInterval:        pauseAfterWaking,
+		DelayedTaskCheckInterval: sweepEvery,
+		JanitorInterval:          sweepEvery,
+		ShutdownTimeout:          p.grace + windDown,
+		Logger:                   asynqLogger{w.Logger},
+		LogLevel:                 asynq.WarnLevel,
 	})
 	// The job runs on our context, not the task's: asynq ends that one when Redis
 	// loses its lease, which says nothing about the lease in SQL.
 	err := server.Start(asynq.HandlerFunc(func(_ context.Context, task *asynq.Task) error {
-		defer relay.workerFreed()
+		defer relay.wake.raise()
 		w.runTask(running, task)
 		return nil // retries and dead letters are kept in SQL
 	}))

@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
 )
 
@@ -51,18 +53,24 @@ func (s *Store) Add(tx *model.Tx, jobs ...Job) error {
 		return fmt.Errorf("add jobs: %w", err)
 	}
 	tx.AfterCommit(func() {
-		for _, job := range jobs {
-			select {
-			case s.added[job.queue] <- struct{}{}:
-			default: // a signal is waiting already
+		for _, row := range rows {
+			if row.DueAt <= now {
+				s.signal(Queue(row.Queue))
 			}
 		}
 	})
 	return nil
 }
 
+func (s *Store) signal(queue Queue) {
+	select {
+	case s.added[queue] <- struct{}{}:
+	default: // a signal is waiting already
+	}
+}
+
 // Added signals that this process has made work due on the queue. It serves one
-// reader, who must also poll for other processes' jobs and for those due later.
+// reader, who learns from UntilDue of other processes' jobs and of those due later.
 func (s *Store) Added(queue Queue) <-chan struct{} { return s.added[queue] }
 
 // Ticket names a job that is due. Only the first worker to present it gets the job.
@@ -80,6 +88,36 @@ func (s *Store) Due(ctx context.Context, queue Queue, limit int) ([]Ticket, erro
 		due = due.Where("priority = 0") // so that the index skips the jobs due later
 	}
 	return model.Find[Ticket](due.Order("priority, due_at").Limit(limit))
+}
+
+// untilDueQuery finds each queue's earliest due time. Unlike a GROUP BY, it does
+// not read the whole backlog of the queues that take no priorities.
+var untilDueQuery = strings.Join(collect.Map(queues, func(queue Queue) string {
+	query := fmt.Sprintf("SELECT '%s' AS queue, MIN(due_at) AS due_at FROM jobs WHERE state = '%s' AND queue = '%s'",
+		queue, model.JobOpen, queue)
+	if !queue.takesPriorities() {
+		query += " AND priority = 0"
+	}
+	return query
+}), " UNION ALL ")
+
+// UntilDue returns, for each queue that has open jobs, how long it is until one can be
+// claimed: zero or less if one can be now. A running job counts from the end of its lease.
+func (s *Store) UntilDue(ctx context.Context) (map[Queue]time.Duration, error) {
+	var earliest []struct {
+		Queue Queue
+		DueAt *model.Millis
+	}
+	if err := s.db.Read(ctx).Raw(untilDueQuery).Find(&earliest).Error; err != nil {
+		return nil, err
+	}
+	now, waits := s.wall.Now(), make(map[Queue]time.Duration)
+	for _, first := range earliest {
+		if first.DueAt != nil {
+			waits[first.Queue] = first.DueAt.Time().Sub(now)
+		}
+	}
+	return waits, nil
 }
 
 // IsOpen reports whether the job with the key exists and has yet to end.

@@ -85,11 +85,15 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	namespace, err := a.DB.Setting(ctx, "installation", model.NewID()[:12])
+	if err != nil {
+		return err
+	}
 	parts, ctx := errgroup.WithContext(ctx)
-	if a.Role != RoleWeb {
-		if err := a.startWork(ctx, parts, redis); err != nil {
-			return err
-		}
+	if a.Role == RoleWeb {
+		parts.Go(func() error { tasks.Announce(ctx, redis, a.Jobs, namespace); return nil })
+	} else if err := a.startWork(ctx, parts, redis, namespace); err != nil {
+		return err
 	}
 	parts.Go(func() error { a.reloadCalendar().Run(ctx, a.Log); return nil })
 	parts.Go(func() error { return ServeHTTP(ctx, listener, routes, a.Log) })
@@ -100,11 +104,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 }
 
 // startWork adds the workers and the routines to parts. On an error it has started none.
-func (a *App) startWork(ctx context.Context, parts *errgroup.Group, redis *tasks.Redis) error {
-	namespace, err := a.DB.Setting(ctx, "installation", model.NewID()[:12])
-	if err != nil {
-		return err
-	}
+func (a *App) startWork(ctx context.Context, parts *errgroup.Group, redis *tasks.Redis, namespace string) error {
 	routines, err := a.routines()
 	if err != nil {
 		return err

@@ -32,16 +32,24 @@ func (t *Throttle) Run(ctx context.Context, log *slog.Logger) {
 	tick := time.NewTicker(renewEvery)
 	defer tick.Stop()
 	seldom := rate.Sometimes{Interval: 10 * time.Second}
-	for holding := false; ; {
+	for holding, ticking := false, true; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
 		case <-t.renewNow:
+			if !ticking {
+				tick.Reset(renewEvery)
+				ticking = true
+			}
 		}
 		need := t.currentDemand()
 		idle := need.Wanted == 0 && !need.Bulk && !need.slowDown
 		if idle && !holding {
+			if need.lapsed {
+				tick.Stop() // the next sender finds no share, and asks for one
+				ticking = false
+			}
 			continue
 		}
 		if err := t.renew(ctx, need); err != nil && ctx.Err() == nil {
@@ -56,13 +64,15 @@ func (t *Throttle) Run(ctx context.Context, log *slog.Logger) {
 type demand struct {
 	model.SendShare
 	slowDown bool
+	// lapsed means that the last share has run out.
+	lapsed bool
 }
 
 func (t *Throttle) currentDemand() demand {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	now := time.Now()
-	w := demand{slowDown: t.slowDown, SendShare: model.SendShare{
+	w := demand{slowDown: t.slowDown, lapsed: now.After(t.shareUntil), SendShare: model.SendShare{
 		Replica: t.replica,
 		Wanted:  t.window.inUse(now) + t.waiting[Tap],
 		Bulk:    t.waiting[Bulk] > 0 || now.Sub(t.lastBulk) < time.Second,

@@ -163,3 +163,19 @@ func TestComplaintSlowsEveryReplicaForAWhile(t *testing.T) {
 		})
 	}
 }
+
+// The pauses cover a share that is held, one that is given up and has yet to lapse, and none.
+func TestASendIsServedAfterAPauseOfAnyLength(t *testing.T) {
+	inVirtualTime(t, func(a *account) {
+		throttle, _ := a.replica(10, 0)
+		sends := 0
+		for pause := time.Duration(0); pause < 4*time.Second; pause += 70 * time.Millisecond {
+			time.Sleep(pause)
+			ctx, cancel := context.WithTimeout(a.Context(), 2*renewEvery)
+			a.send(ctx, throttle, Tap)
+			cancel()
+			sends++
+			require.Len(a, a.arrivals, sends, "after %v", pause)
+		}
+	})
+}
