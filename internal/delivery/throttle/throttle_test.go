@@ -171,7 +171,7 @@ func TestASendIsServedAfterAPauseOfAnyLength(t *testing.T) {
 		sends := 0
 		for pause := time.Duration(0); pause < 4*time.Second; pause += 70 * time.Millisecond {
 			time.Sleep(pause)
-			ctx, cancel := context.WithTimeout(a.Context(), 2*renewEvery)
+			ctx, cancel := context.WithTimeout(a.Context(), 2*period)
 			a.send(ctx, throttle, Tap)
 			cancel()
 			sends++
