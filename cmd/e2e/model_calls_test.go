@@ -116,31 +116,31 @@ func TestHoldingsAreAnsweredWhileEveryEngineWorkerWaitsForTheModel(t *testing.T)
 	assert.Zero(t, d.count(&model.StrategyView{}, "1 = 1"))
 }
 
-// tapWith gives the follower one more holding, and returns the answer to their tap.
-func (d *desk) tapWith(openid, code string) string {
+// askWith gives the follower one more holding, and returns the strategy that they then ask for.
+func (d *desk) askWith(openid, code string) string {
 	d.Helper()
 	d.insert(holdingsOf(openid, code))
 	require.NoError(d, d.db.Write(d.Context(), func(tx *model.Tx) error { // or it would count as a repeat
 		return tx.Delete(&model.Tap{}, "openid = ?", openid).Error
 	}))
-	return d.tap(openid, closing).Text
+	return d.ask(openid, "收盘复盘") // typed, since two equal clicks in a second are one event
 }
 
 func TestAFollowerPastTheirBudgetGetsWhatExists(t *testing.T) {
 	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
 		d := newDesk(t, setup{dialect: dialect, withModel: true, settings: []string{"MODEL_CALLS__FOLLOWER_BURST=2"}}).serve()
 		eager := d.follower("oEager")
-		d.tapWith(eager, "sh600001")
-		assert.NotContains(t, d.tapWith(eager, "sh600002"), "上限")
+		d.askWith(eager, "sh600001")
+		assert.NotContains(t, d.askWith(eager, "sh600002"), "上限")
 
-		answer := d.tapWith(eager, "sh600003")
+		answer := d.askWith(eager, "sh600003")
 		assert.Contains(t, answer, "600002（已持有）")
 		assert.Contains(t, answer, "另有1只标的暂无观点。您的请求较频繁，分析次数已达上限，请十分钟后再试。")
 		assert.Equal(t, 2, d.model.Count())
 		d.waitMetric(`model_calls_refused_total{limit="follower_burst"} 1`)
 
-		assert.Contains(t, d.tapWith(d.follower("oOther"), "sh600003"), "600003（已持有）", "the refusal is not remembered")
-		assert.Contains(t, d.tapWith(eager, "sh600003"), "600003（已持有）", "a view that exists is free")
+		assert.Contains(t, d.askWith(d.follower("oOther"), "sh600003"), "600003（已持有）", "the refusal is not remembered")
+		assert.Contains(t, d.askWith(eager, "sh600003"), "600003（已持有）", "a view that exists is free")
 		d.waitMetric(`model_calls{part="followers"} 3`)
 		for _, call := range d.model.Calls() {
 			assert.NotContains(t, fmt.Sprint(string(call.Body), call.Header), eager)
@@ -155,9 +155,9 @@ func TestAFollowerPastTheirBudgetGetsWhatExists(t *testing.T) {
 func TestFollowersCannotSpendThePushesHalfOfTheDay(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, setup{withModel: true, settings: []string{"MODEL_CALLS__DAILY=4"}}).stockholders(2, 8).serve()
-	d.tapWith(d.follower("oFirst"), "sh601001")
-	d.tapWith(d.follower("oSecond"), "sh601002")
-	assert.Contains(t, d.tapWith(d.follower("oThird"), "sh601003"), "今日分析服务的次数已达上限")
+	d.askWith(d.follower("oFirst"), "sh601001")
+	d.askWith(d.follower("oSecond"), "sh601002")
+	assert.Contains(t, d.askWith(d.follower("oThird"), "sh601003"), "今日分析服务的次数已达上限")
 
 	assert.Equal(t, 2, d.finished(d.startPush(personalBroadcast)).Delivered)
 	assert.EqualValues(t, 2+2+16, d.count(&model.StrategyView{}, "1 = 1"))
