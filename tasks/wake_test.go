@@ -31,7 +31,7 @@ var greet = jobs.Kind[string]{Name: "greet", Queue: jobs.Taps}
 
 // rig is a worker process on a Redis that the test can watch and break.
 type rig struct {
-	*testing.T
+	testing.TB
 	Workers
 	db     *model.DB
 	wall   *clock.Shifted
@@ -39,9 +39,9 @@ type rig struct {
 	ran    chan string
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t testing.TB) *rig {
 	r := &rig{
-		T: t, db: modeltest.Open(t), wall: clock.Frozen(time.Unix(1_800_000_000, 0)),
+		TB: t, db: modeltest.Open(t), wall: clock.Frozen(time.Unix(1_800_000_000, 0)),
 		server: miniredis.RunT(t), ran: make(chan string, 16),
 	}
 	redis, err := OpenRedis("redis://" + r.server.Addr())
@@ -157,4 +157,22 @@ func TestAnAnnouncementWakesItsQueuesRelayAlsoAfterRedisRestarts(t *testing.T) {
 	r.eventually(subscribed)
 	r.add(web, greet.New("after", "").In(jobs.Place{Queue: jobs.Bulk}))
 	receive(r, all[jobs.Bulk].wake)
+}
+
+// BenchmarkJobStart measures the time from committing a job to its handler, claim included, in an idle pool.
+func BenchmarkJobStart(b *testing.B) {
+	r := newRig(b)
+	r.start()
+	var times []time.Duration
+	for b.Loop() {
+		time.Sleep(10 * time.Millisecond) // for the last job to be released
+		r.add(r.Store, greet.New(fmt.Sprint(len(times)), ""))
+		start := time.Now()
+		receive(r, r.ran)
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[0].Seconds()*1000, "min-ms")
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
 }
