@@ -38,6 +38,9 @@ func BenchmarkConsolePages(b *testing.B) {
 	admin.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse } // leaves the overview cold
 	admin.post("/login", "login", d.hire(access.Admin), "password", staffPassword)
 
+	reached := d.scalar(ids.Replace(`SELECT printf('%,d', COUNT(DISTINCT openid)) FROM deliveries JOIN messages m ON m.id = message_id
+		JOIN strategy_links USING (strategy_id) WHERE view_id = 'VIEW' AND state = 'delivered'`))
+
 	for _, path := range []string{
 		"/overview", "/pushes", "/pushes/new", "/pushes/PUSH", "/pushes/PUSH?state=unreached", "/pushes/PUSH?state=failed", "/unreached",
 		"/followers", "/followers?after=o0009000", "/followers?q=c00099", "/followers?q=nobody", "/followers/c0000020",
@@ -59,6 +62,8 @@ func BenchmarkConsolePages(b *testing.B) {
 			b.ReportMetric(worst, "worst-ms")
 		})
 	}
+	require.Greater(b, len(reached), len("999"), "the view went to the added followers")
+	require.Regexp(b, `id="reached">[^<]* `+reached+`\D`, admin.get(ids.Replace("/views/VIEW/withdraw")).body)
 }
 
 // swell adds followers to the demo's history, and to each of its last ten

@@ -138,7 +138,7 @@ func BenchmarkPersonalisedPush(b *testing.B) {
 // eleven of so many shares, which are rated R1 to R5.
 func (d *desk) investors(n, instruments int) *desk {
 	const batch = 5000
-	random, stated := rand.New(rand.NewPCG(1, 2)), model.MillisOf(market.Date("2026-06-30").At(15, 0))
+	random, stated := rand.New(rand.NewPCG(1, 2)), model.MillisOf(market.Date("2026-06-29").At(15, 0))
 	ratings := make([]model.Rating, instruments)
 	for i := range ratings {
 		ratings[i] = model.Rating{Symbol: fmt.Sprint("sh", 600000+i), Risk: 1 + i%5}

@@ -33,13 +33,21 @@ func ValidUserID(s string) bool {
 	})
 }
 
+// CheckUserIDs returns a fault.Invalid for the first id that fails ValidUserID.
+func CheckUserIDs(userIDs ...string) error {
+	if at := slices.IndexFunc(userIDs, func(id string) bool { return !ValidUserID(id) }); at >= 0 {
+		return fault.Invalid.New("bad_user_id", "user_id",
+			"must be a customer id or an openid: 1 to %d bytes without spaces, not %.70q", maxUserIDBytes, userIDs[at])
+	}
+	return nil
+}
+
 // Resolve returns the identity of each user id, in order. A known customer id
 // gives its follower, and anything else is taken as an openid, known or not.
 // An id that fails ValidUserID is a fault.Invalid.
 func Resolve(ctx context.Context, db *model.DB, userIDs []string) ([]Identity, error) {
-	if at := slices.IndexFunc(userIDs, func(id string) bool { return !ValidUserID(id) }); at >= 0 {
-		return nil, fault.Invalid.New("bad_user_id", "user_id",
-			"must be a customer id or an openid: 1 to %d bytes without spaces, not %.70q", maxUserIDBytes, userIDs[at])
+	if err := CheckUserIDs(userIDs...); err != nil {
+		return nil, err
 	}
 	customers, customersErr := identitiesBy(db.Read(ctx), "customer_id", userIDs)
 	followers, followersErr := identitiesBy(db.Read(ctx), "openid", userIDs)

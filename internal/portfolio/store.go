@@ -51,12 +51,15 @@ type Store struct {
 	jobs *jobs.Store
 	wall clock.Clock
 	// prices is nil until UseMarket.
-	prices *market.Service
+	prices  *market.Service
+	lookups *model.Batcher[*lookup]
 }
 
 // NewStore returns a Store on db.
 func NewStore(db *model.DB, jobs *jobs.Store, wall clock.Clock) *Store {
-	return &Store{db: db, jobs: jobs, wall: wall}
+	s := &Store{db: db, jobs: jobs, wall: wall}
+	s.lookups = model.NewBatcher(lookupBatch, s.readLookups)
+	return s
 }
 
 // UseMarket has the Store learn of splits from prices, and date holdings by its clock. Call it before any other method.
@@ -77,11 +80,7 @@ func (s *Store) Identify(ctx context.Context, userIDs ...string) ([]follower.Ide
 
 // Book returns a user's book in today's units, which is empty for someone unknown.
 func (s *Store) Book(ctx context.Context, userID string) (Book, error) {
-	who, err := follower.ResolveOne(ctx, s.db, userID)
-	if err != nil {
-		return Book{}, err
-	}
-	book, err := readBook(s.db.Read(ctx), who)
+	book, err := s.lookUpBook(ctx, userID)
 	if err != nil {
 		return Book{}, err
 	}
