@@ -86,7 +86,7 @@ func (c *crowd) tapTogether(key string) int32 {
 			for n := before; waits[i] == 0; n++ {
 				if text := c.messages(openid, n+1)[n].Text; !strings.Contains(text, "请稍候") {
 					waits[i] = time.Since(start)
-					assert.Contains(c, text, "510300")
+					assert.Regexp(c, "510300|信号为", text, "as text, or as a template once the window has closed")
 				}
 			}
 		})

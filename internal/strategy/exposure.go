@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/pace"
 )
 
 // Thresholds of the warnings on a portfolio, in percent. They are round numbers, not fitted.
@@ -93,6 +94,7 @@ func (s *Service) riskOf(ctx context.Context, wait time.Duration, sc scope) *por
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
+	ctx, _ = pace.Begin(ctx) // its longer histories must not delay other followers' views
 	a, err := analyzePortfolio(ctx, s.tools, sc.exposure.weights, sc.slot.Date())
 	if err != nil {
 		s.log.DebugContext(ctx, "strategy goes without risk figures", "error", err)
