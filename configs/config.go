@@ -87,6 +87,7 @@ type WeChat struct {
 	AESKeyFile          string          `yaml:"aes_key_file"`
 	TokenService        TokenService    `yaml:"token_service"`
 	Mode                string          `yaml:"mode"`
+	PassiveReplies      bool            `yaml:"passive_replies"`
 	AccountID           string          `yaml:"account_id"`
 	APIBase             string          `yaml:"api_base"`
 	Timeout             time.Duration   `yaml:"timeout"`
@@ -171,7 +172,7 @@ func Default() Config {
 		LinkLifetime:   7 * 24 * time.Hour,
 		Log:            Log{Level: slog.LevelInfo, Format: "text"},
 		WeChat: WeChat{
-			Mode: "safe", APIBase: "https://api.weixin.qq.com", Timeout: 5 * time.Second,
+			Mode: "safe", PassiveReplies: true, APIBase: "https://api.weixin.qq.com", Timeout: 5 * time.Second,
 			SendRate: 10, DailyQuota: 100_000, QuotaReservePercent: 2,
 			Menu: []wechat.Button{
 				{Name: "收盘复盘", Key: "STRATEGY_CLOSING"},

@@ -52,6 +52,7 @@ wechat:                             # see docs/wechat.md
     api_key: ""                     # (secret) sent as a bearer token
     header: ""                      # such as X-Api-Key: sends api_key there instead
   mode: safe                        # plain, compatible or safe
+  passive_replies: true             # answer in the callback's response when the answer is ready; never in plain mode
   account_id: ""                    # gh_…; if set, callbacks for another account are refused
   api_base: https://api.weixin.qq.com
   timeout: 5s                       # for each API request; 15s at most

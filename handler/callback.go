@@ -1,9 +1,11 @@
 package handler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -56,12 +58,28 @@ func (h *callback) receive(c *gin.Context) {
 	}
 	ctx, cancel := context.WithTimeout(c.Request.Context(), storeWithin)
 	defer cancel()
-	if err := h.Inbox.Accept(ctx, event); err != nil {
+	err = h.Inbox.Accept(ctx, event, func(reply wechat.Reply) error { return h.respond(c, event, reply) })
+	switch {
+	case c.Writer.Written():
+	case err != nil:
 		h.failures.Do(func() { h.Logger.Error("cannot store a callback", "error", err) })
 		c.String(http.StatusServiceUnavailable, "not stored; send it again")
-		return
+	default:
+		c.String(http.StatusOK, "success")
 	}
-	c.String(http.StatusOK, "success")
+}
+
+// respond returns nil once the reply has been written to a connection that was still open.
+func (h *callback) respond(c *gin.Context, event wechat.Event, reply wechat.Reply) error {
+	body, err := h.receiver.Seal(event, reply)
+	if err = cmp.Or(err, c.Request.Context().Err()); err != nil {
+		return err
+	}
+	c.Header("Content-Type", "application/xml; charset=utf-8")
+	c.Header("Content-Length", strconv.Itoa(len(body)))
+	_, err = c.Writer.Write(body)
+	c.Writer.Flush()
+	return err
 }
 
 func (h *callback) refuse(c *gin.Context, err error) {

@@ -3,7 +3,10 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+
+	"wxadvisor/internal/platform/collect"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -27,7 +30,7 @@ type in[T key] struct {
 }
 
 func (c in[T]) Build(builder clause.Builder) {
-	if statement, ok := builder.(*gorm.Statement); ok && statement.Name() == string(SQLite) && len(c.values) > 0 {
+	if statement, ok := builder.(*gorm.Statement); ok && statement.Name() == string(SQLite) && len(c.values) > 1 {
 		gorm.Expr(c.column+" IN (SELECT value FROM json_each(?))", jsonList(c.values)).Build(builder)
 		return
 	}
@@ -53,23 +56,40 @@ func Each[T cell](name string, value func(row int) T) Column {
 
 // InsertColumns is InsertMissing at half the cost, for up to a few thousand rows.
 func (tx *Tx) InsertColumns(table string, rows int, columns ...Column) (inserted int64, err error) {
+	if tx.dialect == MySQL {
+		return tx.insertColumns("INSERT IGNORE", table, rows, columns, "")
+	}
+	return tx.insertColumns("INSERT", table, rows, columns, "ON CONFLICT DO NOTHING")
+}
+
+// UpsertColumns is InsertColumns, except that a row whose primary key exists takes the
+// other columns' values. No two of the rows may have the same key.
+func (tx *Tx) UpsertColumns(table string, rows int, key []Column, others ...Column) error {
+	conflict, assignment := "ON CONFLICT ("+namesOf(key)+") DO UPDATE SET ", "%[1]s = excluded.%[1]s"
+	if tx.dialect == MySQL {
+		conflict, assignment = "ON DUPLICATE KEY UPDATE ", "%[1]s = VALUES(%[1]s)"
+	}
+	assignments := collect.Map(others, func(column Column) string { return fmt.Sprintf(assignment, column.name) })
+	_, err := tx.insertColumns("INSERT", table, rows, slices.Concat(key, others),
+		conflict+strings.Join(assignments, ", "))
+	return err
+}
+
+func (tx *Tx) insertColumns(verb, table string, rows int, columns []Column, onConflict string) (int64, error) {
 	if rows == 0 {
 		return 0, nil
 	}
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = column.name
-	}
-	statement, write := "INSERT INTO %s (%s) %s ON CONFLICT DO NOTHING", rowsAsValues
-	switch tx.dialect {
-	case SQLite:
+	write := rowsAsValues
+	if tx.dialect == SQLite && rows > 1 {
 		write = rowsFromJSON
-	case MySQL:
-		statement = "INSERT IGNORE INTO %s (%s) %s"
 	}
 	source, args := write(rows, columns)
-	result := tx.Exec(fmt.Sprintf(statement, table, strings.Join(names, ", "), source), args...)
+	result := tx.Exec(fmt.Sprintf("%s INTO %s (%s) %s %s", verb, table, namesOf(columns), source, onConflict), args...)
 	return result.RowsAffected, result.Error
+}
+
+func namesOf(columns []Column) string {
+	return strings.Join(collect.Map(columns, func(column Column) string { return column.name }), ", ")
 }
 
 func rowsAsValues(rows int, columns []Column) (source string, args []any) {

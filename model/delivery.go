@@ -25,10 +25,13 @@ type Channel string
 
 // The channels.
 const (
-	ChannelText     Channel = "text" // a customer-service message
+	ChannelText     Channel = "text" // a customer-service message or a passive reply
 	ChannelTemplate Channel = "template"
 	ChannelRobot    Channel = "robot"
 )
+
+// PassiveReply is the Detail of a text that went out as the answer to WeChat's callback.
+const PassiveReply = "passive_reply"
 
 // Delivery is a ledger row: one message for one recipient. Rows are never deleted.
 type Delivery struct {
@@ -41,7 +44,7 @@ type Delivery struct {
 	Channel Channel
 	State   DeliveryState
 	Reason  string
-	// Detail is WeChat's own word for the reason: an error code or a receipt's status.
+	// Detail is WeChat's own word for the reason, an error code or a receipt's status, or else PassiveReply.
 	Detail    string
 	MessageID string
 	// MsgID is WeChat's id for an accepted template message.

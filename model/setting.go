@@ -46,16 +46,27 @@ func (s State[T]) Read(db *gorm.DB) (value T, err error) {
 
 // Lock returns the state, which nobody else can lock or save until tx ends.
 func (s State[T]) Lock(tx *Tx) (value T, err error) {
+	if err := s.hold(tx); err != nil {
+		return value, err
+	}
+	return s.Read(tx.DB)
+}
+
+func (s State[T]) hold(tx *Tx) error {
 	// An update locks exclusively from the start. MySQL's ignored insert would take a
 	// shared lock, on which two callers deadlock.
-	touched := tx.Exec("UPDATE settings SET name = name WHERE name = ?", string(s))
-	if err = touched.Error; err == nil && touched.RowsAffected == 0 {
-		_, err = tx.InsertMissing(&Setting{Name: string(s), Value: "{}"})
+	touch := func() *gorm.DB { return tx.Exec("UPDATE settings SET name = name WHERE name = ?", string(s)) }
+	touched := touch()
+	err := touched.Error
+	if err == nil && touched.RowsAffected == 0 {
+		if _, err = tx.InsertMissing(&Setting{Name: string(s), Value: "{}"}); err == nil {
+			err = touch().Error // another transaction may have inserted it
+		}
 	}
 	if err != nil {
-		return value, fmt.Errorf("setting %s: %w", s, err)
+		return fmt.Errorf("setting %s: %w", s, err)
 	}
-	return s.Read(tx.ForUpdate())
+	return nil
 }
 
 // Save stores the state.

@@ -29,6 +29,7 @@ var pools = []pool{
 	{queue: jobs.Taps, workers: 64, grace: 5 * time.Second},
 	{queue: jobs.Holdings, workers: 64, grace: 5 * time.Second},
 	{queue: jobs.Engine, workers: 64, grace: 5 * time.Second},
+	{queue: jobs.Late, workers: 32},
 	{queue: jobs.Bulk, workers: 4},
 	{queue: jobs.Express, workers: 32},
 	{queue: jobs.Background, workers: 16},

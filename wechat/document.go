@@ -98,6 +98,7 @@ func replaceForbidden(r rune) rune {
 // event validates the document and converts it.
 func (d document) event() (Event, error) {
 	e := Event{
+		To:          d.word("ToUserName"),
 		From:        d.word("FromUserName"),
 		MsgType:     d.word("MsgType"),
 		Event:       d.word("Event"),

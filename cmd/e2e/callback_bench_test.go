@@ -2,10 +2,10 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"os"
@@ -38,19 +38,14 @@ func BenchmarkReceipts(b *testing.B) {
 	d := newDesk(b, setup{settings: []string{"LOG__LEVEL=warn"}})
 	ours := d.listener.Addr().String()
 	d.spawn("")
-	d.set("TEST_BASELINE=1")
-	free := testenv.Listen(b)
-	theirs := free.Addr().String()
-	require.NoError(b, free.Close())
-	d.spawn(theirs)
-	d.environ = deletePrefixed(d.environ, "WXADVISOR_TEST_BASELINE=")
+	theirs := d.spawnBaseline()
 
 	var rates, baselines, ratios, appliedRates []float64
 	for round := range rounds {
 		requests := d.awaitedReceipts(round*burst, burst)
-		baseline := burst / d.post(theirs, requests).Seconds()
+		baseline := burst / d.post(theirs, requests, isSuccess).Seconds()
 		start := time.Now()
-		rate := burst / d.post(ours, requests).Seconds()
+		rate := burst / d.post(ours, requests, isSuccess).Seconds()
 		d.eventually("the receipts are applied", func() bool { return d.count(&model.Receipt{}, "id = (SELECT MAX(id) FROM receipts)") == 0 })
 		appliedRates = append(appliedRates, burst/time.Since(start).Seconds())
 		rates, baselines, ratios = append(rates, rate), append(baselines, baseline), append(ratios, rate/baseline)
@@ -77,62 +72,91 @@ func (d *desk) awaitedReceipts(firstMsgID, n int) (requests [][]byte) {
 			Origin: push, OpenID: openid, Channel: model.ChannelTemplate, State: model.Accepted, Attempts: 1,
 			MsgID: int64(3_000_000_000_000_000_000 + firstMsgID + i), SentAt: model.MillisOf(now), CreatedAt: model.MillisOf(now),
 		}
-		sealed, err := util.EncryptMsg([]byte(rand.Text()[:16]), fmt.Appendf(nil,
-			"<xml><ToUserName><![CDATA[gh_account]]></ToUserName><FromUserName><![CDATA[%s]]></FromUserName><CreateTime>%d</CreateTime>"+
-				"<MsgType><![CDATA[event]]></MsgType><Event><![CDATA[TEMPLATESENDJOBFINISH]]></Event><MsgID>%d</MsgID>"+
-				"<Status><![CDATA[success]]></Status></xml>", openid, now.Unix(), rows[i].MsgID), account.AppID, account.AESKey)
-		require.NoError(d, err)
-		body := fmt.Sprintf("<xml><ToUserName><![CDATA[gh_account]]></ToUserName><Encrypt><![CDATA[%s]]></Encrypt></xml>", sealed)
-		timestamp, nonce := strconv.FormatInt(now.Unix(), 10), strconv.Itoa(i)
-		requests = append(requests, fmt.Appendf(nil,
-			"POST /wechat?signature=%s&timestamp=%s&nonce=%s&openid=%s&encrypt_type=aes&msg_signature=%s HTTP/1.1\r\n"+
-				"Host: localhost\r\nContent-Type: text/xml\r\nContent-Length: %d\r\n\r\n%s",
-			util.Signature(account.Token, timestamp, nonce), timestamp, nonce, openid,
-			util.Signature(account.Token, timestamp, nonce, string(sealed)), len(body), body))
+		requests = append(requests, d.sealedEvent(account, openid, fmt.Sprintf(
+			"<Event><![CDATA[TEMPLATESENDJOBFINISH]]></Event><MsgID>%d</MsgID><Status><![CDATA[success]]></Status>", rows[i].MsgID)))
 	}
 	d.insert(rows)
 	return requests
 }
 
+// sealedEvent returns an encrypted event of this moment as an HTTP request.
+func (d *desk) sealedEvent(account configs.WeChat, openid, elements string) []byte {
+	timestamp, nonce := strconv.FormatInt(time.Now().Unix(), 10), rand.Text()[:16]
+	sealed, err := util.EncryptMsg([]byte(nonce), fmt.Appendf(nil,
+		"<xml><ToUserName><![CDATA[gh_account]]></ToUserName><FromUserName><![CDATA[%s]]></FromUserName><CreateTime>%s</CreateTime>"+
+			"<MsgType><![CDATA[event]]></MsgType>%s</xml>", openid, timestamp, elements), account.AppID, account.AESKey)
+	require.NoError(d, err)
+	body := fmt.Sprintf("<xml><ToUserName><![CDATA[gh_account]]></ToUserName><Encrypt><![CDATA[%s]]></Encrypt></xml>", sealed)
+	return fmt.Appendf(nil,
+		"POST /wechat?signature=%s&timestamp=%s&nonce=%s&openid=%s&encrypt_type=aes&msg_signature=%s HTTP/1.1\r\n"+
+			"Host: localhost\r\nContent-Type: text/xml\r\nContent-Length: %d\r\n\r\n%s",
+		util.Signature(account.Token, timestamp, nonce), timestamp, nonce, openid,
+		util.Signature(account.Token, timestamp, nonce, string(sealed)), len(body), body)
+}
+
+func isSuccess(body []byte) bool      { return string(body) == "success" }
+func isPassiveReply(body []byte) bool { return bytes.Contains(body, []byte("<Encrypt>")) }
+
 // post sends the requests over 64 connections, each waiting for its answer, and returns how long that took.
-func (d *desk) post(address string, requests [][]byte) time.Duration {
-	var next atomic.Int64
-	var connections errgroup.Group
+func (d *desk) post(address string, requests [][]byte, isRight func(body []byte) bool) time.Duration {
 	start := time.Now()
-	for range 64 {
-		connections.Go(func() error {
+	d.postOver(64, address, requests, isRight)
+	return time.Since(start)
+}
+
+// postOver returns how long each request took.
+func (d *desk) postOver(connections int, address string, requests [][]byte, isRight func(body []byte) bool) []time.Duration {
+	var next atomic.Int64
+	var senders errgroup.Group
+	times := make([]time.Duration, len(requests))
+	for range connections {
+		senders.Go(func() error {
 			conn, err := net.Dial("tcp", address)
 			if err != nil {
 				return err
 			}
 			defer conn.Close()
-			answers := bufio.NewReader(conn)
-			for i := next.Add(1) - 1; i < int64(len(requests)) && err == nil; i = next.Add(1) - 1 {
-				if _, err = conn.Write(requests[i]); err == nil {
-					err = readSuccess(answers)
+			answers, body := bufio.NewReader(conn), new(bytes.Buffer)
+			for i := next.Add(1) - 1; i < int64(len(requests)); i = next.Add(1) - 1 {
+				start := time.Now()
+				if _, err := conn.Write(requests[i]); err != nil {
+					return err
 				}
+				if err := readAnswer(answers, body); err != nil || !isRight(body.Bytes()) {
+					return cmp.Or(err, fmt.Errorf("the answer is %.80s", body))
+				}
+				times[i] = time.Since(start)
 			}
-			return err
+			return nil
 		})
 	}
-	require.NoError(d, connections.Wait())
-	return time.Since(start)
+	require.NoError(d, senders.Wait())
+	return times
 }
 
-func readSuccess(answers *bufio.Reader) error {
+func readAnswer(answers *bufio.Reader, body *bytes.Buffer) error {
 	response, err := http.ReadResponse(answers, nil)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if string(body) != "success" {
-		return cmp.Or(err, fmt.Errorf("the answer is %d %s", response.StatusCode, body))
-	}
-	return nil
+	body.Reset()
+	_, err = body.ReadFrom(response.Body)
+	return err
 }
 
-// serveWithSDK is the baseline: gin and the SDK's Serve, logs off, storing nothing and encrypting no reply.
+// spawnBaseline starts serveWithSDK in a process of its own, and returns its address.
+func (d *desk) spawnBaseline() string {
+	free := testenv.Listen(d)
+	require.NoError(d, free.Close())
+	d.set("TEST_BASELINE=1")
+	d.spawn(free.Addr().String())
+	d.environ = deletePrefixed(d.environ, "WXADVISOR_TEST_BASELINE=")
+	return free.Addr().String()
+}
+
+// serveWithSDK is the baseline: gin and the SDK's Serve, logs off, storing nothing.
+// It answers a tap with a fixed passive reply of one sentence, and anything else with "success".
 func serveWithSDK(configPath string) error {
 	config, err := configs.Load(configPath, []string{"WXADVISOR_LISTEN=" + os.Getenv("WXADVISOR_LISTEN")})
 	if err != nil {
@@ -148,9 +172,18 @@ func serveWithSDK(configPath string) error {
 	router.GET("/readyz", func(*gin.Context) {})
 	router.POST("/wechat", func(c *gin.Context) {
 		server := account.GetServer(c.Request, c.Writer)
-		server.SetMessageHandler(func(*message.MixMessage) *message.Reply { return nil })
-		if server.Serve() == nil {
+		var reply *message.Reply
+		server.SetMessageHandler(func(event *message.MixMessage) *message.Reply {
+			if event.Event == message.EventClick {
+				reply = &message.Reply{MsgType: message.MsgTypeText, MsgData: message.NewText("今日观点：持有。")}
+			}
+			return reply
+		})
+		switch err := server.Serve(); {
+		case err == nil && reply == nil:
 			c.String(http.StatusOK, "success")
+		case err == nil:
+			_ = server.Send()
 		}
 	})
 	return router.Run(config.Listen)

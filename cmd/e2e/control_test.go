@@ -80,7 +80,8 @@ func TestWithdrawalCorrectsExactlyThoseWhoMayHaveTheView(t *testing.T) {
 		d := newDesk(t, setup{dialect: dialect, withModel: true}).serve()
 		link := linkPattern.FindString(d.tap(d.follower("oTapped"), closing).Text)
 		d.wx.Inject(simulator.Fault{Path: simulator.PathCustomSend, OpenID: d.follower("oInDoubt"), HTTPStatus: 502})
-		d.deliver(d.click("oInDoubt", closing))
+		d.deliver(d.lateMessage("oInDoubt", "收盘复盘"))
+		d.tap(d.follower("oPassive"), closing)
 		d.wx.AddUsers(simulator.User{OpenID: "oGone"})
 		d.finished(d.startPush(`{"user_ids": ["oGone", "` + d.follower("oPushed") + `"]}`))
 		d.finished(d.startPush(`{"user_id": "` + d.follower("oOtherView") + `", "target_codes": "510500"}`))
@@ -103,8 +104,8 @@ func TestWithdrawalCorrectsExactlyThoseWhoMayHaveTheView(t *testing.T) {
 				Where("state = 'delivered' AND origin IN (SELECT id FROM pushes WHERE caller = 'command line')").Pluck("openid", &openids).Error)
 			return openids
 		}
-		d.eventually("the correction is delivered", func() bool { return len(corrected()) >= 4 })
-		assert.ElementsMatch(t, []string{"oTapped", "oInDoubt", "oPushed", "ops"}, corrected())
+		d.eventually("the correction is delivered", func() bool { return len(corrected()) >= 5 })
+		assert.ElementsMatch(t, []string{"oTapped", "oPassive", "oInDoubt", "oPushed", "ops"}, corrected())
 		assert.Equal(t, "观点更正", d.messages("oInDoubt", 1)[0].Fields["thing1"])
 
 		d.must("sending", "resume")

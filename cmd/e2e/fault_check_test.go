@@ -22,6 +22,8 @@ func (row ledgerRow) String() string {
 
 func (row ledgerRow) isNotice() bool { return strings.HasSuffix(row.Origin, "/notice") }
 
+func (row ledgerRow) isPassive() bool { return row.Detail == model.PassiveReply }
+
 func (row ledgerRow) mayHaveArrived() bool {
 	return row.State == model.Delivered || row.State == model.Accepted || row.State == model.Unknown
 }
@@ -86,6 +88,11 @@ func (c *crossCheck) checkPhones() {
 			if row.mayHaveArrived() {
 				most++
 			}
+			if row.isPassive() && row.mayHaveArrived() { // it has no receipt, so the front door can lose it unseen
+				replies := c.actionOf(row).replies
+				least, most = least+min(replies, 1), most+max(replies-1, 0)
+				continue
+			}
 			// Without its receipt, the ledger cannot know that a template was blocked.
 			if row.State == model.Delivered || row.State == model.Accepted && !c.is(row.OpenID, blockingPerson) {
 				least++
@@ -100,6 +107,14 @@ func (c *crossCheck) checkPhones() {
 	for w := range arrived {
 		c.expect(false, "on the phone but not in the ledger: %+v", w)
 	}
+}
+
+func (c *crossCheck) actionOf(row ledgerRow) (action seenAction) {
+	actions := c.actionsOf[row.OpenID]
+	if at := slices.IndexFunc(actions, func(a seenAction) bool { return a.origins[0] == row.Origin }); at >= 0 {
+		action = actions[at]
+	}
+	return action
 }
 
 func (c *crossCheck) checkOrigins() {
@@ -140,6 +155,10 @@ func (r *faultRecord) awaitsReceipts() bool {
 
 // wasInFlight reports whether a call for the row got no answer, or a crash caught it.
 func (c *crossCheck) wasInFlight(row ledgerRow) bool {
+	if row.isPassive() { // it is confirmed a moment after it is given
+		row.SettledAt += model.Millis(stallAfter.Milliseconds())
+		return c.actionOf(row).failed || c.spans(row, c.crashes)
+	}
 	return slices.ContainsFunc(c.callsOf[row.wording], func(call seenCall) bool { return !call.answered }) || c.spans(row, c.crashes)
 }
 

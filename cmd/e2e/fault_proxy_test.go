@@ -124,17 +124,19 @@ func (f *frontDoor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	asked := time.Now()
 	answer := answerOf(f.proxy, r, body)
+	lost := !event.IsReceipt() && f.loseAnswer.strikes()
 	if notCallback == nil {
-		f.note(event, asked, answer.Code == http.StatusOK)
+		passedOn := !lost && r.Context().Err() == nil && isPassiveReply(answer.Body.Bytes())
+		f.note(event, asked, answer.Code == http.StatusOK, passedOn)
 	}
-	if !event.IsReceipt() && f.loseAnswer.strikes() {
+	if lost {
 		w.WriteHeader(http.StatusBadGateway)
 		return
 	}
 	passOn(w, answer)
 }
 
-func (f *frontDoor) note(event wechat.Event, asked time.Time, acknowledged bool) {
+func (f *frontDoor) note(event wechat.Event, asked time.Time, acknowledged, passedReply bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if now := time.Now(); now.Sub(asked) > stallAfter {
@@ -153,6 +155,10 @@ func (f *frontDoor) note(event wechat.Event, asked time.Time, acknowledged bool)
 	action := f.actions[id]
 	action.origins = append(action.origins, event.Key())
 	action.acknowledged = action.acknowledged || acknowledged
+	action.failed = action.failed || !acknowledged
+	if passedReply {
+		action.replies++
+	}
 }
 
 // wiretap stands between the service and the simulator, and notes every send.

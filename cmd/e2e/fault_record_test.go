@@ -56,6 +56,10 @@ type seenAction struct {
 	actionID
 	origins      []string // what the service calls it, for each time that WeChat sent it
 	acknowledged bool
+	// failed is set if the service left one of those times unanswered.
+	failed bool
+	// replies counts the passive replies that reached WeChat. Two taps within a second are one action, with a reply each.
+	replies int
 }
 
 type askedPush struct {
@@ -140,6 +144,9 @@ func (r *faultRun) addWitnesses(record *faultRecord) {
 	called := map[string]bool{}
 	for i, call := range record.calls {
 		record.calls[i].wording, called[call.openid] = identify(call.wording), true
+	}
+	for _, action := range record.actions {
+		called[action.openid] = true
 	}
 	for openid := range called {
 		for _, message := range r.wx.Messages(openid) {

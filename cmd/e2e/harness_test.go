@@ -251,7 +251,7 @@ func (d *desk) deliver(callback simulator.Callback) {
 	d.Helper()
 	ack, err := d.wx.Deliver(d.Context(), callback)
 	require.NoError(d, err)
-	require.Equal(d, "success", ack.Body)
+	require.Empty(d, ack.Malformed)
 }
 
 // messages waits until the follower has n messages, and returns all they have.
@@ -272,6 +272,7 @@ func (d *desk) settled(openid string) (messages []simulator.Message) {
 		soon := model.MillisOf(d.wall.Now().Add(time.Minute))
 		return d.count(&model.Job{}, "state = ? AND due_at < ? AND kind <> 'notice'", model.JobOpen, soon) == 0
 	})
+	d.confirmed()
 	for _, message := range d.wx.Messages(openid) {
 		if !strings.Contains(message.Text, "请稍候") {
 			messages = append(messages, message)
@@ -306,8 +307,17 @@ func (d *desk) count(table any, where string, args ...any) (n int64) {
 	return n
 }
 
+// confirmed waits until every passive reply is recorded as delivered.
+func (d *desk) confirmed() {
+	d.Helper()
+	d.eventually("passive replies are confirmed", func() bool {
+		return d.count(&model.Delivery{}, "detail = ? AND state <> ?", model.PassiveReply, model.Delivered) == 0
+	})
+}
+
 // ledger returns a recipient's rows as "channel state reason", notices aside.
 func (d *desk) ledger(openid string) (rows []string) {
+	d.confirmed()
 	var stored []model.Delivery
 	require.NoError(d, d.db.Read(d.Context()).Where("openid = ? AND origin NOT LIKE '%/notice'", openid).Order("id").Find(&stored).Error)
 	for _, row := range stored {

@@ -23,6 +23,11 @@ func (d *desk) click(openid, key string) simulator.Callback {
 	return simulator.Callback{FromUserName: openid, CreateTime: d.wall.Now().Unix(), Event: "CLICK", EventKey: key}
 }
 
+// lateMessage is too old for a passive reply, and well within the window for customer-service messages.
+func (d *desk) lateMessage(openid, text string) simulator.Callback {
+	return simulator.Callback{FromUserName: openid, CreateTime: d.wall.Now().Unix() - 90, MsgType: "text", Content: text, MsgID: 1}
+}
+
 func TestTapIsAnsweredWithAStrategyAndItsPage(t *testing.T) {
 	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
 		d := newDesk(t, setup{dialect: dialect, withModel: true}).serve()
@@ -167,7 +172,7 @@ func TestLateAnswerGoesByTemplate(t *testing.T) {
 
 func TestReplyErrorsAreHandledByClass(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, setup{}).serve()
+	d := newDesk(t, setup{settings: []string{"WECHAT__PASSIVE_REPLIES=false"}}).serve()
 	d.tap(d.follower("oWarm"), closing)
 	d.wx.RevokeTokens()
 	d.tap(d.follower("oAfterRevocation"), closing)

@@ -1,6 +1,7 @@
 package compliance
 
 import (
+	"sync/atomic"
 	"time"
 
 	"wxadvisor/model"
@@ -34,7 +35,12 @@ type Draft struct {
 	Stoppable bool
 	// Fixed marks words that cannot be composed again without a view that is withdrawn.
 	Fixed bool
+	// Memo, if set, is shared by drafts of the same words on the same route.
+	Memo *Memo
 }
+
+// Memo keeps a Message, so that equal drafts are worded and stored once. Each is still checked.
+type Memo struct{ message atomic.Pointer[Message] }
 
 // Card is the data of a template message's fields.
 type Card struct {

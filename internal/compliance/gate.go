@@ -8,6 +8,7 @@
 package compliance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -133,11 +134,19 @@ func (g *Gate) clear(ctx context.Context, route Route, draft Draft) (*Message, e
 	if err := g.requireApprovals(ctx, draft); err != nil {
 		return nil, err
 	}
+	memo := cmp.Or(draft.Memo, &Memo{})
+	if made := memo.message.Load(); made != nil && made.channel == route.Channel {
+		return made, nil
+	}
 	words, err := g.Wording.Word(route, draft)
 	if err != nil {
 		return nil, err
 	}
-	return newMessage(route.Channel, draft, words)
+	made, err := newMessage(route.Channel, draft, words)
+	if err == nil {
+		memo.message.Store(made)
+	}
+	return made, err
 }
 
 // Contradiction is a caller's direction that differs from the firm's view.

@@ -39,12 +39,15 @@ func newMessage(channel model.Channel, draft Draft, words Words) (*Message, erro
 	return m, err
 }
 
-// LoadTemplate returns a template message that was sent before, so that a resend repeats it exactly.
-func LoadTemplate(db *gorm.DB, id string) (*Message, error) {
-	m := &Message{channel: model.ChannelTemplate, stoppable: true}
+// Load returns a message that was sent before, so that a resend repeats it exactly. A Draft's Link is lost.
+func Load(db *gorm.DB, channel model.Channel, id string) (*Message, error) {
+	m := &Message{channel: channel, stoppable: true}
 	m.stored.Store(true)
 	if err := db.Take(&m.record, "id = ?", id).Error; err != nil {
 		return nil, fmt.Errorf("load a message: %w", err)
+	}
+	if channel != model.ChannelTemplate {
+		return m, nil
 	}
 	return m, json.Unmarshal([]byte(m.record.Content), &m.fields)
 }

@@ -53,7 +53,7 @@ type Admitter struct {
 // marking share tx, so a stop, an opt-out or a withdrawal that has been
 // acknowledged holds back every send that has not begun. Of the other rows, it
 // closes those that will never go. tx must hold a job's lease, so that
-// jobs.Store.AwaitWrites can wait for the sends that have begun.
+// Outbox.AwaitAdmissions can wait for the sends that have begun.
 func (a Admitter) Admit(tx *model.Tx, outgoing []Outgoing, terms Terms) (admitted []Admitted, err error) {
 	batch := &admission{Admitter: a, tx: tx, terms: terms, now: a.ledger.wall.Now(), left: slices.Clone(outgoing)}
 	for _, check := range []func() error{

@@ -7,6 +7,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,6 +55,7 @@ type Outbox struct {
 	Ledger   Ledger
 	Receipts *Receipts
 	Alerts   Alerts
+	Passive  *Passive
 }
 
 // New returns an Outbox.
@@ -65,8 +67,14 @@ func New(o Options) *Outbox {
 		Ledger:   ledger,
 		Receipts: newReceipts(ledger, o),
 	}
+	box.Passive = &Passive{admitter: box.Admitter, links: o.Links, log: o.Logger}
 	box.Alerts = Alerts{outbox: box, jobs: o.Jobs, gate: o.Gate, robots: o.Robots}
 	return box
+}
+
+// AwaitAdmissions returns once every transaction that had begun to admit a message, on any replica, has ended.
+func (b *Outbox) AwaitAdmissions(ctx context.Context) error {
+	return cmp.Or(b.Sender.options.Jobs.AwaitWrites(ctx), passiveFence.Await(ctx, b.Ledger.db))
 }
 
 // Deliver admits, sends and records one open row, which it first stores if it is
@@ -75,7 +83,7 @@ func (b *Outbox) Deliver(ctx context.Context, lease *jobs.Lease, out Outgoing, t
 	row, permit := out.Row, &throttle.Permit{}
 	if out.Message != nil && row.Channel == model.ChannelTemplate {
 		if row.State == model.Sending {
-			if out.Message, err = compliance.LoadTemplate(b.Ledger.db.Read(ctx), row.MessageID); err != nil {
+			if out.Message, err = compliance.Load(b.Ledger.db.Read(ctx), row.Channel, row.MessageID); err != nil {
 				return err
 			}
 		}

@@ -35,11 +35,8 @@ func (s Sender) Send(ctx context.Context, admitted Admitted, permit *throttle.Pe
 		o.Metrics.Send(string(row.Channel), cmp.Or(string(wechat.ClassOf(err)), "ok"), time.Since(start))
 	}(time.Now())
 
-	var pageURL string
 	record, detached := message.Record(), context.WithoutCancel(ctx)
-	if record.StrategyID != "" {
-		pageURL = o.Links.URL(link.Strategy, strconv.FormatInt(row.ID, 10))
-	}
+	pageURL := pageURLOf(o.Links, admitted.out)
 	switch row.Channel {
 	case model.ChannelText:
 		text := wechat.Text{To: row.OpenID, Content: message.Text(pageURL), AIWritten: record.AIWritten}
@@ -55,6 +52,14 @@ func (s Sender) Send(ctx context.Context, admitted Admitted, permit *throttle.Pe
 		o.Throttle.SlowDown()
 	}
 	return msgID, err
+}
+
+// pageURLOf returns the recipient's link to the message's page, or "" if it has none.
+func pageURLOf(links link.Signer, out Outgoing) string {
+	if out.Message.Record().StrategyID == "" {
+		return ""
+	}
+	return links.URL(link.Strategy, strconv.FormatInt(out.Row.ID, 10))
 }
 
 // passInTime holds back a request that has waited too long for the send rate. Another

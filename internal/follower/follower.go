@@ -5,11 +5,13 @@ package follower
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"gorm.io/gorm"
 
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
 )
 
@@ -27,27 +29,63 @@ type Contact struct {
 	Scene      string
 }
 
-// Record notes a contact, creating the follower if need be. Their row stays
+// Record notes contacts, creating followers if need be. Their rows stay
 // locked until tx ends, so one person's events apply one at a time.
-func Record(tx *model.Tx, contact Contact) error {
-	at := model.MillisOf(contact.At)
-	row := model.Follower{OpenID: contact.OpenID, Status: model.FollowUnknown, CreatedAt: at}
-	if _, err := tx.InsertMissing(&row); err != nil {
-		return fmt.Errorf("create a follower: %w", err)
+func Record(tx *model.Tx, contacts ...Contact) error {
+	byPerson := collect.Groups(contacts, func(contact Contact) string { return contact.OpenID })
+	openids := slices.Sorted(maps.Keys(byPerson)) // locked in order, so that two transactions do not deadlock
+	known, err := model.FindIn[model.Follower](tx.ForUpdate().Order("openid"), "openid", openids)
+	if err != nil {
+		return err
 	}
-	if err := tx.ForUpdate().Take(&row).Error; err != nil {
-		return fmt.Errorf("lock a follower: %w", err)
+	for i := range known {
+		apply(&known[i], byPerson[known[i].OpenID])
+		delete(byPerson, known[i].OpenID)
 	}
-	if contact.Status != "" && contact.At.UnixNano() >= row.StatusAt {
-		if contact.Status == model.Following && row.Status != model.Following {
-			row.FollowedAt = at
+	var added []model.Follower
+	for _, openid := range openids {
+		if own := byPerson[openid]; len(own) > 0 {
+			row := model.Follower{OpenID: openid, Status: model.FollowUnknown, CreatedAt: model.MillisOf(own[0].At)}
+			apply(&row, own)
+			added = append(added, row)
 		}
-		row.FollowedAt = cmp.Or(model.MillisOf(contact.JoinedAt), row.FollowedAt)
-		row.Status, row.StatusAt = contact.Status, contact.At.UnixNano()
 	}
-	row.Scene = cmp.Or(contact.Scene, row.Scene)
-	row.ReplyUntil = max(row.ReplyUntil, model.MillisOf(contact.ReplyUntil))
-	return tx.Select("status", "status_at", "followed_at", "reply_until", "scene").Updates(&row).Error
+	inserted, err := tx.InsertColumns("followers", len(added), columnsOf(added)...)
+	if err != nil {
+		return fmt.Errorf("create followers: %w", err)
+	}
+	if int(inserted) < len(added) {
+		return Record(tx, contacts...) // another transaction has just created one; applying twice changes nothing
+	}
+	columns := columnsOf(known)
+	return tx.UpsertColumns("followers", len(known), columns[:1], columns[1:]...)
+}
+
+func apply(row *model.Follower, contacts []Contact) {
+	for _, contact := range contacts {
+		if contact.Status != "" && contact.At.UnixNano() >= row.StatusAt {
+			if contact.Status == model.Following && row.Status != model.Following {
+				row.FollowedAt = model.MillisOf(contact.At)
+			}
+			row.FollowedAt = cmp.Or(model.MillisOf(contact.JoinedAt), row.FollowedAt)
+			row.Status, row.StatusAt = contact.Status, contact.At.UnixNano()
+		}
+		row.Scene = cmp.Or(contact.Scene, row.Scene)
+		row.ReplyUntil = max(row.ReplyUntil, model.MillisOf(contact.ReplyUntil))
+	}
+}
+
+// columnsOf returns the openid, and then the other columns that a contact sets.
+func columnsOf(rows []model.Follower) []model.Column {
+	return []model.Column{
+		model.Each("openid", func(i int) string { return rows[i].OpenID }),
+		model.Each("status", func(i int) model.FollowStatus { return rows[i].Status }),
+		model.Each("status_at", func(i int) int64 { return rows[i].StatusAt }),
+		model.Each("followed_at", func(i int) model.Millis { return rows[i].FollowedAt }),
+		model.Each("reply_until", func(i int) model.Millis { return rows[i].ReplyUntil }),
+		model.Each("scene", func(i int) string { return rows[i].Scene }),
+		model.Each("created_at", func(i int) model.Millis { return rows[i].CreatedAt }),
+	}
 }
 
 // Learn notes a status that WeChat's API reported for known followers, in answer

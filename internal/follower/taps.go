@@ -1,15 +1,30 @@
 package follower
 
-import "wxadvisor/model"
+import (
+	"wxadvisor/internal/platform/collect"
+	"wxadvisor/model"
+)
 
-// LastTap returns the follower's last request of a kind. Without one, its EventKey is empty.
-// The caller must hold the follower's row, as Record does.
-func LastTap(tx *model.Tx, openid, command string) (model.Tap, error) {
-	return model.First[model.Tap](tx.Where("openid = ? AND command = ?", openid, command))
+// LastTaps returns, for each of taps, its follower's last request of that kind. Without one, its
+// EventKey is empty. The caller must hold the followers' rows, as Record does.
+func LastTaps(tx *model.Tx, taps ...model.Tap) ([]model.Tap, error) {
+	openids := collect.Map(taps, func(tap model.Tap) string { return tap.OpenID })
+	found, err := model.FindIn[model.Tap](tx.DB, "openid", openids)
+	kindOf := func(tap model.Tap) [2]string { return [2]string{tap.OpenID, tap.Command} }
+	last := collect.By(found, kindOf)
+	return collect.Map(taps, func(tap model.Tap) model.Tap { return last[kindOf(tap)] }), err
 }
 
-// SaveTap makes tap the follower's last of its kind.
-func SaveTap(tx *model.Tx, tap model.Tap) error { return tx.Upsert(&tap) }
+// SaveTaps makes each of taps its follower's last of its kind. No two may be of the same follower and kind.
+func SaveTaps(tx *model.Tx, taps ...model.Tap) error {
+	key := []model.Column{
+		model.Each("openid", func(i int) string { return taps[i].OpenID }),
+		model.Each("command", func(i int) string { return taps[i].Command }),
+	}
+	return tx.UpsertColumns("taps", len(taps), key,
+		model.Each("event_key", func(i int) string { return taps[i].EventKey }),
+		model.Each("tapped_at", func(i int) model.Millis { return taps[i].TappedAt }))
+}
 
 // Forget deletes what people's own actions have left: their taps, which name the
 // instruments that they edited, and the scene of the last QR code that they scanned.

@@ -83,14 +83,14 @@ func claimSubjects(tx *model.Tx, r received, changes []entry.Change) error {
 			OpenID: r.Event.User(), Command: change.Subject(), EventKey: r.Event.Key(),
 			TappedAt: model.MillisOf(sentAt),
 		}
-		last, err := follower.LastTap(tx, claim.OpenID, claim.Command)
+		last, err := follower.LastTaps(tx, claim)
 		if err != nil {
 			return err
 		}
-		if last.TappedAt > claim.TappedAt {
+		if last[0].TappedAt > claim.TappedAt {
 			return errOvertaken
 		}
-		if err := follower.SaveTap(tx, claim); err != nil {
+		if err := follower.SaveTaps(tx, claim); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,8 @@ import (
 // handleEvent applies an event and replies to it. It never waits for an engine or a feed.
 func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) error {
 	c := i.words.interpret(r.Event)
-	var repeated, stale bool
+	var repeated []bool
+	var stale bool
 	var outcome client.Outcome
 	err := lease.Write(ctx, func(tx *model.Tx) (err error) {
 		if err := follower.Record(tx, contactOf(r)); err != nil {
@@ -30,7 +32,7 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 		}
 		switch c.verb {
 		case askClosing, askIntraday, askPortfolio:
-			repeated, err = isRepeat(tx, r, c.verb)
+			repeated, err = findRepeats(tx, r.tap(c.verb))
 		case optIn, optOut, closedAccount:
 			err = choose(tx, r, c)
 		}
@@ -43,7 +45,7 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 	if stale {
 		return i.Outbox.Ledger.Abandon(ctx, lease, reply)
 	}
-	if repeated {
+	if slices.Contains(repeated, true) {
 		// A rerun may look like a repeat of a later tap. It still finishes a reply that it has begun.
 		if row, err := i.Outbox.Ledger.Find(ctx, reply); err != nil || row.ID == 0 {
 			return err
@@ -51,10 +53,8 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 	}
 
 	switch c.verb {
-	case askClosing:
-		return i.answerIfReady(ctx, lease, request{Reply: reply, Type: strategy.Closing})
-	case askIntraday:
-		return i.answerIfReady(ctx, lease, request{Reply: reply, Type: strategy.Intraday})
+	case askClosing, askIntraday:
+		return i.answerIfReady(ctx, lease, request{Reply: reply, Type: strategyTypes[c.verb]})
 	case askPortfolio:
 		return i.handOver(ctx, lease, portfolioJob.New(reply.Origin, reply), reply)
 	case askWatchlist:

@@ -1,14 +1,16 @@
 // Package inbox receives what followers do, and answers it.
 //
-// A callback is stored as a job, keyed so that WeChat's resends collapse, and
-// only then acknowledged. Everything else happens in that job. tap.go follows a
-// tap for a strategy from there to its answer.
+// A callback is acknowledged only once it is stored. If its answer is ready, that commit holds
+// the answer too, which goes back as a passive reply (accept.go). Otherwise the callback becomes
+// a job, keyed so that WeChat's resends collapse (event.go). tap.go follows a tap along both ways.
 package inbox
 
 import (
 	"context"
 	"log/slog"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/compliance"
@@ -17,7 +19,6 @@ import (
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
-	"wxadvisor/internal/platform/logging"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/research"
@@ -26,8 +27,6 @@ import (
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
-
-const eventBatch = 256
 
 // received is a stored callback.
 type received struct {
@@ -51,6 +50,11 @@ type Options struct {
 	Market     *market.Service
 	Briefs     *research.Service
 	Links      link.Signer
+	// Holders returns those of openids whose strategy may be personal.
+	Holders func(ctx context.Context, openids []string) ([]string, error)
+	// PassiveReplies lets Accept answer. It must be off unless callbacks' bodies are authenticated,
+	// since the answer goes to whoever sent the callback.
+	PassiveReplies bool
 	// Menu is the account's menu. Typing a button's name is the same as tapping it.
 	Menu   []wechat.Button
 	Wall   clock.Clock
@@ -60,41 +64,25 @@ type Options struct {
 // Inbox stores and answers callbacks. It is safe for concurrent use.
 type Inbox struct {
 	Options
-	words  vocabulary
-	events *model.Batcher[jobs.Job]
+	words    vocabulary
+	arrivals *model.Batcher[*arrival]
+	warmTaps *model.Batcher[*warmTap]
+	// composing bounds the answers that are being composed for one follower each.
+	composing *semaphore.Weighted
 }
 
 // New returns an Inbox.
 func New(options Options) *Inbox {
-	return &Inbox{
-		Options: options,
-		words:   newVocabulary(options.Menu),
-		events: model.NewBatcher(eventBatch, func(ctx context.Context, events []jobs.Job) error {
-			return options.DB.Write(ctx, func(tx *model.Tx) error { return options.Jobs.Add(tx, events...) })
-		}),
-	}
-}
-
-// Accept returns nil once the event is durably stored, or needs no storing.
-func (i *Inbox) Accept(ctx context.Context, event wechat.Event) error {
-	if event.IsReceipt() {
-		return i.Outbox.Receipts.Accept(ctx, event)
-	}
-	if !isHandled(event) || !wechat.ValidOpenID(event.User()) {
-		return nil
-	}
-	key := event.Key()
-	if err := i.events.Submit(ctx, eventJob.New(key, received{Event: event, At: i.Wall.Now()})); err != nil {
-		return err
-	}
-	i.Logger.InfoContext(logging.WithTrace(ctx, key), "callback stored", "type", event.MsgType, "event", event.Event)
-	return nil
+	i := &Inbox{Options: options, words: newVocabulary(options.Menu), composing: semaphore.NewWeighted(maxComposing)}
+	i.arrivals, i.warmTaps = model.NewBatcher(batchSize, i.commit), model.NewBatcher(batchSize, i.composeCommon)
+	return i
 }
 
 // Handlers returns the handlers of the inbox's jobs.
 func (i *Inbox) Handlers() []jobs.Handler {
 	return []jobs.Handler{
-		eventJob.Handle(i.handleEvent), answerJob.Handle(i.answer), noticeJob.Handle(i.notice),
+		eventJob.Handle(i.handleEvent), answerJob.Handle(i.answer), lateJob.Handle(i.answerLate),
+		noticeJob.Handle(i.notice),
 		portfolioJob.Handle(i.answerPortfolio), watchlistJob.Handle(i.answerWatchlist),
 		editJob.Handle(i.edit), confirmJob.Handle(i.confirm),
 	}

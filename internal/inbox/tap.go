@@ -3,7 +3,6 @@ package inbox
 import (
 	"context"
 	"errors"
-	"time"
 
 	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance"
@@ -15,11 +14,10 @@ import (
 	"wxadvisor/model"
 )
 
-// This file follows a tap for a strategy, once Accept has stored it and handleEvent
-// has recorded the follower: the check for repeats, the views, the gate, and delivery.
+// This file follows a tap for a strategy that Accept could not answer (warm.go), once
+// handleEvent has recorded the follower: the views, the gate, and delivery.
 
-// rapidTaps is how close together two taps are when they mean one request.
-const rapidTaps = 3 * time.Second
+var strategyTypes = map[verb]strategy.RequestType{askClosing: strategy.Closing, askIntraday: strategy.Intraday}
 
 // request is a follower's wish for a strategy.
 type request struct {
@@ -31,42 +29,26 @@ func (r request) strategyRequest() strategy.Request {
 	return strategy.Request{Type: r.Type, UserID: r.Reply.OpenID, IncludePosition: true}
 }
 
-var answerJob = jobs.Kind[request]{Name: "answer", Queue: jobs.Engine}
-
-// isRepeat reports whether the tap only repeats one that was made moments ago or is
-// still being answered. If not, it becomes the last. The caller holds the follower's row.
-func isRepeat(tx *model.Tx, r received, v verb) (bool, error) {
-	tap := model.Tap{
-		OpenID: r.Event.User(), Command: string(v), EventKey: r.Event.Key(), TappedAt: model.MillisOf(r.At),
-	}
-	last, err := follower.LastTap(tx, tap.OpenID, tap.Command)
-	if err != nil || last.EventKey == tap.EventKey {
-		return false, err
-	}
-	if last.EventKey != "" {
-		if r.At.Sub(last.TappedAt.Time()) < rapidTaps {
-			return true, nil
-		}
-		isOpen := answerJob.IsOpen
-		if v == askPortfolio {
-			isOpen = portfolioJob.IsOpen
-		}
-		if pending, err := isOpen(tx, last.EventKey); err != nil || pending {
-			return pending, err
-		}
-	}
-	return false, follower.SaveTap(tx, tap)
-}
+var (
+	answerJob = jobs.Kind[request]{Name: "answer", Queue: jobs.Engine}
+	lateJob   = jobs.Kind[request]{Name: "late", Queue: jobs.Late}
+)
 
 // answerIfReady answers from views that exist. Otherwise it passes the request to
 // the engine's queue, so that a slow model never holds a worker for taps.
 func (i *Inbox) answerIfReady(ctx context.Context, lease *jobs.Lease, r request) error {
 	if !lease.IsRerun() {
+		switch until, err := follower.ReplyUntil(i.DB.Read(ctx), r.Reply.OpenID); {
+		case err != nil:
+			return err
+		case !i.Wall.Now().Before(until):
+			return i.leaveToTemplate(ctx, lease, r)
+		}
 		quick, cancel := context.WithTimeout(ctx, noticeAfter/2)
 		built, ready, err := i.Strategies.BuildIfReady(quick, r.strategyRequest())
 		cancel()
 		if err == nil && ready { // any error is met again, and handled, by the answer job
-			return i.sendStrategy(ctx, lease, r.Reply, built)
+			return i.sendStrategy(ctx, lease, r, built)
 		}
 	}
 	// A rerun may follow a run that got this far, and only one job may own the reply.
@@ -75,40 +57,79 @@ func (i *Inbox) answerIfReady(ctx context.Context, lease *jobs.Lease, r request)
 
 // answer waits for the engine to write the missing views.
 func (i *Inbox) answer(ctx context.Context, lease *jobs.Lease, r request) error {
-	built, err := i.Strategies.Build(budget.For(ctx, r.Reply.OpenID), r.strategyRequest())
-	if errors.Is(err, market.ErrUnavailable) {
-		built, err = strategy.NoData(r.Type), nil
-	}
+	built, err := i.build(ctx, r)
 	if err != nil {
 		return err
 	}
 	if err := i.Outbox.Ledger.AwaitCall(ctx, noticeOf(r.Reply)); err != nil {
 		return err
 	}
-	return i.sendStrategy(ctx, lease, r.Reply, built)
+	return i.sendStrategy(ctx, lease, r, built)
 }
 
-// sendStrategy takes a strategy through the gate, and delivers it as a customer-service
-// message or, when WeChat allows none, as a template message. The error may be a jobs.Snooze.
-func (i *Inbox) sendStrategy(
-	ctx context.Context, lease *jobs.Lease, reply delivery.Reply, built strategy.Strategy,
-) error {
-	reader, content := []string{reply.OpenID}, []compliance.Advice{i.Advice.Of(built)}
-	for _, channel := range []model.Channel{model.ChannelText, model.ChannelTemplate} {
-		messages, err := i.Gate.Advice(ctx, compliance.Route{Channel: channel}, reader, content)
-		if errors.Is(err, compliance.ErrNoTemplate) {
-			messages, err = []*compliance.Message{nil}, nil // the ledger records the failure
-		}
-		if err != nil {
-			return err
-		}
-		row, err := i.Outbox.Reply(ctx, lease, reply, channel, messages[0])
-		if err != nil {
-			return err
-		}
-		if delivery.Reason(row.Reason) != delivery.WindowClosed {
-			return i.explainIfStopped(ctx, lease, row)
-		}
+func (i *Inbox) build(ctx context.Context, r request) (strategy.Strategy, error) {
+	built, err := i.Strategies.Build(budget.For(ctx, r.Reply.OpenID), r.strategyRequest())
+	if errors.Is(err, market.ErrUnavailable) {
+		return strategy.NoData(r.Type), nil
 	}
-	return nil
+	return built, err
+}
+
+// sendStrategy delivers a strategy as a customer-service message, if WeChat allows one. The error may be a jobs.Snooze.
+func (i *Inbox) sendStrategy(ctx context.Context, lease *jobs.Lease, r request, built strategy.Strategy) error {
+	allowed, err := i.deliverStrategy(ctx, lease, model.ChannelText, r.Reply, built)
+	if err != nil || allowed {
+		return err
+	}
+	return i.leaveToTemplate(ctx, lease, r)
+}
+
+// leaveToTemplate ends the job, so that waiting for the send rate holds no worker that a fresh tap needs.
+func (i *Inbox) leaveToTemplate(ctx context.Context, lease *jobs.Lease, r request) error {
+	return lease.Write(ctx, func(tx *model.Tx) error {
+		if err := i.Jobs.Add(tx, lateJob.New(r.Reply.Origin, r)); err != nil {
+			return err
+		}
+		return lease.Finish(tx)
+	})
+}
+
+// answerLate sends a template message, unless the follower has opened the reply window again.
+func (i *Inbox) answerLate(ctx context.Context, lease *jobs.Lease, r request) error {
+	built, err := i.build(ctx, r)
+	if err != nil {
+		return err
+	}
+	allowed, err := i.deliverStrategy(ctx, lease, model.ChannelText, r.Reply, built)
+	if err == nil && !allowed {
+		_, err = i.deliverStrategy(ctx, lease, model.ChannelTemplate, r.Reply, built)
+	}
+	return err
+}
+
+// deliverStrategy reports false if WeChat allows no message on the channel.
+func (i *Inbox) deliverStrategy(
+	ctx context.Context, lease *jobs.Lease, channel model.Channel, reply delivery.Reply, built strategy.Strategy,
+) (allowed bool, err error) {
+	message, err := i.word(ctx, channel, reply, built)
+	if err != nil && !errors.Is(err, compliance.ErrNoTemplate) { // the ledger records that failure
+		return false, err
+	}
+	row, err := i.Outbox.Reply(ctx, lease, reply, channel, message)
+	if err != nil || delivery.Reason(row.Reason) == delivery.WindowClosed {
+		return false, err
+	}
+	return true, i.explainIfStopped(ctx, lease, row)
+}
+
+// word takes a strategy through the gate.
+func (i *Inbox) word(
+	ctx context.Context, channel model.Channel, reply delivery.Reply, built strategy.Strategy,
+) (*compliance.Message, error) {
+	content := []compliance.Advice{i.Advice.Of(built)}
+	messages, err := i.Gate.Advice(ctx, compliance.Route{Channel: channel}, []string{reply.OpenID}, content)
+	if err != nil {
+		return nil, err
+	}
+	return messages[0], nil
 }

@@ -23,6 +23,8 @@ const (
 	Engine Queue = "engine"
 	// Holdings is for a follower's work that may wait on a feed, but never on a model.
 	Holdings Queue = "holdings"
+	// Late is for answers that missed WeChat's reply window, and so wait for the rate of template messages.
+	Late Queue = "late"
 	// Bulk is for the chunks of a push.
 	Bulk Queue = "bulk"
 	// Express is for small pushes, and for resends that cannot wait behind a large one.
@@ -32,7 +34,7 @@ const (
 )
 
 // queues are in order of urgency.
-var queues = []Queue{Taps, Holdings, Engine, Express, Bulk, Background}
+var queues = []Queue{Taps, Holdings, Engine, Late, Express, Bulk, Background}
 
 // isAwaited is true for the queues whose work a follower is waiting for.
 func (q Queue) isAwaited() bool { return q == Taps || q == Holdings || q == Engine }

@@ -122,8 +122,18 @@ func (s *Store) UntilDue(ctx context.Context) (map[Queue]time.Duration, error) {
 
 // IsOpen reports whether the job with the key exists and has yet to end.
 func (k Kind[P]) IsOpen(tx *model.Tx, key string) (bool, error) {
-	open, err := model.Count(tx.Model(&model.Job{}).Where("id = ? AND state = ?", k.id(key), model.JobOpen))
-	return open > 0, err
+	states, err := k.States(tx, []string{key})
+	return states[key] == model.JobOpen, err
+}
+
+// States returns the state of each job of the kind that has one of the keys, by key.
+func (k Kind[P]) States(tx *model.Tx, keys []string) (map[string]model.JobState, error) {
+	found, err := model.FindIn[model.Job](tx.Select("id", "state"), "id", collect.Map(keys, k.id))
+	states := make(map[string]model.JobState, len(found))
+	for _, job := range found {
+		states[strings.TrimPrefix(job.ID, k.id(""))] = job.State
+	}
+	return states, err
 }
 
 // Payload returns the payload of the unfinished job with the key, or the zero P if there is none.

@@ -7,6 +7,7 @@ import (
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/model"
 )
 
 // Person is whom a user id names.
@@ -46,4 +47,11 @@ func (s *Store) Holder(ctx context.Context, userID string) (follower.Identity, e
 		err = fault.Refused.New("person_erased", "user_id", "%s asked for their data to be erased; leave them out", userID)
 	}
 	return people[userID].Identity, err
+}
+
+// Holders returns those of the followers whose book may have a position or a watchlist, in one query.
+func (s *Store) Holders(ctx context.Context, openids []string) ([]string, error) {
+	return model.Find[string](s.db.Read(ctx).Raw(`SELECT owner FROM holdings WHERE ?
+		UNION SELECT openid FROM followers WHERE ? AND EXISTS (SELECT 1 FROM holdings WHERE owner = customer_id)`,
+		model.In("owner", openids), model.In("openid", openids)))
 }

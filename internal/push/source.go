@@ -128,7 +128,7 @@ func (w *Worker) resends(
 			continue
 		}
 		if sent[row.MessageID] == nil && row.Channel == model.ChannelTemplate { // no other is sent again
-			if sent[row.MessageID], err = compliance.LoadTemplate(w.DB.Read(ctx), row.MessageID); err != nil {
+			if sent[row.MessageID], err = compliance.Load(w.DB.Read(ctx), row.Channel, row.MessageID); err != nil {
 				return nil, nil, err
 			}
 		}

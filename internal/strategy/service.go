@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -76,6 +77,9 @@ type Service struct {
 	review     bool
 	log        *slog.Logger
 	metrics    *metrics.Set
+
+	// common holds the last *Strategy of CommonIfReady for each RequestType.
+	common sync.Map
 
 	inProgress inProgress
 	// turns bounds the batches that bulk work has claimed. About half are with the model while the rest gather evidence.

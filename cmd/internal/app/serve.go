@@ -100,6 +100,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	a.Log.Info("serving", "listen", listener.Addr().String(), "role", string(a.Role),
 		"database", a.DB.Dialect(), "engine", a.Config.Engine(), "version", Version)
 	defer a.Log.Info("stopped")
+	defer a.Outbox.Passive.Wait()
 	return parts.Wait()
 }
 

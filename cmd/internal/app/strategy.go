@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/llm"
@@ -59,6 +60,14 @@ func (e *Env) remoteTools(local *mcp.Client) *mcp.Remote {
 	return mcp.NewRemote(mcp.RemoteOptions{
 		URL: server.URL, APIKey: server.APIKey, Timeout: server.Timeout, Tools: server.Tools,
 	}, local)
+}
+
+// holders returns those of openids who may have holdings. Of a remote tool's, that is everyone.
+func (a *App) holders(ctx context.Context, openids []string) ([]string, error) {
+	if remote := a.Config.MCP.Remote; remote.URL != "" && slices.Contains(remote.Tools, "get_positions") {
+		return openids, nil
+	}
+	return a.Holdings.Holders(ctx, openids)
 }
 
 func (a *App) engine() (strategy.Engine, error) {

@@ -38,6 +38,7 @@ import (
 	"wxadvisor/mcp"
 	"wxadvisor/model"
 	"wxadvisor/templates"
+	"wxadvisor/wechat"
 )
 
 // wireStorage opens the templates and the database, and wires what needs no more.
@@ -184,6 +185,7 @@ func (a *App) wirePushes(context.Context) error {
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, Strategies: a.Strategies, Advice: a.Advice,
 		Holdings: a.Holdings, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs, Market: a.Market,
 		Links: a.Links, Menu: c.WeChat.Menu, Wall: a.Wall, Logger: a.Log,
+		Holders: a.holders, PassiveReplies: c.WeChat.PassiveReplies && wechat.Mode(c.WeChat.Mode) != wechat.Plain,
 	})
 	a.Board = overview.New(a.DB, a.Wall)
 	a.Gateway = mcp.NewGateway(a.toolDeps())

@@ -56,6 +56,12 @@ type Signer struct {
 	Wall     clock.Clock
 }
 
+// At returns a signer that makes links as they were made at t.
+func (s Signer) At(t time.Time) Signer {
+	s.Wall = clock.Frozen(t)
+	return s
+}
+
 // URL returns the address of page for subject.
 func (s Signer) URL(page Page, subject string) string {
 	lifetime := s.Lifetime

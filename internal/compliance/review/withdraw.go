@@ -66,7 +66,7 @@ func (s *Service) Withdraw(ctx context.Context, actor access.Actor, w Withdrawal
 
 func (s *Service) correct(ctx context.Context, lease *jobs.Lease, viewID string) error {
 	// A send either saw the withdrawal, or was admitted in a transaction that has ended after this.
-	if err := s.Jobs.AwaitWrites(ctx); err != nil {
+	if err := s.Pushes.Outbox.AwaitAdmissions(ctx); err != nil {
 		return fmt.Errorf("wait for the sends that raced the withdrawal: %w", err)
 	}
 	view, err := strategy.LoadView(ctx, s.DB, viewID)

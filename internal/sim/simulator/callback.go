@@ -58,22 +58,30 @@ func (s *Server) VerifyURL(ctx context.Context) error {
 
 // Deliver makes one attempt at any callback. WeChat's side of it, such as
 // opening a message window, happens the first time only, so delivering the same
-// value again is a resend. The error is nil whenever an answer came in time.
+// value again is a resend, of whose passive replies the phone shows the first. The error is nil whenever an answer came in time.
 func (s *Server) Deliver(ctx context.Context, c Callback) (Ack, error) {
 	c = s.withDefaults(c)
 	if c.isUserAction() {
 		s.mu.Lock()
-		if !s.deliveredOnce[c] {
-			s.deliveredOnce[c] = true
+		if _, isResend := s.repliedTo[c]; !isResend {
+			s.repliedTo[c] = false
 			s.apply(c)
 		}
 		s.mu.Unlock()
 	}
 	ack, err := s.attempt(ctx, c, s.wrap(c))
-	if err == nil {
+	if err == nil && (ack.Reply == "" || s.isFirstReply(c)) {
 		s.showAnswer(c, ack.Reply, ack.Malformed != "")
 	}
 	return ack, err
+}
+
+func (s *Server) isFirstReply(c Callback) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	replied := s.repliedTo[c]
+	s.repliedTo[c] = true
+	return !replied
 }
 
 func (s *Server) withDefaults(c Callback) Callback {
@@ -179,5 +187,9 @@ func (s *Server) showAnswer(c Callback, reply string, failed bool) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.users[c.FromUserName].add(sent{content: shown, at: s.opts.Clock.Now().UnixNano()})
+	u, now := s.users[c.FromUserName], s.opts.Clock.Now()
+	if !failed && s.opts.PassiveSpends {
+		u.openChat().spend(now)
+	}
+	u.add(sent{content: shown, at: now.UnixNano()})
 }

@@ -72,6 +72,7 @@ type Options struct {
 	AllowNegative      bool          // amount and number fields may be negative
 	ConstValues        []string      // the approved values of const fields; nil approves all
 	AllowancesAdd      bool          // a new action adds to an open allowance instead of resetting it
+	PassiveSpends      bool          // a passive reply spends one of the allowance of customer-service messages
 	TokenGrace         time.Duration // how long a displaced token keeps working
 	BatchSkipsInvalid  bool          // batchget leaves a bad openid out instead of failing
 	LastPageEndsPaging bool          // the last user/get page has no next_openid

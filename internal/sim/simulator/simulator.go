@@ -48,7 +48,7 @@ type Server struct {
 	userOrder         []*user          // in order of creation, which is the order of user/get
 	watchedChats      map[string]*chat // phones being watched whose owners do not exist yet
 	unreached         map[string]Unreached
-	deliveredOnce     map[Callback]bool // what Deliver has sent, to tell a resend from a new action
+	repliedTo         map[Callback]bool // what Deliver has sent, and whether it has had a passive reply
 	menu              []button
 	delivered         int // templates that reached a phone
 	usersWithMultiple int // users holding more than one
@@ -60,15 +60,15 @@ const firstID = 3_500_000_000_000_000_000
 // New starts a simulator. The caller serves it over HTTP, and closes it.
 func New(opts Options) (*Server, error) {
 	s := &Server{
-		opts:          opts.withDefaults(),
-		warnLost:      rate.Sometimes{Interval: 10 * time.Second},
-		tokens:        tokenStore{byValue: map[string]*token{}},
-		grants:        grantStore{byCode: map[string]*grant{}},
-		traffic:       traffic{calls: map[string]int{}},
-		users:         map[string]*user{},
-		watchedChats:  map[string]*chat{},
-		unreached:     map[string]Unreached{},
-		deliveredOnce: map[Callback]bool{},
+		opts:         opts.withDefaults(),
+		warnLost:     rate.Sometimes{Interval: 10 * time.Second},
+		tokens:       tokenStore{byValue: map[string]*token{}},
+		grants:       grantStore{byCode: map[string]*grant{}},
+		traffic:      traffic{calls: map[string]int{}},
+		users:        map[string]*user{},
+		watchedChats: map[string]*chat{},
+		unreached:    map[string]Unreached{},
+		repliedTo:    map[Callback]bool{},
 	}
 	if err := s.configure(); err != nil {
 		return nil, fmt.Errorf("simulator: %w", err)

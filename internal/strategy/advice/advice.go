@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"wxadvisor/internal/compliance"
@@ -27,6 +29,9 @@ type Desk struct {
 	// Watchlist is the firm's. Commentary covers it when a strategy has no figures that anyone may see.
 	Watchlist []market.Symbol
 	Wall      clock.Clock
+
+	// common holds the last *Advice of CommonIfReady for each strategy.RequestType.
+	common sync.Map
 }
 
 // Advice is a strategy as a compliance.Advice.
@@ -35,11 +40,37 @@ type Advice struct {
 	// pushID names the review of a caller's own strategy.
 	pushID string
 	shared *commentator
+	memo   *compliance.Memo
 }
 
 // Of returns the advice of one strategy that an engine wrote.
 func (d *Desk) Of(s strategy.Strategy) *Advice {
 	return &Advice{Strategy: &s, shared: d.newCommentator()}
+}
+
+// CommonIfReady returns the advice of strategy.Service.CommonIfReady, or nil. The gate words one strategy once.
+func (d *Desk) CommonIfReady(ctx context.Context, t strategy.RequestType) (*Advice, error) {
+	built, err := d.Strategies.CommonIfReady(ctx, t)
+	if err != nil || built == nil {
+		return nil, err
+	}
+	common := &Advice{Strategy: built, shared: d.newCommentator(), memo: &compliance.Memo{}}
+	if last, ok := d.common.Load(t); ok && last.(*Advice).Strategy == built {
+		common.memo = last.(*Advice).memo
+	}
+	d.common.Store(t, common)
+	return common, nil
+}
+
+// StillFits reports whether a follower may be sent a stored strategy again as it is.
+func (d *Desk) StillFits(ctx context.Context, openid, strategyID string) (bool, error) {
+	sent, err := strategy.Load(ctx, d.DB, strategyID)
+	if err != nil || sent.Commentary {
+		return true, err
+	}
+	advice := []compliance.Advice{d.Of(sent)}
+	fitted, err := d.Gate.Fit(ctx, compliance.Route{Channel: model.ChannelText}, []string{openid}, advice)
+	return slices.Equal(fitted, advice), err
 }
 
 // Buys lists the instruments that it says to add. A caller's free words could say so of any that they cover.
@@ -78,7 +109,7 @@ func (a *Advice) Draft() compliance.Draft {
 	s := *a.Strategy
 	draft := compliance.Draft{
 		Template: "strategy", Data: excerpt{Strategy: s}, RiskNotice: s, Card: a.card(),
-		Page: s, AIWritten: s.AIWritten, Fixed: s.ByCaller,
+		Page: s, AIWritten: s.AIWritten, Fixed: s.ByCaller, Memo: a.memo,
 		Shorten: func(leftOut int) (any, bool) {
 			shown := excerpt{Strategy: s, More: leftOut}
 			shown.Suggestions = s.Suggestions[:max(0, len(s.Suggestions)-leftOut)]

@@ -41,10 +41,12 @@ func (w *Watcher) isDue(ctx context.Context, lease *jobs.Lease, key, openid stri
 		if err := follower.Record(tx, follower.Contact{OpenID: openid, At: now}); err != nil { // locks their row
 			return err
 		}
-		last, err := follower.LastTap(tx, openid, portfolio.Changed.Name)
+		tap := model.Tap{OpenID: openid, Command: portfolio.Changed.Name, EventKey: key, TappedAt: model.MillisOf(now)}
+		lasts, err := follower.LastTaps(tx, tap)
 		if err != nil {
 			return err
 		}
+		last := lasts[0]
 		if due = last.EventKey == key; due || last.TappedAt > lease.CreatedAt() {
 			return nil
 		}
@@ -52,9 +54,7 @@ func (w *Watcher) isDue(ctx context.Context, lease *jobs.Lease, key, openid stri
 			return jobs.Snooze{Until: next}
 		}
 		due = true
-		return follower.SaveTap(tx, model.Tap{
-			OpenID: openid, Command: portfolio.Changed.Name, EventKey: key, TappedAt: model.MillisOf(now),
-		})
+		return follower.SaveTaps(tx, tap)
 	})
 	return due, err
 }
