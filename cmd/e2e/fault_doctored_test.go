@@ -49,7 +49,7 @@ func soundRecord() *faultRecord {
 			r.phones = append(r.phones, stored.wording)
 		}
 		if row.Channel == model.ChannelText {
-			r.actions = append(r.actions, seenAction{actionID{row.OpenID, wechat.EventClick, start.Unix()}, []string{row.Origin}, true})
+			r.actions = append(r.actions, seenAction{actionID: actionID{row.OpenID, wechat.EventClick, start.Unix()}, origins: []string{row.Origin}, acknowledged: true})
 		}
 	}
 	return r
