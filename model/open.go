@@ -82,7 +82,9 @@ func connectSQLite(dataDir string) (*DB, error) {
 
 	// An acknowledged callback must survive a power cut, hence synchronous=FULL.
 	// temp_store can be memory because it holds only the savepoint of one write.
-	const writing = "&_pragma=synchronous(FULL)&_pragma=cache_size(-16000)&_pragma=temp_store(MEMORY)&_txlock=immediate"
+	// A checkpoint after 32 MB rather than 4 writes a page that keeps changing less often.
+	const writing = "&_pragma=synchronous(FULL)&_pragma=cache_size(-16000)&_pragma=temp_store(MEMORY)" +
+		"&_pragma=wal_autocheckpoint(8000)&_txlock=immediate"
 	writer, err := openGorm(sqlite.Open(file+writing), 1)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func BenchmarkReceipts(b *testing.B) {
 	d := newDesk(b, setup{settings: []string{"LOG__LEVEL=warn"}})
 	ours := d.listener.Addr().String()
 	d.spawn("")
-	theirs := d.spawnBaseline()
+	theirs := d.spawnBaseline("unused")
 
 	var rates, baselines, ratios, appliedRates []float64
 	for round := range rounds {
@@ -146,17 +146,17 @@ func readAnswer(answers *bufio.Reader, body *bytes.Buffer) error {
 }
 
 // spawnBaseline starts serveWithSDK in a process of its own, and returns its address.
-func (d *desk) spawnBaseline() string {
+func (d *desk) spawnBaseline(reply string) string {
 	free := testenv.Listen(d)
 	require.NoError(d, free.Close())
-	d.set("TEST_BASELINE=1")
+	d.set("TEST_BASELINE=" + reply)
 	d.spawn(free.Addr().String())
 	d.environ = deletePrefixed(d.environ, "WXADVISOR_TEST_BASELINE=")
 	return free.Addr().String()
 }
 
 // serveWithSDK is the baseline: gin and the SDK's Serve, logs off, storing nothing.
-// It answers a tap with a fixed passive reply of one sentence, and anything else with "success".
+// It answers a tap with a fixed passive reply, and anything else with "success".
 func serveWithSDK(configPath string) error {
 	config, err := configs.Load(configPath, []string{"WXADVISOR_LISTEN=" + os.Getenv("WXADVISOR_LISTEN")})
 	if err != nil {
@@ -168,14 +168,14 @@ func serveWithSDK(configPath string) error {
 		AppID: config.WeChat.AppID, Token: config.WeChat.Token, EncodingAESKey: config.WeChat.AESKey, Cache: cache.NewMemory(),
 	})
 	gin.SetMode(gin.ReleaseMode)
-	router := gin.New()
+	router, text := gin.New(), os.Getenv("WXADVISOR_TEST_BASELINE")
 	router.GET("/readyz", func(*gin.Context) {})
 	router.POST("/wechat", func(c *gin.Context) {
 		server := account.GetServer(c.Request, c.Writer)
 		var reply *message.Reply
 		server.SetMessageHandler(func(event *message.MixMessage) *message.Reply {
 			if event.Event == message.EventClick {
-				reply = &message.Reply{MsgType: message.MsgTypeText, MsgData: message.NewText("今日观点：持有。")}
+				reply = &message.Reply{MsgType: message.MsgTypeText, MsgData: message.NewText(text)}
 			}
 			return reply
 		})

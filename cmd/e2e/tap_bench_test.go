@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"wxadvisor/model"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 )
 
 // timeTap returns the time from a new follower's tap to the message on their phone.
@@ -62,20 +64,61 @@ func (t *tapper) next(n int) (requests [][]byte) {
 	return requests
 }
 
+// load is a way of sending taps. It prepares n of them, and returns what sends those to
+// an address over so many connections and tells how long each took.
+type load func(t *tapper, n int) func(address string, connections int) []time.Duration
+
+// overSockets writes requests that were made beforehand, and so leaves the servers most of the machine.
+func overSockets(t *tapper, n int) func(string, int) []time.Duration {
+	requests := t.next(n)
+	return func(address string, connections int) []time.Duration {
+		return t.postOver(connections, address, requests, isPassiveReply)
+	}
+}
+
+// bySimulator encrypts each tap, and decrypts and checks its reply, as WeChat would.
+func bySimulator(t *tapper, n int) func(string, int) []time.Duration {
+	first := t.used
+	t.used += n
+	return func(address string, connections int) []time.Duration {
+		require.NoError(t, t.wx.SetCallbackURL("http://"+address+"/wechat"))
+		var next atomic.Int64
+		var senders errgroup.Group
+		times := make([]time.Duration, n)
+		for range connections {
+			senders.Go(func() error {
+				for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
+					start := time.Now()
+					if err := t.wx.Tap(t.Context(), realisticOpenID(first+i), closing); err != nil {
+						return err
+					}
+					times[i] = time.Since(start)
+				}
+				return nil
+			})
+		}
+		require.NoError(t, senders.Wait())
+		return times
+	}
+}
+
 // compare sends the same taps to the service and to the SDK's own server, in turns: bursts, and then one at a time.
-func (t *tapper) compare(b *testing.B, burst, singles int) {
-	theirs := t.spawnBaseline()
+func (t *tapper) compare(b *testing.B, prepare load, burst, singles int) {
+	theirs := t.spawnBaseline(t.settled("oFirst")[0].Text)
 	var rates, baselines, ratios []float64
 	var ourTimes, theirTimes []time.Duration
 	for range tapRounds {
-		requests := t.next(burst)
-		baseline := float64(burst) / t.post(theirs, requests, isPassiveReply).Seconds()
-		rate := float64(burst) / t.post(t.address, requests, isPassiveReply).Seconds()
+		send := prepare(t, burst)
+		rateOf := func(address string) float64 {
+			start := time.Now()
+			send(address, 64)
+			return float64(burst) / time.Since(start).Seconds()
+		}
+		baseline, rate := rateOf(theirs), rateOf(t.address)
 		rates, baselines, ratios = append(rates, rate), append(baselines, baseline), append(ratios, rate/baseline)
 
-		requests = t.next(singles)
-		theirTimes = append(theirTimes, t.postOver(1, theirs, requests, isPassiveReply)...)
-		ourTimes = append(ourTimes, t.postOver(1, t.address, requests, isPassiveReply)...)
+		send = prepare(t, singles)
+		theirTimes, ourTimes = append(theirTimes, send(theirs, 1)...), append(ourTimes, send(t.address, 1)...)
 	}
 	require.EqualValues(b, t.used, t.count(&model.Delivery{}, "detail = ?", model.PassiveReply))
 	b.ReportMetric(median(rates), "taps/s")
@@ -90,10 +133,12 @@ const tapRounds = 5
 
 // BenchmarkWarmTap measures taps whose views exist, by followers with and without holdings of their own.
 func BenchmarkWarmTap(b *testing.B) {
-	b.Run("common", func(b *testing.B) {
-		const burst, singles = 20_000, 400
-		newTapper(b, model.SQLite, tapRounds*(burst+singles)).compare(b, burst, singles)
-	})
+	for name, prepare := range map[string]load{"simulator": bySimulator, "sockets": overSockets} {
+		b.Run("common/"+name, func(b *testing.B) {
+			const burst, singles = 20_000, 400
+			newTapper(b, model.SQLite, tapRounds*(burst+singles)).compare(b, prepare, burst, singles)
+		})
+	}
 	b.Run("personal", func(b *testing.B) {
 		const burst, singles = 1_000, 100
 		t := newTapper(b, model.SQLite, tapRounds*(burst+singles))
@@ -111,7 +156,7 @@ func BenchmarkWarmTap(b *testing.B) {
 		}
 		t.insert(holdings)
 		t.tap(t.follower("oHoldsAll"), closing)
-		t.compare(b, burst, singles)
+		t.compare(b, bySimulator, burst, singles)
 	})
 }
 

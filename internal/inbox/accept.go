@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/logging"
 	"wxadvisor/internal/platform/urgency"
+	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
@@ -22,10 +23,6 @@ import (
 const (
 	// batchSize is the most callbacks that share a commit.
 	batchSize = 256
-	// composeWithin leaves most of WeChat's five seconds for the commit.
-	composeWithin = time.Second
-	// maxComposing keeps answers that need much work from slowing each other until none is in time.
-	maxComposing = 8
 	// lateAfter is the age of an event at which WeChat has surely stopped waiting for its answer.
 	// It waits 15 s over its resends; the rest allows for the two clocks.
 	lateAfter = time.Minute
@@ -36,6 +33,10 @@ type arrival struct {
 	received
 	key  string
 	verb verb
+	// strategy, if set, asks the batch for the common strategy as the answer. If the
+	// follower's is their own, the batch sets isPersonal instead, and stores nothing.
+	strategy   strategy.RequestType
+	isPersonal bool
 	// answer is nil unless it was ready in time.
 	answer *compliance.Message
 	// gone is closed once nobody waits for the answer.
@@ -59,9 +60,14 @@ func (i *Inbox) Accept(ctx context.Context, event wechat.Event, respond func(wec
 	ctx = urgency.Mark(logging.WithTrace(ctx, a.key))
 	if i.PassiveReplies && a.At.Sub(time.Unix(event.CreateTime, 0)) < lateAfter {
 		a.verb = i.words.interpret(event).verb
-		a.answer = i.answerAtOnce(ctx, a)
+		a.strategy = strategyTypes[a.verb]
 	}
 	err := i.arrivals.Submit(ctx, a)
+	if err == nil && a.isPersonal {
+		a.answer = i.composePersonal(ctx, request{Reply: a.reply(), Type: a.strategy})
+		a.strategy, a.isPersonal = "", false
+		err = i.arrivals.Submit(ctx, a)
+	}
 	if err == nil && a.earlier != nil && i.PassiveReplies {
 		a.admitted, err = i.admitAgain(ctx, a.earlier)
 	}
@@ -79,23 +85,14 @@ func (i *Inbox) Accept(ctx context.Context, event wechat.Event, respond func(wec
 	return nil
 }
 
-// answerAtOnce returns nil if the answer is not ready. Any error is met again, and handled, by the event's job.
-func (i *Inbox) answerAtOnce(ctx context.Context, a *arrival) *compliance.Message {
-	ctx, cancel := context.WithTimeout(ctx, composeWithin)
-	defer cancel()
-	requestType, isTap := strategyTypes[a.verb]
-	if !isTap {
-		return nil
-	}
-	answer, err := i.composeWarm(ctx, request{Reply: a.reply(), Type: requestType})
-	if err != nil {
-		i.Logger.DebugContext(ctx, "no answer at once", "error", err)
-	}
-	return answer
-}
-
 // commit stores a batch of callbacks in one transaction: each with its answer, or else as a job.
 func (i *Inbox) commit(ctx context.Context, batch []*arrival) error {
+	if err := i.composeCommon(ctx, batch); err != nil { // their jobs will meet it again, and handle it
+		i.Logger.DebugContext(ctx, "no answers at once", "error", err)
+	}
+	if batch = slices.DeleteFunc(slices.Clone(batch), func(a *arrival) bool { return a.isPersonal }); len(batch) == 0 {
+		return nil
+	}
 	byKey := collect.Groups(batch, func(a *arrival) string { return a.key })
 	distinct := slices.DeleteFunc(slices.Clone(batch), func(a *arrival) bool { return byKey[a.key][0] != a })
 	var earlier map[string]model.Delivery
@@ -136,7 +133,7 @@ func (i *Inbox) commit(ctx context.Context, batch []*arrival) error {
 // to the event's job a repeated tap, someone who was erased, and a copy of an event that has a job.
 func (i *Inbox) admit(tx *model.Tx, ready []*arrival) (map[string]delivery.Admitted, error) {
 	queued, queuedErr := eventJob.States(tx, keysOf(ready))
-	erased, erasedErr := follower.Erased(tx.DB, collect.Map(ready, func(a *arrival) string { return a.Event.From }))
+	erased, erasedErr := follower.Erased(tx.DB, openidsOf(ready))
 	if err := cmp.Or(queuedErr, erasedErr); err != nil {
 		return nil, err
 	}
@@ -185,6 +182,10 @@ func (a *arrival) isGone() bool {
 	default:
 		return false
 	}
+}
+
+func openidsOf(arrivals []*arrival) []string {
+	return collect.Map(arrivals, func(a *arrival) string { return a.Event.User() })
 }
 
 func keysOf(arrivals []*arrival) []string {

@@ -66,7 +66,6 @@ type Inbox struct {
 	Options
 	words    vocabulary
 	arrivals *model.Batcher[*arrival]
-	warmTaps *model.Batcher[*warmTap]
 	// composing bounds the answers that are being composed for one follower each.
 	composing *semaphore.Weighted
 }
@@ -74,7 +73,7 @@ type Inbox struct {
 // New returns an Inbox.
 func New(options Options) *Inbox {
 	i := &Inbox{Options: options, words: newVocabulary(options.Menu), composing: semaphore.NewWeighted(maxComposing)}
-	i.arrivals, i.warmTaps = model.NewBatcher(batchSize, i.commit), model.NewBatcher(batchSize, i.composeCommon)
+	i.arrivals = model.NewBatcher(batchSize, i.commit)
 	return i
 }
 

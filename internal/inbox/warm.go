@@ -3,9 +3,9 @@ package inbox
 import (
 	"context"
 	"slices"
+	"time"
 
 	"wxadvisor/internal/compliance"
-	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/urgency"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
@@ -13,50 +13,34 @@ import (
 
 // This file composes the answer to a tap whose views exist, while WeChat waits.
 
-// warmTap is a request among those that are composed together.
-type warmTap struct {
-	request
-	// The batch sets one of these, or neither if the views are not ready.
-	isPersonal bool
-	answer     *compliance.Message
-}
+const (
+	// commonWithin is short because every callback in the batch waits for it.
+	commonWithin = 250 * time.Millisecond
+	// composeWithin leaves most of WeChat's five seconds for the commit.
+	composeWithin = time.Second
+	// maxComposing keeps answers that need much work from slowing each other until none is in time.
+	maxComposing = 32
+)
 
-// composeWarm returns the answer to a tap, or nil if it has to wait for an engine.
-func (i *Inbox) composeWarm(ctx context.Context, r request) (*compliance.Message, error) {
-	tap := &warmTap{request: r}
-	if err := i.warmTaps.Submit(ctx, tap); err != nil {
-		return nil, err
+// composeCommon answers the taps of followers who hold and watch nothing. They share its reads,
+// which all begin after the last of them arrived, so none is given anything outdated.
+func (i *Inbox) composeCommon(ctx context.Context, batch []*arrival) error {
+	taps := slices.DeleteFunc(slices.Clone(batch), func(a *arrival) bool { return a.strategy == "" })
+	if len(taps) == 0 {
+		return nil
 	}
-	if !tap.isPersonal {
-		return tap.answer, nil
-	}
-	if err := i.composing.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer i.composing.Release(1)
-	built, ready, err := i.Strategies.BuildIfReady(ctx, r.strategyRequest())
-	if err != nil || !ready {
-		return nil, err
-	}
-	return i.word(ctx, model.ChannelText, r.Reply, built)
-}
-
-// composeCommon answers those of the taps whose followers hold and watch nothing. They share
-// its reads, which all begin after the last of them arrived, so none is given anything outdated.
-func (i *Inbox) composeCommon(ctx context.Context, taps []*warmTap) error {
-	ctx, cancel := context.WithTimeout(urgency.Mark(ctx), composeWithin)
-	defer cancel()
-	openidOf := func(tap *warmTap) string { return tap.Reply.OpenID }
-	holders, err := i.Holders(ctx, collect.Map(taps, openidOf))
+	holders, err := i.Holders(ctx, openidsOf(taps))
 	if err != nil {
 		return err
 	}
-	common := map[strategy.RequestType][]*warmTap{}
+	common := map[strategy.RequestType][]*arrival{}
 	for _, tap := range taps {
-		if tap.isPersonal = slices.Contains(holders, openidOf(tap)); !tap.isPersonal {
-			common[tap.Type] = append(common[tap.Type], tap)
+		if tap.isPersonal = slices.Contains(holders, tap.Event.From); !tap.isPersonal {
+			common[tap.strategy] = append(common[tap.strategy], tap)
 		}
 	}
+	ctx, cancel := context.WithTimeout(urgency.Mark(ctx), commonWithin)
+	defer cancel()
 	for requestType, taps := range common {
 		advice, err := i.Advice.CommonIfReady(ctx, requestType)
 		if err != nil {
@@ -66,7 +50,7 @@ func (i *Inbox) composeCommon(ctx context.Context, taps []*warmTap) error {
 			continue
 		}
 		answers, err := i.Gate.Advice(ctx, compliance.Route{Channel: model.ChannelText},
-			collect.Map(taps, openidOf), slices.Repeat([]compliance.Advice{advice}, len(taps)))
+			openidsOf(taps), slices.Repeat([]compliance.Advice{advice}, len(taps)))
 		if err != nil {
 			return err
 		}
@@ -75,4 +59,20 @@ func (i *Inbox) composeCommon(ctx context.Context, taps []*warmTap) error {
 		}
 	}
 	return nil
+}
+
+// composePersonal returns nil if the answer is not ready in time. An error is met again, and handled, by the job.
+func (i *Inbox) composePersonal(ctx context.Context, r request) *compliance.Message {
+	ctx, cancel := context.WithTimeout(ctx, composeWithin)
+	defer cancel()
+	if i.composing.Acquire(ctx, 1) != nil {
+		return nil
+	}
+	defer i.composing.Release(1)
+	built, ready, err := i.Strategies.BuildIfReady(ctx, r.strategyRequest())
+	if err != nil || !ready {
+		return nil
+	}
+	answer, _ := i.word(ctx, model.ChannelText, r.Reply, built)
+	return answer
 }
