@@ -19,7 +19,7 @@ const (
 	// composeWithin leaves most of WeChat's five seconds for the commit.
 	composeWithin = time.Second
 	// maxComposing keeps answers that need much work from slowing each other until none is in time.
-	maxComposing = 32
+	maxComposing = 8
 )
 
 // composeCommon answers the taps of followers who hold and watch nothing. They share its reads,

@@ -51,7 +51,7 @@ func (s *Store) Holder(ctx context.Context, userID string) (follower.Identity, e
 
 // Holders returns those of the followers whose book may have a position or a watchlist, in one query.
 func (s *Store) Holders(ctx context.Context, openids []string) ([]string, error) {
-	return model.Find[string](s.db.Read(ctx).Raw(`SELECT owner FROM holdings WHERE ?
-		UNION SELECT openid FROM followers WHERE ? AND EXISTS (SELECT 1 FROM holdings WHERE owner = customer_id)`,
+	return model.Find[string](s.db.Read(ctx).Raw(`SELECT DISTINCT owner FROM holdings WHERE ?
+		UNION ALL SELECT openid FROM followers WHERE ? AND EXISTS (SELECT 1 FROM holdings WHERE owner = customer_id)`,
 		model.In("owner", openids), model.In("openid", openids)))
 }
