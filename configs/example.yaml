@@ -117,7 +117,7 @@ model_calls:                        # to the model and to Dify; see docs/strateg
   at_once: 8                        # in one process; pushes and briefs get half
   daily: 20000                      # for the installation; followers together get half
   follower_daily: 200               # that one follower may cause in a day
-  follower_burst: 30                # and in ten minutes
+  follower_burst: 20                # and in ten minutes
 
 mcp:                                # see docs/mcp.md
   allowed_hosts:                    # names besides public_url's and localhost, such as host.docker.internal

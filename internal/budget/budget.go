@@ -30,7 +30,7 @@ type Limits struct {
 // DefaultLimits let a follower whose 100 instruments nobody shares tap in every slot,
 // and let a push cover 7,000 instruments in every slot.
 func DefaultLimits() Limits {
-	return Limits{AtOnce: 8, Daily: 20_000, FollowerDaily: 200, FollowerBurst: 30}
+	return Limits{AtOnce: 8, Daily: 20_000, FollowerDaily: 200, FollowerBurst: 20}
 }
 
 // Spent is the error of a call that a limit refuses, and names that limit. The values are metric labels.

@@ -1,6 +1,8 @@
 package follower
 
 import (
+	"slices"
+
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
 )
@@ -9,7 +11,10 @@ import (
 // EventKey is empty. The caller must hold the followers' rows, as Record does.
 func LastTaps(tx *model.Tx, taps ...model.Tap) ([]model.Tap, error) {
 	openids := collect.Map(taps, func(tap model.Tap) string { return tap.OpenID })
-	found, err := model.FindIn[model.Tap](tx.DB, "openid", openids)
+	commands := collect.Map(taps, func(tap model.Tap) string { return tap.Command })
+	slices.Sort(commands)
+	// With the whole key, PostgreSQL uses the index even before it has statistics.
+	found, err := model.FindIn[model.Tap](tx.Where("command IN ?", slices.Compact(commands)), "openid", openids)
 	kindOf := func(tap model.Tap) [2]string { return [2]string{tap.OpenID, tap.Command} }
 	last := collect.By(found, kindOf)
 	return collect.Map(taps, func(tap model.Tap) model.Tap { return last[kindOf(tap)] }), err
