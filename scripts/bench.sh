@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every benchmark, each beside its baseline, in about 25 minutes on two
+# Runs every benchmark, each beside its baseline, in about 40 minutes on two
 # cores. Nothing else should be running. docs/performance.md explains the figures.
 #
 #   scripts/bench.sh [NAME]
