@@ -37,6 +37,7 @@ func (r *faultRun) figures(record *faultRecord) string {
 	line("model answers spoiled", r.llm.spoiled())
 
 	line("taps", countWhere(record.actions, func(a seenAction) bool { return a.event == wechat.EventClick }))
+	line("  with a passive reply", countWhere(record.actions, func(a seenAction) bool { return a.replies > 0 }))
 	line("  acknowledged", countWhere(record.actions, func(a seenAction) bool { return a.event == wechat.EventClick && a.acknowledged }))
 	line("follows and unfollows", countWhere(record.actions, func(a seenAction) bool { return a.event != wechat.EventClick }))
 	line("callbacks that WeChat resent", countWhere(record.actions, func(a seenAction) bool { return len(a.origins) > 1 }))

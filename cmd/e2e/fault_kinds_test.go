@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wxadvisor/cmd/internal/app"
+	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/sim/simulator"
 	"wxadvisor/internal/sim/testenv"
 	"wxadvisor/model"
@@ -157,7 +158,11 @@ func (r *faultRun) freezeWorker(faultRound) {
 	}
 	from := time.Now()
 	r.eventually("the worker is caught in a transaction", func() bool {
-		signal("STOP")
+		if r.backlog() > 0 {
+			signal("STOP")
+		} else {
+			r.duringHeartbeat(func() { signal("STOP") })
+		}
 		before := r.lockHolders()
 		time.Sleep(150 * time.Millisecond) // MariaDB renews its list after 0.1 s
 		caught := slices.ContainsFunc(r.lockHolders(), func(id string) bool { return slices.Contains(before, id) })
@@ -175,6 +180,17 @@ func (r *faultRun) freezeWorker(faultRound) {
 	r.Logf("the others had done all the work %s after the worker froze", time.Since(frozen).Round(time.Second))
 	signal("CONT")
 	r.crashes = append(r.crashes, period{from, time.Now()})
+}
+
+// duringHeartbeat acts while every worker waits to write its heartbeat, which is all that an idle one writes.
+func (r *faultRun) duringHeartbeat(act func()) {
+	require.NoError(r, r.db.Write(r.Context(), func(tx *model.Tx) error {
+		_, err := model.State[struct{}]("workers_seen").Lock(tx)
+		time.Sleep(jobs.BeatEvery + 200*time.Millisecond)
+		act()
+		return err
+	}))
+	time.Sleep(200 * time.Millisecond)
 }
 
 // lockHolders lists the transactions that have written and are waiting for their client.

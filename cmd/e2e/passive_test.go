@@ -80,6 +80,7 @@ func TestResendGetsTheStoredReplyUnlessItMayNoLongerGo(t *testing.T) {
 
 		d.must("sending", "stop")
 		assert.Empty(t, d.answered(click))
+		assert.Contains(t, d.settled("oA")[2].Text, "已有变化")
 		d.must("sending", "resume")
 		assert.Equal(t, first, d.answered(click))
 		d.must("views", "withdraw", d.standingView("sh510300").ID)

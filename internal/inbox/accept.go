@@ -3,11 +3,9 @@ package inbox
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
-	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
@@ -151,28 +149,6 @@ func (i *Inbox) admit(tx *model.Tx, ready []*arrival) (map[string]delivery.Admit
 		}
 	}
 	return i.Outbox.Passive.Admit(tx, replies)
-}
-
-// admitAgain admits a stored passive reply, for WeChat's resend of its callback. It returns
-// nil if a stop, a withdrawal, an erasure or the follower's standing has come in its way since.
-func (i *Inbox) admitAgain(ctx context.Context, row *model.Delivery) (*delivery.Admitted, error) {
-	db := i.DB.Read(ctx)
-	switch err := link.CheckSent(db, *row); {
-	case errors.Is(err, link.ErrExpired):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	}
-	message, err := compliance.Load(db, model.ChannelText, row.MessageID)
-	if err != nil {
-		return nil, err
-	}
-	if page := message.Record().StrategyID; page != "" {
-		if fits, err := i.Advice.StillFits(ctx, row.OpenID, page); err != nil || !fits {
-			return nil, err
-		}
-	}
-	return i.Outbox.Passive.Repeat(ctx, delivery.Outgoing{Row: row, Message: message})
 }
 
 func (a *arrival) isGone() bool {

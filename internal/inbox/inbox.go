@@ -81,6 +81,7 @@ func New(options Options) *Inbox {
 func (i *Inbox) Handlers() []jobs.Handler {
 	return []jobs.Handler{
 		eventJob.Handle(i.handleEvent), answerJob.Handle(i.answer), lateJob.Handle(i.answerLate),
+		changedJob.Handle(i.sayChanged),
 		noticeJob.Handle(i.notice),
 		portfolioJob.Handle(i.answerPortfolio), watchlistJob.Handle(i.answerWatchlist),
 		editJob.Handle(i.edit), confirmJob.Handle(i.confirm),
