@@ -35,7 +35,7 @@ const (
 	migrateLock = "migrate.lock"
 	// walLimit is the size in bytes to which SQLite cuts its log back, after a
 	// long read such as a backup has made it grow.
-	walLimit = 16 << 20
+	walLimit = 40 << 20
 )
 
 type dialectWords struct {

@@ -38,7 +38,7 @@ const maxOpenIDBytes = 64
 // Its strings are valid UTF-8 with no control characters but newline and tab.
 // It is stored as JSON, so the tags must not change.
 type Event struct {
-	To            string `json:"-"` // the account, as a passive reply must name it
+	To            string `json:"to,omitempty"` // the account, as a passive reply must name it
 	From          string `json:"from,omitempty"`
 	CreateTime    int64  `json:"create_time,omitempty"` // Unix seconds
 	MsgType       string `json:"msg_type,omitempty"`
@@ -54,7 +54,7 @@ type Event struct {
 }
 
 // Key returns 32 hex characters that WeChat's resends of an event share. It
-// covers every stored field, because the keys WeChat recommends (MsgId alone, or sender
+// covers every field but the account, because the keys WeChat recommends (MsgId alone, or sender
 // and second) are also shared by distinct events.
 func (e Event) Key() string {
 	buf := make([]byte, 0, 256)

@@ -147,7 +147,7 @@ func TestOpenReadsEveryKindInEveryMode(t *testing.T) {
 			t.Run(string(mode)+"/"+c.name, func(t *testing.T) {
 				got, err := newTestReceiver(t, mode).Open(seal(t, mode, c.doc))
 				require.NoError(t, err)
-				c.want.From, c.want.CreateTime = "oA", testNow
+				c.want.To, c.want.From, c.want.CreateTime = "gh_desk", "oA", testNow
 				assert.Equal(t, c.want, got)
 				assert.Equal(t, "oA", got.User())
 				assert.Equal(t, c.window, got.ReplyWindow())

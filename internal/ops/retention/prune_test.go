@@ -148,7 +148,7 @@ func TestReplicasPruneABacklogAndSpareWhatIsLive(t *testing.T) {
 
 func TestSQLitesLogShrinksAfterABurst(t *testing.T) {
 	t.Parallel()
-	const limit = 16 << 20
+	const limit = 40 << 20
 	dir := t.TempDir()
 	db, err := model.Open(t.Context(), "", dir)
 	require.NoError(t, err)
