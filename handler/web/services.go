@@ -17,6 +17,7 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/inbox"
+	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
@@ -53,6 +54,8 @@ type Services struct {
 	Unreached unreached.Service
 	Scorer    *backcheck.Scorer
 	Board     *overview.Board
+
+	Conversations *conversation.Service
 
 	// Files holds the templates and static files.
 	Files     fs.FS

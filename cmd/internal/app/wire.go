@@ -18,6 +18,7 @@ import (
 	"wxadvisor/internal/delivery/throttle"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/inbox"
+	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/llm"
 	"wxadvisor/internal/market"
@@ -181,6 +182,10 @@ func (a *App) wirePushes(context.Context) error {
 	if a.WeChat != nil {
 		a.Pushes.Followers = a.WeChat
 	}
+	a.Conversations = conversation.New(conversation.Options{
+		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, WeChat: a.WeChat,
+		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall,
+	})
 	a.Inbox = inbox.New(inbox.Options{
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, Strategies: a.Strategies, Advice: a.Advice,
 		Holdings: a.Holdings, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs, Market: a.Market,
@@ -221,6 +226,8 @@ func (a *App) apiKeys() access.Keys {
 func (e *Env) newClients(db *model.DB) *client.Service {
 	return &client.Service{
 		DB: db, Wall: e.Wall,
-		Erasers: []func(*model.Tx, ...string) error{portfolio.Erase, unreached.EraseContacts, budget.Erase},
+		Erasers: []func(*model.Tx, ...string) error{
+			portfolio.Erase, unreached.EraseContacts, budget.Erase, conversation.Erase,
+		},
 	}
 }

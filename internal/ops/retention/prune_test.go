@@ -27,13 +27,14 @@ var records = []string{
 	"strategy_parts", "link_ends", "delivery_totals", "late_replies",
 	"reviews", "withdrawals", "briefs", "audit_entries", "contacts",
 	"consent_changes", "client_terms", "ratings", "bindings", "erasures",
+	"follower_messages", "attachments", "staff_replies",
 	"daily_bars", // the prices behind views and scores, which a feed may not serve again
 }
 
 // current holds a row for each thing that exists, and does not grow with time.
 var current = []string{
 	"migrations", "settings", "followers", "consents", "holdings", "splits", "emptied_books",
-	"staff_members", "instrument_names",
+	"conversations", "staff_members", "instrument_names",
 	"filings", "filing_pages", "filing_vectors",
 }
 
