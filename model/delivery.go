@@ -87,7 +87,9 @@ type Message struct {
 	// ID is a hash of the other fields, CreatedAt aside.
 	ID string `gorm:"primaryKey"`
 	// Content is the text, or a template message's fields as a JSON object.
-	Content    string
+	Content string
+	// Rich is a wechat.Reply as JSON, unless that is a plain text. Content is then a readable rendition.
+	Rich       string
 	TemplateID string
 	// StrategyID is empty for help, notices and the like.
 	StrategyID string

@@ -78,7 +78,8 @@ func NewClient(opts ClientOptions) (*Client, error) {
 // result is the answer to any call this package makes with a token.
 type result struct {
 	util.CommonError
-	MsgID int64 `json:"msgid"`
+	MsgID   int64  `json:"msgid"`
+	MediaID string `json:"media_id"`
 	userResult
 	qrResult
 	accountResult
@@ -103,17 +104,26 @@ func encode(request any) ([]byte, error) {
 	return body.Bytes(), nil
 }
 
-// authorised makes a request with a token, and once more with a new one if WeChat rejects the first.
+// authorised makes a JSON request with a token.
 func (c *Client) authorised(
 	ctx context.Context, method, path string, query url.Values, body []byte, pacer Pacer,
 ) (result, error) {
+	return withToken(ctx, c, path, query, func(target string) (result, error) {
+		return c.attempt(ctx, method, target, body, pacer)
+	})
+}
+
+// withToken calls attempt with a target that has a token, and once more with a new one if WeChat rejects the first.
+func withToken[T any](
+	ctx context.Context, c *Client, path string, query url.Values, attempt func(target string) (T, error),
+) (none T, _ error) {
 	for retried := false; ; retried = true {
 		tok, err := c.tokens.get(ctx)
 		if err != nil {
-			return result{}, err
+			return none, err
 		}
 		query.Set("access_token", tok.value)
-		res, err := c.attempt(ctx, method, path+"?"+query.Encode(), body, pacer)
+		res, err := attempt(path + "?" + query.Encode())
 		if retried || !isTokenRejection(CodeOf(err)) {
 			return res, err
 		}
@@ -131,7 +141,12 @@ func (c *Client) attempt(ctx context.Context, method, target string, body []byte
 			defer done()
 		}
 	}
-	answer, err := jsonAnswer(c.endpoint.exchange(ctx, method, target, body))
+	return resultOf(c.endpoint.exchange(ctx, method, target, body))
+}
+
+// resultOf decodes the outcome of an exchange.
+func resultOf(status int, body []byte, err error) (result, error) {
+	answer, err := jsonAnswer(status, body, err)
 	if err != nil {
 		return result{}, err
 	}

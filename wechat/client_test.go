@@ -16,8 +16,8 @@ import (
 func TestRequestsOnTheWire(t *testing.T) {
 	t.Parallel()
 	api := newFakeAPI(t)
-	require.NoError(t, api.SendText(t.Context(), Text{To: "oA", Content: "<a href=\"/s?a&b\">看\x08</a>\u2028完"}))
-	require.NoError(t, api.SendText(t.Context(), Text{To: "oA", Content: "好", AIWritten: true}))
+	require.NoError(t, api.SendReply(t.Context(), "oA", Reply{Text: "<a href=\"/s?a&b\">看\x08</a>\u2028完"}, false))
+	require.NoError(t, api.SendReply(t.Context(), "oA", Reply{Text: "好"}, true))
 	tpl := notice()
 	tpl.URL, tpl.ClientMsgID = "https://desk.example/s/1", "row-7"
 	id, err := api.SendTemplate(t.Context(), tpl, nil)
@@ -52,9 +52,9 @@ func TestBadMessagesAreRefusedBeforeAnyRequest(t *testing.T) {
 		_, err := api.SendTemplate(t.Context(), tpl, nil)
 		requireFailure(t, err, Invalid, 0)
 	}
-	requireFailure(t, api.SendText(t.Context(), Text{To: "oA", Content: strings.Repeat("涨", 700)}), Invalid, 0)
-	requireFailure(t, api.SendText(t.Context(), Text{To: "oA", Content: " \x00"}), Invalid, 0)
-	requireFailure(t, api.SendText(t.Context(), Text{To: "o A", Content: "好"}), BadUser, 0)
+	requireFailure(t, api.SendReply(t.Context(), "oA", Reply{Text: strings.Repeat("涨", 700)}, false), Invalid, 0)
+	requireFailure(t, api.SendReply(t.Context(), "oA", Reply{Text: " \x00"}, false), Invalid, 0)
+	requireFailure(t, api.SendReply(t.Context(), "o A", Reply{Text: "好"}, false), BadUser, 0)
 	requireFailure(t, api.CreateMenu(t.Context(), nil), Invalid, 0)
 	assert.Zero(t, api.tokenCalls.Load())
 }

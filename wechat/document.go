@@ -13,6 +13,7 @@ import (
 var knownElements = []string{
 	"ToUserName", "FromUserName", "CreateTime", "MsgType", "Encrypt", "Event", "EventKey",
 	"Status", "MsgID", "MsgId", "Content", "Recognition", "OpenID", "RevokeInfo",
+	"bizmsgmenuid", "MediaId", "PicUrl", "Title", "Description", "Url", "Label",
 }
 
 const (
@@ -111,6 +112,7 @@ func (d document) event() (Event, error) {
 	}
 	if e.MsgType != TypeEvent {
 		e.Event = ""
+		d.readAttachments(&e)
 	}
 	var timeOK, msgIDOK, templateMsgIDOK bool
 	e.CreateTime, timeOK = d.number("CreateTime")
@@ -135,6 +137,16 @@ func (d document) event() (Event, error) {
 		}
 	}
 	return e, nil
+}
+
+// readAttachments reads what a message carries besides a text.
+func (d document) readAttachments(e *Event) {
+	if e.MsgType == TypeText {
+		e.MenuChoice = d.word("bizmsgmenuid")
+		return
+	}
+	e.MediaID, e.PicURL, e.URL = d.word("MediaId"), d.word("PicUrl"), d.word("Url")
+	e.Title, e.Description, e.Label = d.word("Title"), d.word("Description"), d.word("Label")
 }
 
 func (d document) word(element string) string { return strings.TrimSpace(cleanText(d[element])) }

@@ -134,6 +134,14 @@ func classify(code int) (class Class, meaning string) {
 		return Content, "the content is empty or improper"
 	case 47001, 44004, 45002:
 		return Invalid, "the request is malformed, empty or too long"
+	case 40007, 41006:
+		return Invalid, "the media id is wrong or has expired"
+	case 40004, 40005, 40113, 41005, 44001:
+		return Invalid, "the file is empty or of a type that WeChat does not take"
+	case 40006, 40009, 40010, 40011, 45001, 45007:
+		return Invalid, "the file is too large or too long"
+	case 40008, 44003, 45003, 45004, 45005, 45006, 45008:
+		return Invalid, "the message's kind or card is not allowed"
 	case 47003:
 		return Invalid, "a field does not match the template"
 	case 43004:

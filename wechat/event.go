@@ -10,11 +10,15 @@ import (
 	"github.com/silenceper/wechat/v2/officialaccount/message"
 )
 
-// Values of Event.MsgType. WeChat sends others too, such as image and link.
+// Values of Event.MsgType. WeChat sends others too, such as shortvideo.
 const (
-	TypeText  = string(message.MsgTypeText)
-	TypeVoice = string(message.MsgTypeVoice)
-	TypeEvent = string(message.MsgTypeEvent)
+	TypeText     = string(message.MsgTypeText)
+	TypeVoice    = string(message.MsgTypeVoice)
+	TypeImage    = string(message.MsgTypeImage)
+	TypeVideo    = string(message.MsgTypeVideo)
+	TypeLink     = string(message.MsgTypeLink)
+	TypeLocation = string(message.MsgTypeLocation)
+	TypeEvent    = string(message.MsgTypeEvent)
 )
 
 // Values of Event.Event. WeChat adds new ones without notice.
@@ -51,19 +55,29 @@ type Event struct {
 	RevokeInfo    string `json:"revoke_info,omitempty"`
 	MsgID         int64  `json:"msg_id,omitempty"`          // a message's MsgId
 	TemplateMsgID int64  `json:"template_msg_id,omitempty"` // a receipt's MsgID
+
+	MenuChoice  string `json:"menu_choice,omitempty"` // set if Content is a tapped item of Choices
+	MediaID     string `json:"media_id,omitempty"`    // of a picture, voice or video; see Client.Media
+	PicURL      string `json:"pic_url,omitempty"`
+	Title       string `json:"title,omitempty"` // of a link, as are Description and URL
+	Description string `json:"description,omitempty"`
+	URL         string `json:"url,omitempty"`
+	Label       string `json:"label,omitempty"` // a location's address
 }
 
-// Key returns 32 hex characters that WeChat's resends of an event share. It
-// covers every field but the account, because the keys WeChat recommends (MsgId alone, or sender
-// and second) are also shared by distinct events.
+// Key returns 32 hex characters that WeChat's resends of an event share. It covers what the event says,
+// because the keys WeChat recommends (MsgId alone, or sender and second) are also shared by distinct events.
+// Jobs and ledger rows carry it, so a stored event's key must never change.
 func (e Event) Key() string {
 	buf := make([]byte, 0, 256)
 	for _, n := range [...]int64{e.CreateTime, e.MsgID, e.TemplateMsgID} {
 		buf = binary.AppendVarint(buf, n)
 	}
-	for _, s := range [...]string{
-		e.From, e.MsgType, e.Event, e.EventKey, e.Content, e.Recognition, e.Status, e.OpenID, e.RevokeInfo,
-	} {
+	texts := []string{e.From, e.MsgType, e.Event, e.EventKey, e.Content, e.Recognition, e.Status, e.OpenID, e.RevokeInfo}
+	if attached := [...]string{e.MediaID, e.PicURL, e.Title, e.Description, e.URL, e.Label}; attached != [6]string{} {
+		texts = append(texts, attached[:]...)
+	}
+	for _, s := range texts {
 		buf = append(binary.AppendUvarint(buf, uint64(len(s))), s...)
 	}
 	sum := sha256.Sum256(buf)
@@ -84,6 +98,9 @@ func (e Event) User() string {
 // ReplyWindow returns how long after the event WeChat accepts customer-service
 // messages to its user, or 0 if the event opens no window.
 func (e Event) ReplyWindow() time.Duration {
+	if e.MenuChoice != "" { // it arrives as a text, but counts as a tap
+		return time.Minute
+	}
 	if e.MsgType != TypeEvent {
 		return 48 * time.Hour
 	}

@@ -3,6 +3,7 @@ package wechat
 import (
 	"crypto/rand"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -10,21 +11,25 @@ import (
 	"github.com/silenceper/wechat/v2/util"
 )
 
-// Reply is a passive reply: the answer to a callback, which WeChat shows to the follower.
-type Reply struct {
-	// Text has at most MaxTextBytes.
-	Text string
-}
-
-// Seal returns the body that answers event with reply, encrypted unless the mode is Plain.
+// Seal returns the body that answers event with reply, encrypted unless the mode is Plain. It refuses
+// a reply for which WeChat would show the follower an error.
 func (r *Receiver) Seal(event Event, reply Reply) ([]byte, error) {
-	now := r.opts.Clock.Now().Unix()
-	text := message.NewText(cleanText(reply.Text))
-	text.CommonToken = message.CommonToken{
-		ToUserName: message.CDATA(event.From), FromUserName: message.CDATA(event.To),
-		CreateTime: now, MsgType: message.MsgTypeText,
+	reply = reply.cleaned()
+	switch err := reply.validate(); {
+	case err != nil:
+		return nil, fmt.Errorf("wechat: %w", err)
+	case !reply.IsPassive():
+		return nil, errors.New("wechat: choices cannot be a passive reply")
+	case reply.Transfer && event.MsgType == TypeEvent:
+		return nil, errors.New("wechat: only a message can be transferred, not an event")
 	}
-	plaintext, err := xml.Marshal(text)
+	now := r.opts.Clock.Now().Unix()
+	kind, body := reply.passiveBody()
+	body.SetToUserName(message.CDATA(event.From))
+	body.SetFromUserName(message.CDATA(event.To))
+	body.SetCreateTime(now)
+	body.SetMsgType(kind)
+	plaintext, err := xml.Marshal(body)
 	if err != nil || r.opts.Mode == Plain {
 		return plaintext, err
 	}
@@ -41,4 +46,42 @@ func (r *Receiver) Seal(event Event, reply Reply) ([]byte, error) {
 		"<TimeStamp>%s</TimeStamp><Nonce><![CDATA[%s]]></Nonce></xml>"
 	signature := util.Signature(r.opts.Token, timestamp, nonce, string(ciphertext))
 	return fmt.Appendf(nil, envelope, ciphertext, signature, timestamp, nonce), nil
+}
+
+// passiveBody is any of the SDK's replies.
+type passiveBody interface {
+	SetToUserName(message.CDATA)
+	SetFromUserName(message.CDATA)
+	SetCreateTime(int64)
+	SetMsgType(message.MsgType)
+}
+
+func (r Reply) passiveBody() (message.MsgType, passiveBody) {
+	switch {
+	case r.Image != "":
+		return message.MsgTypeImage, message.NewImage(r.Image)
+	case r.Voice != "":
+		return message.MsgTypeVoice, message.NewVoice(r.Voice)
+	case r.Video != "":
+		return message.MsgTypeVideo, message.NewVideo(r.Video, "", "")
+	case r.Card != nil:
+		return message.MsgTypeNews, &passiveNews{ArticleCount: 1, Article: passiveArticle(*r.Card)}
+	case r.Transfer:
+		return message.MsgTypeTransfer, message.NewTransferCustomer("")
+	}
+	return message.MsgTypeText, message.NewText(r.Text)
+}
+
+// passiveNews replaces the SDK's News, which leaves out an empty element that WeChat lists as required.
+type passiveNews struct {
+	message.CommonToken
+	ArticleCount int
+	Article      passiveArticle `xml:"Articles>item"`
+}
+
+type passiveArticle struct {
+	Title       string
+	Description string
+	URL         string `xml:"Url"`
+	PicURL      string `xml:"PicUrl"`
 }

@@ -3,19 +3,11 @@ package wechat
 import (
 	"context"
 	"maps"
-	"strings"
 
 	"github.com/silenceper/wechat/v2/officialaccount/message"
 )
 
 const maxClientMsgIDBytes = 32
-
-// Text is a customer-service message, allowed only inside a reply window.
-type Text struct {
-	To        string
-	Content   string // at most MaxTextBytes
-	AIWritten bool   // asks WeChat to label the message as AI-generated
-}
 
 // Template is a template message.
 type Template struct {
@@ -24,37 +16,6 @@ type Template struct {
 	URL         string            // opened by a tap on the message; optional
 	ClientMsgID string            // at most 32 bytes; WeChat sends one id once within ten minutes
 	Fields      map[string]string // each value as FitField returns it
-}
-
-type textRequest struct {
-	*message.CustomerMessage
-	AIContext aiContext `json:"aimsgcontext,omitzero"`
-}
-
-type aiContext struct {
-	IsAI int `json:"is_ai_msg"`
-}
-
-// SendText sends a customer-service message, without its control characters.
-// Text that is too long is refused as Invalid, since cutting it here would lose
-// the risk notice at its end. The call has no idempotency key: never repeat it
-// after InDoubt.
-func (c *Client) SendText(ctx context.Context, text Text) error {
-	content := cleanText(text.Content)
-	switch {
-	case !ValidOpenID(text.To):
-		return notAnOpenID()
-	case strings.TrimSpace(content) == "":
-		return invalid("the text is empty")
-	case len(content) > MaxTextBytes:
-		return invalid("the text has %d bytes; the limit is %d", len(content), MaxTextBytes)
-	}
-	request := textRequest{CustomerMessage: message.NewCustomerTextMessage(text.To, content)}
-	if text.AIWritten {
-		request.AIContext.IsAI = 1
-	}
-	_, err := c.call(ctx, "/cgi-bin/message/custom/send", request, nil)
-	return err
 }
 
 // SendTemplate sends a template message and returns the id that its receipt will

@@ -62,39 +62,65 @@ func jsonAnswer(status int, answer []byte, err error) ([]byte, error) {
 		return nil, err
 	case status != http.StatusOK:
 		return nil, &Error{Class: statusClass(status), Message: fmt.Sprintf("HTTP status %d", status)}
-	case !bytes.HasPrefix(bytes.TrimSpace(answer), []byte("{")):
+	case !isJSONObject(answer):
 		return nil, unreadable()
 	}
 	return answer, nil
 }
 
-// exchange makes one request, and returns the status and body of any answer.
+func isJSONObject(body []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) }
+
+// exchange makes one request with a JSON body, and returns the status and body of any answer.
 func (e *endpoint) exchange(ctx context.Context, method, target string, body []byte) (int, []byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, e.timeout)
+	got, err := e.do(ctx, httpRequest{
+		method: method, target: target, contentType: "application/json; charset=utf-8", body: body,
+		maxAnswer: maxAnswerBytes,
+	})
+	return got.status, got.body, err
+}
+
+type httpRequest struct {
+	method, target, contentType string
+	body                        []byte
+	timeout                     time.Duration // applies if it is longer than the endpoint's
+	maxAnswer                   int64         // bytes; the rest is not read
+}
+
+type httpAnswer struct {
+	status      int
+	contentType string
+	body        []byte
+}
+
+// do makes one request.
+func (e *endpoint) do(ctx context.Context, r httpRequest) (httpAnswer, error) {
+	ctx, cancel := context.WithTimeout(ctx, max(e.timeout, r.timeout))
 	defer cancel()
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
-	req, err := http.NewRequestWithContext(ctx, method, e.base+target, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, r.method, e.base+r.target, bytes.NewReader(r.body))
 	if err != nil {
-		return 0, nil, &Error{Class: Invalid, Message: "the request URL is invalid"}
+		return httpAnswer{}, &Error{Class: Invalid, Message: "the request URL is invalid"}
 	}
-	req.Header.Set("Content-Type", "application/json; charset=utf-8")
+	if r.contentType != "" {
+		req.Header.Set("Content-Type", r.contentType)
+	}
 
 	resp, err := e.transport.RoundTrip(req)
 	if err != nil {
 		if !connected.Load() {
-			return 0, nil, &Error{Class: Transient, Message: "cannot connect: " + err.Error(), cause: ctx.Err()}
+			return httpAnswer{}, &Error{Class: Transient, Message: "cannot connect: " + err.Error(), cause: ctx.Err()}
 		}
-		return 0, nil, interrupted(ctx)
+		return httpAnswer{}, interrupted(ctx)
 	}
 	defer resp.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
+	answer, err := io.ReadAll(io.LimitReader(resp.Body, r.maxAnswer))
 	if err != nil && resp.StatusCode == http.StatusOK {
-		return 0, nil, interrupted(ctx)
+		return httpAnswer{}, interrupted(ctx)
 	}
-	return resp.StatusCode, answer, nil
+	return httpAnswer{resp.StatusCode, resp.Header.Get("Content-Type"), answer}, nil
 }
 
 // statusClass classifies an HTTP status other than 200. WeChat refuses with an

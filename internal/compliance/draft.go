@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"wxadvisor/model"
+	"wxadvisor/wechat"
 )
 
 // Draft is what a subject wants said.
@@ -17,7 +18,10 @@ type Draft struct {
 	// RiskNotice, unless it is nil, is the data of the notice that ends a text.
 	RiskNotice any
 	// Card is what a template message can say.
-	Card      Card
+	Card Card
+	// Rich, if set, is the whole reply: a picture, voice, video, card, choices, transfer or ready text.
+	// It takes no Page, Link or RiskNotice. Template, if any, words the head of its choices.
+	Rich      *wechat.Reply
 	AIWritten bool
 
 	// Passages are all the words in Data that code did not write, except those
@@ -29,7 +33,7 @@ type Draft struct {
 
 	// Page is stored with the message, which links to it.
 	Page Page
-	// Link ends a reply. It is sent but not stored, since it is a credential.
+	// Link ends a reply, after the link to any Page. It is sent but not stored, since it is a credential.
 	Link Link
 	// Stoppable puts a reply under the stop switch. Advice always is.
 	Stoppable bool

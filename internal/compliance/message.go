@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"wxadvisor/model"
+	"wxadvisor/wechat"
 )
 
 // Message is words that have passed the gate, for one channel. Many recipients may share one.
@@ -18,6 +19,7 @@ type Message struct {
 	channel model.Channel
 	record  model.Message
 	fields  map[string]string
+	rich    *wechat.Reply
 	// page is nil without one, and in a message that was loaded.
 	page             Page
 	link             Link
@@ -27,9 +29,14 @@ type Message struct {
 
 func newMessage(channel model.Channel, draft Draft, words Words) (*Message, error) {
 	m := &Message{
-		channel: channel, fields: words.Fields, page: draft.Page, link: draft.Link,
+		channel: channel, fields: words.Fields, rich: words.rich, page: draft.Page, link: draft.Link,
 		stoppable: draft.Stoppable, fixed: draft.Fixed,
 		record: model.Message{Content: words.Text, TemplateID: words.templateID, AIWritten: draft.AIWritten},
+	}
+	if m.rich != nil {
+		rich, err := json.Marshal(m.rich)
+		m.record.Rich = string(rich)
+		return m, err
 	}
 	if channel != model.ChannelTemplate {
 		return m, nil
@@ -46,6 +53,9 @@ func Load(db *gorm.DB, channel model.Channel, id string) (*Message, error) {
 	if err := db.Take(&m.record, "id = ?", id).Error; err != nil {
 		return nil, fmt.Errorf("load a message: %w", err)
 	}
+	if m.record.Rich != "" {
+		return m, json.Unmarshal([]byte(m.record.Rich), &m.rich)
+	}
 	if channel != model.ChannelTemplate {
 		return m, nil
 	}
@@ -61,7 +71,7 @@ func (m *Message) Record() model.Message { return m.record }
 // Fields are a template message's values by key.
 func (m *Message) Fields() map[string]string { return m.fields }
 
-// Text returns the words of any other message, ending in a link to pageURL if it has a page.
+// Text returns the words of any other message, ending in a link to pageURL if it has a page, and its Link.
 func (m *Message) Text(pageURL string) string {
 	switch {
 	case pageURL == "":
@@ -69,8 +79,19 @@ func (m *Message) Text(pageURL string) string {
 	case m.channel == model.ChannelRobot:
 		return m.record.Content + "\n\n完整策略：" + pageURL
 	}
-	return m.record.Content + Link{URL: pageURL, Label: "查看完整策略"}.anchor()
+	return m.record.Content + Link{URL: pageURL, Label: "查看完整策略"}.anchor() + m.link.anchor()
 }
+
+// Reply returns what a follower is sent of a message on the text channel. The caller must not change its parts.
+func (m *Message) Reply(pageURL string) wechat.Reply {
+	if m.rich != nil {
+		return *m.rich
+	}
+	return wechat.Reply{Text: m.Text(pageURL)}
+}
+
+// IsPassive reports whether the message can be the answer to a callback.
+func (m *Message) IsPassive() bool { return m.rich == nil || m.rich.IsPassive() }
 
 // IsStoppable reports whether the stop switch applies to it.
 func (m *Message) IsStoppable() bool { return m.stoppable }
@@ -120,7 +141,7 @@ func (m *Message) store(tx *model.Tx, now time.Time) (err error) {
 			return err
 		}
 	}
-	m.record.ID = model.HashID(m.record.Content, m.record.TemplateID, m.record.StrategyID+m.record.BriefID)
+	m.record.ID = model.HashID(m.record.Content, m.record.TemplateID+m.record.Rich, m.record.StrategyID+m.record.BriefID)
 	m.record.CreatedAt = model.MillisOf(now)
 	if _, err := tx.InsertMissing(&m.record); err != nil {
 		return fmt.Errorf("store a message: %w", err)

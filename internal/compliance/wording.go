@@ -65,10 +65,14 @@ type Words struct {
 	Text   string            `json:"text"`
 
 	templateID string
+	rich       *wechat.Reply // Text is then its rendition
 }
 
 // Word returns a draft's words on a route. The error may be ErrNoTemplate.
 func (w *Wording) Word(route Route, draft Draft) (Words, error) {
+	if draft.Rich != nil {
+		return w.rich(route, draft)
+	}
 	if route.Channel == model.ChannelTemplate {
 		return w.card(draft.Card)
 	}

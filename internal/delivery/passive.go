@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
+	"wxadvisor/wechat"
 )
 
 // passiveFence stands in for a job's lease in the transactions that admit passive replies.
@@ -35,7 +36,7 @@ type Passive struct {
 	writing sync.WaitGroup
 }
 
-// PassiveReply is a text for a follower whose callback is still open.
+// PassiveReply is a message for a follower whose callback is still open.
 type PassiveReply struct {
 	Reply
 	Message *compliance.Message
@@ -71,6 +72,7 @@ func (p *Passive) Admit(tx *model.Tx, replies []PassiveReply) (map[string]Admitt
 
 // allowed applies those of Admit's checks that concern a passive reply, and stores the messages.
 func (p *Passive) allowed(tx *model.Tx, outgoing []Outgoing) ([]Outgoing, error) {
+	outgoing = slices.DeleteFunc(outgoing, func(out Outgoing) bool { return !out.Message.IsPassive() })
 	if len(outgoing) == 0 {
 		return nil, nil
 	}
@@ -109,10 +111,10 @@ func insertPassive(tx *model.Tx, going []Outgoing, now model.Millis) error {
 	return err
 }
 
-// Text returns the words to answer with. They are the same each time, the link included.
-func (p *Passive) Text(admitted Admitted) string {
+// Reply returns what to answer with. It is the same each time, the link included.
+func (p *Passive) Reply(admitted Admitted) wechat.Reply {
 	out := admitted.out
-	return out.Message.Text(pageURLOf(p.links.At(out.Row.SentAt.Time()), out))
+	return out.Message.Reply(pageURLOf(p.links.At(out.Row.SentAt.Time()), out))
 }
 
 // Repeat admits a passive reply's message again, for WeChat's resend of the callback. It

@@ -39,8 +39,7 @@ func (s Sender) Send(ctx context.Context, admitted Admitted, permit *throttle.Pe
 	pageURL := pageURLOf(o.Links, admitted.out)
 	switch row.Channel {
 	case model.ChannelText:
-		text := wechat.Text{To: row.OpenID, Content: message.Text(pageURL), AIWritten: record.AIWritten}
-		return 0, o.WeChat.SendText(detached, text)
+		return 0, o.WeChat.SendReply(detached, row.OpenID, message.Reply(pageURL), record.AIWritten)
 	case model.ChannelRobot:
 		return 0, s.sendToRobot(detached, o.Robots.Find(row.OpenID), message.Text(pageURL))
 	}

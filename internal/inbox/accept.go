@@ -76,7 +76,7 @@ func (i *Inbox) Accept(ctx context.Context, event wechat.Event, respond func(wec
 	if a.admitted == nil {
 		return nil
 	}
-	if err := respond(wechat.Reply{Text: i.Outbox.Passive.Text(*a.admitted)}); err != nil {
+	if err := respond(i.Outbox.Passive.Reply(*a.admitted)); err != nil {
 		return err
 	}
 	i.Outbox.Passive.Confirm(*a.admitted, a.At)
