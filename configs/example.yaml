@@ -136,8 +136,10 @@ market:                             # see docs/market.md
     tencent_quotes: ""
     tencent_bars: ""
     tencent_search: ""
+    tencent_lists: ""               # empty: tencent_quotes, if that is set
     sina_quotes: ""
     sina_nav: ""
+    sina_lists: ""                  # empty: sina_quotes, if that is set
     eastmoney_quotes: ""
     eastmoney_bars: ""
     eastmoney_nav: ""

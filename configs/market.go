@@ -22,8 +22,10 @@ type MarketHosts struct {
 	TencentQuotes          string `yaml:"tencent_quotes"`
 	TencentBars            string `yaml:"tencent_bars"`
 	TencentSearch          string `yaml:"tencent_search"`
+	TencentLists           string `yaml:"tencent_lists"`
 	SinaQuotes             string `yaml:"sina_quotes"`
 	SinaNAV                string `yaml:"sina_nav"`
+	SinaLists              string `yaml:"sina_lists"`
 	EastmoneyQuotes        string `yaml:"eastmoney_quotes"`
 	EastmoneyBars          string `yaml:"eastmoney_bars"`
 	EastmoneyNAV           string `yaml:"eastmoney_nav"`
@@ -56,8 +58,10 @@ func (c *Config) validateMarket(p *problems) {
 	p.webURL("market.hosts.tencent_quotes", m.Hosts.TencentQuotes)
 	p.webURL("market.hosts.tencent_bars", m.Hosts.TencentBars)
 	p.webURL("market.hosts.tencent_search", m.Hosts.TencentSearch)
+	p.webURL("market.hosts.tencent_lists", m.Hosts.TencentLists)
 	p.webURL("market.hosts.sina_quotes", m.Hosts.SinaQuotes)
 	p.webURL("market.hosts.sina_nav", m.Hosts.SinaNAV)
+	p.webURL("market.hosts.sina_lists", m.Hosts.SinaLists)
 	p.webURL("market.hosts.eastmoney_quotes", m.Hosts.EastmoneyQuotes)
 	p.webURL("market.hosts.eastmoney_bars", m.Hosts.EastmoneyBars)
 	p.webURL("market.hosts.eastmoney_nav", m.Hosts.EastmoneyNAV)

@@ -30,6 +30,7 @@ func (s *Server) addMarketTools() {
 		action: access.ReadResearch, effects: readsOutside,
 		description: "Recent headlines about one ETF, stock or index. Best effort: an empty list does not mean that nothing happened.",
 	}, s.news)
+	s.addMarketReviewTool()
 }
 
 type quoteArgs struct {

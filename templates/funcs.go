@@ -20,6 +20,7 @@ func Funcs() template.FuncMap {
 	return template.FuncMap{
 		"minute": Minute, "price": price, "change": change, "trend": trend,
 		"yuan": yuan, "gain": gain, "percent": percent, "ratio": ratio, "code": code, "unit": unit,
+		"source": source, "sources": sources, "exchanges": exchanges, "largeYuan": largeYuan, "missingParts": missingParts,
 	}
 }
 

@@ -18,7 +18,7 @@ const (
 // SourceHealth is what this process has seen of one part of a source.
 type SourceHealth struct {
 	Name        string       // as in the configuration
-	Part        string       // quotes, bars, nav or search; empty for a source in one piece
+	Part        string       // quotes, bars, nav, search or lists; empty for a source in one piece
 	Breaker     BreakerState // always closed for a part that has no breaker
 	LastSuccess time.Time    // zero: never
 	LastFailure time.Time

@@ -54,6 +54,8 @@ type Service struct {
 	probes        *cache[probeKey, error]
 	searches      *cache[string, searchResult]
 	successors    *cache[Symbol, successor]
+	totals        *cache[partKey, Totals]
+	sectors       *cache[partKey, *Sectors]
 	storedNames   *lru.Cache[Symbol, string]
 	healthRecords healthRecords
 	observed      observations
@@ -84,6 +86,8 @@ func NewService(opts Options) *Service {
 	s.histories = newCache(maxCachedHistories, wall, s.historyTTL)
 	s.splits = newCache(maxCachedQuotes, wall, s.splitHistoryTTL)
 	s.successors = newCache(maxCachedSearches, wall, successorCacheTTL)
+	s.totals = newCache(maxCachedReviews, wall, partTTL[Totals])
+	s.sectors = newCache(maxCachedReviews, wall, partTTL[*Sectors])
 	s.storedNames, _ = lru.New[Symbol, string](maxCachedQuotes) // fails only for a size below 1
 	if s.calendar == nil {
 		s.calendar, _ = NewCalendar(nil, "") // only additions can be invalid

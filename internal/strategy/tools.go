@@ -64,6 +64,18 @@ func getHistory(ctx context.Context, tools Tools, symbol market.Symbol, days int
 	return result, nil
 }
 
+// getMarketReview asks for a day's close, or with no day for the market as it stands.
+func getMarketReview(ctx context.Context, tools Tools, day market.Date) (market.Review, error) {
+	args := struct {
+		Date market.Date `json:"date,omitempty"`
+	}{day}
+	var result market.Review
+	if err := tools.Call(ctx, "get_market_review", args, &result); err != nil {
+		return market.Review{}, err
+	}
+	return result, nil
+}
+
 type article struct {
 	Title  string   `json:"title"`
 	URL    string   `json:"url"`

@@ -53,10 +53,12 @@ func (a *App) marketSource(name string) (market.Source, error) {
 	case "tencent":
 		return tencent.New(tencent.Options{
 			QuotesHost: hosts.TencentQuotes, BarsHost: hosts.TencentBars, SearchHost: hosts.TencentSearch,
-			Clock: a.Wall,
+			ListsHost: hosts.TencentLists, Clock: a.Wall,
 		})
 	case "sina":
-		return sina.New(sina.Options{QuotesHost: hosts.SinaQuotes, NAVHost: hosts.SinaNAV, Clock: a.Wall})
+		return sina.New(sina.Options{
+			QuotesHost: hosts.SinaQuotes, NAVHost: hosts.SinaNAV, ListsHost: hosts.SinaLists, Clock: a.Wall,
+		})
 	case "eastmoney":
 		return eastmoney.New(eastmoney.Options{
 			QuotesHost: hosts.EastmoneyQuotes, BarsHost: hosts.EastmoneyBars, NAVHost: hosts.EastmoneyNAV,

@@ -22,6 +22,8 @@ type barFile struct {
 	exDates map[int]exDate
 	// prevCloses are the previous closes that the rows state, by index in bars; 0 where one does not.
 	prevCloses []float64
+	// turnovers are an index's, in yuan.
+	turnovers map[market.Date]float64
 }
 
 // day is a row of a day that traded. Its Bar has no Volume, whose unit is not yet known.
@@ -52,7 +54,7 @@ func parseBars(name string, rows []table.Row) (barFile, error) {
 	if err != nil {
 		return barFile{}, err
 	}
-	file := barFile{through: dates[len(dates)-1]}
+	file := barFile{through: dates[len(dates)-1], turnovers: s.exchangeTurnovers(symbol, days, shares)}
 	for _, d := range days {
 		volume := d.figures["volume"].value * shares
 		if volume < 0 || volume > maxVolume {

@@ -41,8 +41,7 @@ func (s sheet) volumeUnit(symbol market.Symbol, days []day) (float64, error) {
 		return d.figures[colTurnover].value <= 0 || d.figures["volume"].value <= 0
 	})
 	heading := strings.ToLower(s.Heading("volume"))
-	isTushares := heading == "vol" &&
-		(s.Heading(colCode) == "ts_code" || s.Heading(dateColumn.Name) == "trade_date")
+	isTushares := s.isTushares()
 	switch {
 	case len(days) > 0 && symbol.Kind() != market.KindIndex:
 		return s.unitByTurnover(days, units, isTushares)
@@ -62,6 +61,12 @@ func (s sheet) volumeUnit(symbol market.Symbol, days []day) (float64, error) {
 		return 1, nil
 	}
 	return 0, s.unclearUnit()
+}
+
+// isTushares knows the layout whose volume is in lots and whose turnover is in 1,000 yuan.
+func (s sheet) isTushares() bool {
+	return strings.EqualFold(s.Heading("volume"), "vol") &&
+		(s.Heading(colCode) == "ts_code" || s.Heading(dateColumn.Name) == "trade_date")
 }
 
 // isOfVendorThatCountsLots knows akshare's columns and those of tushare's older interface.

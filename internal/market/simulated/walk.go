@@ -116,10 +116,4 @@ func noise(seed, stream uint64, index int64) float64 {
 func dayNumber(d market.Date) int64 { return d.At(12, 0).Unix() / (24 * 60 * 60) }
 
 // dayFraction returns how much of the day's four trading hours has passed at t.
-func dayFraction(t time.Time) float64 {
-	const half = 2 * time.Hour
-	day := market.DateOf(t)
-	morning := min(max(t.Sub(day.OpenTime()), 0), half)
-	afternoon := min(max(t.Sub(day.At(13, 0)), 0), half)
-	return float64(morning+afternoon) / float64(2*half)
-}
+func dayFraction(t time.Time) float64 { return float64(market.TradingTime(t)) / float64(4*time.Hour) }

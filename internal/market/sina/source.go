@@ -19,12 +19,14 @@ const name = "sina"
 // empty one is the public host.
 type Options struct {
 	QuotesHost, NAVHost string
-	Clock               clock.Clock // default: the system clock
+	// ListsHost serves rankings. It defaults to QuotesHost if that is set, so a redirected feed reaches no public host.
+	ListsHost string
+	Clock     clock.Clock // default: the system clock
 }
 
 // Source reads Sina's feeds.
 type Source struct {
-	quotes, nav *feed.Host
+	quotes, nav, lists *feed.Host
 }
 
 // New returns a Source without contacting the hosts.
@@ -37,10 +39,11 @@ func New(opts Options) (*Source, error) {
 	}
 	quotes, quotesErr := host("quotes", cmp.Or(opts.QuotesHost, "https://hq.sinajs.cn"))
 	nav, navErr := host("nav", cmp.Or(opts.NAVHost, "https://stock.finance.sina.com.cn"))
-	if err := errors.Join(quotesErr, navErr); err != nil {
+	lists, listsErr := host("lists", cmp.Or(opts.ListsHost, opts.QuotesHost, "https://vip.stock.finance.sina.com.cn"))
+	if err := errors.Join(quotesErr, navErr, listsErr); err != nil {
 		return nil, err
 	}
-	return &Source{quotes, nav}, nil
+	return &Source{quotes, nav, lists}, nil
 }
 
 // Name implements market.Source.
@@ -52,7 +55,7 @@ func (*Source) Samples() (quotes, bars []market.Symbol) {
 }
 
 // Health implements market.Feed.
-func (s *Source) Health() []market.SourceHealth { return feed.Health(s.quotes, s.nav) }
+func (s *Source) Health() []market.SourceHealth { return feed.Health(s.quotes, s.nav, s.lists) }
 
 // TradedDays implements market.Source: a quote says nothing of the days before it.
 func (*Source) TradedDays(context.Context, market.Date, market.Date) ([]market.Date, error) {

@@ -20,12 +20,14 @@ const name = "tencent"
 // empty one is the public host.
 type Options struct {
 	QuotesHost, BarsHost, SearchHost string
-	Clock                            clock.Clock // default: the system clock
+	// ListsHost serves rankings. It defaults to QuotesHost if that is set, so a redirected feed reaches no public host.
+	ListsHost string
+	Clock     clock.Clock // default: the system clock
 }
 
 // Source reads Tencent's feeds.
 type Source struct {
-	quotes, bars, search *feed.Host
+	quotes, bars, search, lists *feed.Host
 }
 
 // New returns a Source without contacting the hosts.
@@ -38,10 +40,11 @@ func New(opts Options) (*Source, error) {
 	quotes, quotesErr := host("quotes", cmp.Or(opts.QuotesHost, "https://qt.gtimg.cn"))
 	bars, barsErr := host("bars", cmp.Or(opts.BarsHost, "https://web.ifzq.gtimg.cn"))
 	search, searchErr := host("search", cmp.Or(opts.SearchHost, "https://smartbox.gtimg.cn"))
-	if err := errors.Join(quotesErr, barsErr, searchErr); err != nil {
+	lists, listsErr := host("lists", cmp.Or(opts.ListsHost, opts.QuotesHost, "https://proxy.finance.qq.com"))
+	if err := errors.Join(quotesErr, barsErr, searchErr, listsErr); err != nil {
 		return nil, err
 	}
-	return &Source{quotes, bars, search}, nil
+	return &Source{quotes, bars, search, lists}, nil
 }
 
 // Name implements market.Source.
@@ -53,7 +56,9 @@ func (*Source) Samples() (quotes, bars []market.Symbol) {
 }
 
 // Health implements market.Feed.
-func (s *Source) Health() []market.SourceHealth { return feed.Health(s.quotes, s.bars, s.search) }
+func (s *Source) Health() []market.SourceHealth {
+	return feed.Health(s.quotes, s.bars, s.search, s.lists)
+}
 
 // shares converts the feed's volume, which is in lots except on the STAR Market.
 func shares(symbol market.Symbol, volume float64) int64 {
