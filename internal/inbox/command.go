@@ -8,6 +8,7 @@ import (
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/inbox/entry"
+	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/wechat"
@@ -142,8 +143,11 @@ func (v vocabulary) lookUp(said string) command {
 			}
 		}
 	}
-	if c, ok := stopCommand(said); ok {
-		return c
+	switch reading, _ := intent.Stop(said); reading.Kind {
+	case intent.OptOut:
+		return command{verb: optOut, topics: reading.Topics}
+	case intent.MaybeOptOut:
+		return command{verb: askIfStop}
 	}
 	if c, ok := briefCommand(said); ok {
 		return c

@@ -1,0 +1,78 @@
+package intent
+
+const (
+	firm  = `(?:你们|贵[公司]|你家)`
+	staff = `(?:人工|客服|真人|活人|工作人员|客户经理|经理|投顾|顾问|负责人|领导|主管|老板|专员|售后|管事的|业务员)`
+)
+
+var (
+	asksForPerson = anyOf(
+		`人工(?:客服|服务|台|坐席|咨询|回复|在|呢|吗|人工|$)|^人工|客服|真人|活人|human|realperson|customerservice|^agent$`,
+		`(?:转|找|叫|喊|请|换|要|让|接|联系|呼叫|安排|约|见)(?:一?下|一?[个位]|到|接|我的?|`+firm+`的?)*`+staff,
+		`(?:找|叫|来|换|派|安排)一?个人|(?:有|没)人(?:在|吗|么|没|管|理|回|接|处理|能?[帮跟和给联])|^人呢|有没有人$`,
+		`(?:[跟和与同]|找).{0,4}(?:`+staff+`|老师|人).{0,4}(?:[聊谈说讲]|沟通|通话|咨询)|(?:找|联系|转)(?:一?下)?.?老师`,
+		`我的(?:专属|投资)?`+staff+`|`+staff+`.{0,4}(?:在[吗不哪么]|电话|微信|联系|是谁)`,
+		`(?:给我|请|麻烦|方便|能不能|可以|尽快)(?:[回打来通]一?个?)电话|回个?电|电话(?:联系|沟通|[聊说]|是?多少|号码)|打我电话`,
+		`联系我|[和跟与]我联系|联系方式|(?:联系|找)(?:到|上)?`+firm+`|`+firm+`的?(?:电话|热线|地址)|当面|面谈`,
+		`(?:不要|不想|别用|别让|别拿|又是|都是).{0,3}(?:机器人?|自动回复|ai)(?:[回说聊敷糊跟]|$)`,
+	)
+	// needsStaff is business that only a person can do, or distress that a person must see.
+	needsStaff = anyOf(
+		`开.{0,2}发票|我的(?:合同|协议)|(?:合同|协议).{0,6}(?:问题|疑问|不对)|[改换].{0,4}(?:手机号|顾问|投顾)`,
+		`不想活|活不下去|想死|自杀|跳楼|轻生`,
+	)
+	// notStaff are the words that only contain a word for staff.
+	notStaff = anyOf(`人工(?:智能|成本|费)|基金经理|智能(?:客服|投顾)|老板电器`)
+
+	// demand seeks redress, or threatens to.
+	demand = anyOf(
+		`投诉|举报|维权|报[警案]|起诉|告`+firm+`|曝光`+firm+`|律师函|找律师|法[院庭]见|消协|(?:^|\D)(?:12386|12315|315)(?:\D|$)`,
+		`退[款费钱]|退.{0,6}(?:[务员询顾]费|的钱)|[钱费].{0,4}退|还我.{0,3}钱|解约|(?:解除|终止|取消).{0,4}(?:合同|协议)|refund|complain`,
+		`赔偿|索赔|赔我|赔给我|^赔钱$|[要个]个?(?:说法|交代)|谁来?(?:负责|承担|赔)|负不负责|[去到向找].{0,2}证监[会局]`,
+		`[乱多]扣|重复扣|乱收费|[扣收]了.{0,4}(?:两次|我的?钱)|泄露.{0,4}(?:我|个人|隐私)|我的.{0,4}泄露`,
+	)
+	// insult accuses whoever it is said to, unless it has another subject.
+	insult = anyOf(
+		`骗[子人我钱局]|被骗|受骗|上当|诈骗|欺[诈骗]|忽悠|坑[人我爹钱死]|被坑|太坑|害[人我死惨得的]|误导|虚假宣传|黑心|黑店`,
+		`垃圾|无良|缺德|不要脸|狗屁|傻[逼b]|他妈|去死|滚$|差评|不负责|不满意|[太很真]失望|什么破|胡说|瞎[说推指]|乱[说推]`,
+		`(?:服务|态度).{0,4}(?:差|烂|恶劣|不好)|没人(?:管|理|回|接|处理)|(?:一直|都|也)不(?:回|理|处理)|答非所问`,
+	)
+	// aimedElsewhere gives an insult another subject.
+	aimedElsewhere = anyOf(
+		`垃圾(?:股|债|分类|处理|发电|焚烧)`,
+		`(?:@|#|a股|股市|大盘|主力|庄家|[这那][只个支]?[股票])(?:真|就|是|不|太|个|在|又|也|很){0,4}(?:骗[子人局]|垃圾|坑[人爹]?|害人)`,
+	)
+	// ourAdvice and badOutcome make a complaint together.
+	ourAdvice = anyOf(
+		firm+`|(?:听|按|照|跟着?|信)了?(?:你|您|老师|顾问|投顾|推送|策略|建议)`,
+		`(?:你|您|老师|顾问|投顾)(?:上.|昨天|之前)?(?:推荐?|让|叫|建议|保证|承诺)|^推荐的|说好的?|当初说|[交付花收]了.{0,8}[钱费]`,
+	)
+	badOutcome = anyOf(
+		`[亏赔套](?:了|得|的|惨|死|钱|住|牢|本)|被套|[全都就又][是在]?[亏跌绿错]|[巨血大]亏|跌[惨成停]|结果|不准|没一.{0,2}[准对涨]|错[了的]`,
+		`怎么(?:回事|搞|解释|做事)|什么(?:水平|玩意|东西|态度|服务)|[太真很][差烂]|没用|不靠谱|不专业|割韭菜|违[规法]|没有?资质|负责|马后炮|没效果`,
+	)
+	// asksOurOpinion addresses the firm without blaming it.
+	asksOurOpinion = anyOf(firm + `(?:怎么看|觉得|认为|看好?|有什么建议|建议怎|能?帮)`)
+	// commentary discusses what happens to other people.
+	commentary = anyOf(
+		`(?:如何|怎么|怎样)(?:看待|评价|解读|识别|防范|避免|辨别)|哪些信息|值得关注|意味着|[有何什么]影响`,
+		`[被遭](?:投诉|举报|起诉|索赔)|网友|网传|男子|女子|股民|投资者|消费者|车主|回应`,
+	)
+	involved = anyOf(firm + `|我(?:要|想|会|已经?|就|被|的)`)
+)
+
+// complains reports a grievance against the firm.
+func (m message) complains() bool {
+	if m.isCommentary() {
+		return false
+	}
+	blames := ourAdvice.in(asksOurOpinion.removeFrom(m.text)) && m.has(badOutcome)
+	return blames || m.has(demand) || insult.in(aimedElsewhere.removeFrom(m.masked))
+}
+
+func (m message) wantsPerson() bool {
+	text := notStaff.removeFrom(m.text)
+	return (asksForPerson.in(text) || needsStaff.in(text)) && !m.isCommentary()
+}
+
+func (m message) isCommentary() bool { return (m.has(commentary) || m.has(definition)) && !m.has(involved) }
