@@ -3,6 +3,10 @@ package simulator
 import (
 	"context"
 	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"time"
 )
@@ -48,6 +52,46 @@ func (s *Server) Voice(ctx context.Context, openid string) error {
 	})
 }
 
+// errNotPossible marks an action that a phone would not offer.
+var errNotPossible = errors.New("not possible on a phone")
+
+// Picture sends a BMP, GIF, JPEG or PNG picture of at most 10 MiB. Its PicUrl leads nowhere: use media/get.
+func (s *Server) Picture(ctx context.Context, openid string, image []byte) error {
+	if !isPicture(image) || len(image) > maxFileBytes {
+		return fmt.Errorf("%w: a picture is a BMP, GIF, JPEG or PNG of at most 10 MiB", errNotPossible)
+	}
+	id := s.AddTemporaryMedia(http.DetectContentType(image), image)
+	return s.act(ctx, Callback{
+		FromUserName: openid, MsgType: KindImage, MediaID: id, PicURL: "http://mmbiz.invalid/" + id, MsgID: s.lastID.Add(1),
+	})
+}
+
+// Choose taps the item with those words in the latest menu message that has one.
+func (s *Server) Choose(ctx context.Context, openid, item string) error {
+	id := s.choiceID(openid, item)
+	if id == "" {
+		return fmt.Errorf("%w: no menu message has that choice", errNotPossible)
+	}
+	return s.act(ctx, Callback{
+		FromUserName: openid, MsgType: typeText, Content: item, MenuChoice: id, MsgID: s.lastID.Add(1),
+	})
+}
+
+func (s *Server) choiceID(openid, words string) (id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if u := s.users[openid]; u != nil {
+		for _, m := range slices.Backward(u.sent) {
+			for _, item := range m.choices.Items {
+				if item.Content == words {
+					return item.ID
+				}
+			}
+		}
+	}
+	return ""
+}
+
 // Scan scans a QR code. Someone who is not following yet follows by it.
 func (s *Server) Scan(ctx context.Context, openid, scene string) error {
 	c := Callback{FromUserName: openid, Event: eventScan, EventKey: scene, Ticket: ticketFor(scene)}
@@ -71,11 +115,15 @@ func (s *Server) act(ctx context.Context, c Callback) error {
 	if c.isUserAction() {
 		s.mu.Lock()
 		s.apply(c)
+		diverted := s.divert(c)
 		s.mu.Unlock()
+		if diverted {
+			return nil
+		}
 	}
 	ack, err := s.deliverWithResends(ctx, c, s.opts.CallbackAttempts)
 	if ctx.Err() == nil {
-		s.showAnswer(c, ack.Reply, err != nil)
+		s.showAnswer(c, ack.shown, err != nil)
 	}
 	return err
 }
@@ -98,6 +146,10 @@ func (s *Server) apply(c Callback) {
 		u.following = true
 	}
 	chat, at := u.openChat(), time.Unix(c.CreateTime, 0)
+	if c.MenuChoice != "" {
+		chat.afterEvent.open(at, time.Minute, 3, s.opts.AllowancesAdd)
+		return
+	}
 	if c.MsgType != typeEvent {
 		chat.afterMessage.open(at, 48*time.Hour, 5, s.opts.AllowancesAdd)
 		return

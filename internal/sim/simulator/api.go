@@ -23,6 +23,8 @@ const (
 	PathMenuCreate   = "/cgi-bin/menu/create"
 	PathMenuGet      = "/cgi-bin/menu/get"
 	PathCustomSend   = "/cgi-bin/message/custom/send"
+	PathMedia        = "/cgi-bin/media/get"
+	PathAddMaterial  = "/cgi-bin/material/add_material"
 	PathTemplateSend = "/cgi-bin/message/template/send"
 	PathTemplateList = "/cgi-bin/template/get_all_private_template"
 	PathQRCode       = "/cgi-bin/qrcode/create"
@@ -73,11 +75,18 @@ func (c *call) decode(into any) *status {
 	return nil
 }
 
-// endpoint is one API. Its handler returns an answer to encode, or a refusal.
+// endpoint is one API. Its handler returns an answer to encode, a *mediaFile, or a refusal.
 type endpoint struct {
 	method, path string
 	handle       func(*call) (any, *status)
 	open         bool // needs no access token
+}
+
+func (e endpoint) maxBytes() int64 {
+	if e.path == PathAddMaterial {
+		return maxUploadBytes
+	}
+	return maxCallBytes
 }
 
 func (s *Server) routeAPI(mux *http.ServeMux) {
@@ -91,6 +100,8 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 		{post, PathMenuCreate, s.createMenu, false},
 		{get, PathMenuGet, s.getMenu, false},
 		{post, PathCustomSend, s.sendCustom, false},
+		{get, PathMedia, s.getMedia, false},
+		{post, PathAddMaterial, s.addMaterial, false},
 		{post, PathTemplateSend, s.sendTemplate, false},
 		{get, PathTemplateList, s.listTemplates, false},
 		{post, PathQRCode, createQRCode, false},
@@ -117,9 +128,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, e endpoint) {
 	}()
 
 	var err error
-	if c.body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxCallBytes)); err != nil {
+	if c.body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, e.maxBytes())); err != nil {
 		seen.Status = http.StatusRequestEntityTooLarge
-		http.Error(w, "the body is cut short or over 256 KiB", seen.Status)
+		http.Error(w, "the body is cut short or too large", seen.Status)
 		return
 	}
 
@@ -155,7 +166,15 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, e endpoint) {
 			seen.Status = cmp.Or(fault.HTTPStatus, feishuHTTPStatus(refusal.Code))
 		}
 	}
-	writeJSON(w, seen.Status, answer)
+	writeAnswer(w, seen.Status, answer)
+}
+
+func writeAnswer(w http.ResponseWriter, code int, answer any) {
+	if file, ok := answer.(*mediaFile); ok {
+		file.write(w)
+		return
+	}
+	writeJSON(w, code, answer)
 }
 
 func (s *Server) perform(c *call, e endpoint) (any, *status) {

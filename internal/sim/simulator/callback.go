@@ -38,8 +38,12 @@ type Ack struct {
 	Status    int           `json:"status"`
 	Body      string        `json:"body"`
 	Took      time.Duration `json:"took_ns"`
-	Reply     string        `json:"reply,omitempty"`     // the text of a passive reply
+	Reply     string        `json:"reply,omitempty"`     // of a passive reply, as Message.Text
+	Kind      string        `json:"kind,omitempty"`      // of a passive reply, as Message.Kind
 	Malformed string        `json:"malformed,omitempty"` // why WeChat would not accept the answer
+	Diverted  bool          `json:"diverted,omitempty"`  // the message went to WeChat's desk instead
+
+	shown *content // nil without a passive reply
 }
 
 // VerifyURL runs the check that WeChat makes when a callback URL is saved.
@@ -61,19 +65,29 @@ func (s *Server) VerifyURL(ctx context.Context) error {
 // value again is a resend, of whose passive replies the phone shows the first. The error is nil whenever an answer came in time.
 func (s *Server) Deliver(ctx context.Context, c Callback) (Ack, error) {
 	c = s.withDefaults(c)
-	if c.isUserAction() {
-		s.mu.Lock()
-		if _, isResend := s.repliedTo[c]; !isResend {
-			s.repliedTo[c] = false
-			s.apply(c)
-		}
-		s.mu.Unlock()
+	if c.isUserAction() && !s.applyOnce(c) {
+		return Ack{Diverted: true}, nil
 	}
 	ack, err := s.attempt(ctx, c, s.wrap(c))
-	if err == nil && (ack.Reply == "" || s.isFirstReply(c)) {
-		s.showAnswer(c, ack.Reply, ack.Malformed != "")
+	if err == nil && (ack.shown == nil || s.isFirstReply(c)) {
+		s.showAnswer(c, ack.shown, ack.Malformed != "")
 	}
 	return ack, err
+}
+
+// applyOnce applies an action unless it is a resend, and reports whether it goes to the callback URL.
+func (s *Server) applyOnce(c Callback) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, isResend := s.repliedTo[c]; isResend {
+		return true
+	}
+	s.apply(c)
+	if s.divert(c) {
+		return false
+	}
+	s.repliedTo[c] = false
+	return true
 }
 
 func (s *Server) isFirstReply(c Callback) bool {
@@ -129,7 +143,10 @@ func (s *Server) attempt(ctx context.Context, c Callback, wrapped envelope) (Ack
 	if ack.Status != http.StatusOK {
 		problem = fmt.Errorf("the service answered HTTP %d", ack.Status)
 	} else {
-		ack.Reply, problem = s.readReply(c, ack.Body)
+		ack.shown, problem = s.readReply(c, ack.Body)
+	}
+	if ack.shown != nil {
+		ack.Kind, ack.Reply = ack.shown.kind, ack.shown.text
 	}
 	if problem != nil {
 		ack.Malformed = problem.Error()
@@ -177,18 +194,22 @@ func (s *Server) exchange(ctx context.Context, method, name string, e envelope) 
 }
 
 // showAnswer puts a passive reply, or WeChat's notice of failure, on the phone.
-func (s *Server) showAnswer(c Callback, reply string, failed bool) {
-	if !c.showsAnswer() || reply == "" && !failed {
+func (s *Server) showAnswer(c Callback, shown *content, failed bool) {
+	if !c.showsAnswer() || shown == nil && !failed {
 		return
 	}
-	shown := &content{kind: KindText, text: reply}
 	if failed {
 		shown = &content{kind: KindError, text: serviceError}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	u, now := s.users[c.FromUserName], s.opts.Clock.Now()
-	if !failed && s.opts.PassiveSpends {
+	switch {
+	case shown.kind == KindTransfer && s.opts.DeskUnstaffed:
+		return
+	case shown.kind == KindTransfer:
+		u.openChat().atDeskUntil = now.Add(deskSessionLife)
+	case !failed && s.opts.PassiveSpends:
 		u.openChat().spend(now)
 	}
 	u.add(sent{content: shown, at: now.UnixNano()})

@@ -27,6 +27,9 @@ func (s *Server) routeControl(mux *http.ServeMux) {
 		"GET /sim/users/{openid}":           s.getUser,
 		"GET /sim/users/{openid}/messages":  s.getMessages,
 		"POST /sim/users/{openid}/{action}": withBody(s.postAction),
+		"GET /sim/users/{openid}/desk":      s.getDesk,
+		"DELETE /sim/users/{openid}/desk":   s.deleteDesk,
+		"POST /sim/media":                   withBody(s.postMedia),
 		"POST /sim/deliver":                 withBody(s.postCallback),
 		"PUT /sim/callback-url":             withBody(s.putCallbackURL),
 		"POST /sim/verify":                  s.postVerify,
@@ -98,8 +101,8 @@ func report[T any](read func() T) controlHandler {
 
 // asBadGateway marks the failure of a callback as the service's, not the caller's.
 func asBadGateway(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, errNotPossible) {
+		return err
 	}
 	return controlError{err, http.StatusBadGateway}
 }
@@ -189,6 +192,7 @@ type actionRequest struct {
 	Key   string `json:"key"`
 	Text  string `json:"text"`
 	Scene string `json:"scene"`
+	Image []byte `json:"image"`
 	URL   string `json:"url"`
 }
 
@@ -221,10 +225,28 @@ func (s *Server) postAction(r *http.Request, req actionRequest) (any, error) {
 		return with(s.View, "url", req.URL)
 	case "type":
 		return with(s.Type, "text", req.Text)
+	case "choose":
+		return with(s.Choose, "text", req.Text)
+	case "picture":
+		return done{}, asBadGateway(s.Picture(r.Context(), openid, req.Image))
 	case "scan":
 		return with(s.Scan, "scene", req.Scene)
 	}
 	return nil, notFound("action", action)
+}
+
+type mediaRequest struct {
+	ContentType string `json:"content_type"`
+	Data        []byte `json:"data"`
+}
+
+func (s *Server) postMedia(_ *http.Request, req mediaRequest) (any, error) {
+	if req.ContentType == "" || len(req.Data) == 0 {
+		return nil, errors.New("media needs content_type and data")
+	}
+	return struct {
+		ID string `json:"media_id"`
+	}{s.AddTemporaryMedia(req.ContentType, req.Data)}, nil
 }
 
 func (s *Server) postCallback(r *http.Request, c Callback) (any, error) {

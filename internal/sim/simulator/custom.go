@@ -47,25 +47,63 @@ type textBody struct {
 	Content string `json:"content"`
 }
 
-func (s *Server) sendCustom(c *call) (any, *status) {
-	var req struct {
-		ToUser  string   `json:"touser"`
-		MsgType string   `json:"msgtype"`
-		Text    textBody `json:"text"`
-		AI      struct {
-			IsAI int `json:"is_ai_msg"`
-		} `json:"aimsgcontext"`
+type customMessage struct {
+	ToUser  string   `json:"touser"`
+	MsgType string   `json:"msgtype"`
+	Text    textBody `json:"text"`
+	Image   mediaRef `json:"image"`
+	Voice   mediaRef `json:"voice"`
+	Video   mediaRef `json:"video"`
+	News    struct {
+		Articles []newsItem `json:"articles"`
+	} `json:"news"`
+	Menu menuMessage `json:"msgmenu"`
+	AI   struct {
+		IsAI int `json:"is_ai_msg"`
+	} `json:"aimsgcontext"`
+}
+
+func (s *Server) customContent(m customMessage) (*content, *status) {
+	switch m.MsgType {
+	case typeText:
+		return textContent(m.Text.Content)
+	case KindImage:
+		return s.mediaContent(KindImage, m.Image)
+	case KindVoice:
+		return s.mediaContent(KindVoice, m.Voice)
+	case KindVideo:
+		if s.opts.VideoNeedsThumb && s.liveMedia(m.Video.ThumbID) == nil {
+			return nil, badMediaID()
+		}
+		return s.mediaContent(KindVideo, m.Video)
+	case typeNews:
+		return cardContent(m.News.Articles)
+	case typeMenu:
+		return s.choicesContent(m.Menu)
 	}
-	switch refusal := c.decode(&req); {
-	case refusal != nil:
-		return nil, refusal
-	case req.MsgType != typeText:
-		return nil, refuse(40008, "invalid message type")
-	case req.Text.Content == "":
+	return nil, refuse(40008, "invalid message type")
+}
+
+func textContent(text string) (*content, *status) {
+	switch {
+	case text == "":
 		return nil, refuse(44004, "empty content")
-	case len(req.Text.Content) > maxCustomBytes:
+	case len(text) > maxCustomBytes:
 		return nil, refuse(45002, "content size out of limit")
 	}
+	return &content{kind: KindText, text: text}, nil
+}
+
+func (s *Server) sendCustom(c *call) (any, *status) {
+	var req customMessage
+	if refusal := c.decode(&req); refusal != nil {
+		return nil, refusal
+	}
+	shown, refusal := s.customContent(req)
+	if refusal != nil {
+		return nil, refusal
+	}
+	shown.aiLabel = req.AI.IsAI == 1
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -79,7 +117,6 @@ func (s *Server) sendCustom(c *call) (any, *status) {
 	if refusal := u.openChat().spend(now); refusal != nil {
 		return nil, refusal
 	}
-	text := &content{kind: KindText, text: req.Text.Content, aiLabel: req.AI.IsAI == 1}
-	u.add(sent{content: text, at: now.UnixNano()})
+	u.add(sent{content: shown, at: now.UnixNano()})
 	return succeeded(), nil
 }

@@ -25,6 +25,9 @@ type Callback struct {
 	Content string `json:"content,omitempty"`
 	MediaID string `json:"media_id,omitempty"`
 	Format  string `json:"format,omitempty"`
+	PicURL  string `json:"pic_url,omitempty"`
+	// MenuChoice is the id of a tapped item of a menu message.
+	MenuChoice string `json:"menu_choice,omitempty"`
 
 	Event      string `json:"event,omitempty"`
 	EventKey   string `json:"event_key,omitempty"`
@@ -64,6 +67,8 @@ func (c Callback) elements() *elements {
 	e.number("CreateTime", c.CreateTime)
 	e.text("MsgType", c.MsgType)
 	e.text("Content", c.Content)
+	e.text("bizmsgmenuid", c.MenuChoice)
+	e.text("PicUrl", c.PicURL)
 	e.text("MediaId", c.MediaID)
 	e.text("Format", c.Format)
 	e.text("Event", c.Event)
@@ -95,6 +100,9 @@ func (s *Server) signedQuery() url.Values {
 }
 
 func (s *Server) wrap(c Callback) envelope {
+	if s.opts.ChoiceHasNoID {
+		c.MenuChoice = ""
+	}
 	query, fields := s.signedQuery(), c.elements()
 	query.Set("openid", c.FromUserName)
 	if s.opts.Mode != ModePlain {
@@ -118,28 +126,57 @@ type passiveReply struct {
 	Encrypt, MsgSignature, TimeStamp, Nonce    string
 	ToUserName, FromUserName, MsgType, Content string
 	CreateTime                                 int64
+	Image, Voice, Video                        mediaRef
+	ArticleCount                               int
+	Articles                                   []newsItem `xml:"Articles>item"`
 }
 
 // maxPassiveBytes is the longest passive reply. Public reports give two limits, and this is the lower.
 const maxPassiveBytes = 2047
 
-// readReply returns the text of the answer to c, or "" for a bare acknowledgement.
-func (s *Server) readReply(c Callback, body string) (string, error) {
+// readReply returns what the answer to c shows, or nil for a bare acknowledgement.
+func (s *Server) readReply(c Callback, body string) (*content, error) {
 	if body == "" || body == "success" {
-		return "", nil
+		return nil, nil
 	}
 	reply, err := s.unwrap(body)
 	switch {
 	case err != nil:
-		return "", err
+		return nil, err
 	case reply.ToUserName != c.FromUserName || reply.FromUserName != c.ToUserName:
-		return "", errors.New("the reply does not swap ToUserName and FromUserName")
-	case reply.CreateTime == 0 || reply.MsgType != typeText || reply.Content == "":
-		return "", errors.New("the reply needs CreateTime, MsgType text and Content")
+		return nil, errors.New("the reply does not swap ToUserName and FromUserName")
+	case reply.CreateTime == 0:
+		return nil, errors.New("the reply needs CreateTime")
 	case len(reply.Content) > maxPassiveBytes:
-		return "", fmt.Errorf("the reply has %d bytes, over the limit of %d", len(reply.Content), maxPassiveBytes)
+		return nil, fmt.Errorf("the reply has %d bytes, over the limit of %d", len(reply.Content), maxPassiveBytes)
+	case reply.ArticleCount != len(reply.Articles):
+		return nil, errors.New("the reply's ArticleCount is not its number of articles")
+	case reply.MsgType == typeTransfer && c.MsgType == typeEvent:
+		return nil, errors.New("only a message can be transferred, not an event")
 	}
-	return reply.Content, nil
+	shown, refusal := s.passiveContent(reply)
+	if refusal != nil {
+		return nil, fmt.Errorf("the reply is not accepted: %s", refusal.Message)
+	}
+	return shown, nil
+}
+
+func (s *Server) passiveContent(reply passiveReply) (*content, *status) {
+	switch reply.MsgType {
+	case typeText:
+		return textContent(reply.Content)
+	case KindImage:
+		return s.mediaContent(KindImage, reply.Image)
+	case KindVoice:
+		return s.mediaContent(KindVoice, reply.Voice)
+	case KindVideo:
+		return s.mediaContent(KindVideo, reply.Video)
+	case typeNews:
+		return cardContent(reply.Articles)
+	case typeTransfer:
+		return &content{kind: KindTransfer, text: deskOpened}, nil
+	}
+	return nil, refuse(40008, "invalid message type")
 }
 
 func (s *Server) unwrap(body string) (passiveReply, error) {

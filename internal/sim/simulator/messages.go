@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,24 +10,37 @@ import (
 	"time"
 )
 
-// Kinds of Message.
+// Kinds of Message. Customer-service messages and passive replies look alike.
 const (
-	KindText     = "text"     // a customer-service message or a passive reply
+	KindText     = "text"
+	KindImage    = "image"
+	KindVoice    = "voice"
+	KindVideo    = "video"
+	KindCard     = "card"     // one news article
+	KindChoices  = "choices"  // a menu message
+	KindTransfer = "transfer" // a conversation with WeChat's desk begins or is closed
 	KindTemplate = "template" // a template message
 	KindError    = "error"    // WeChat's notice that the service failed
 )
 
 // Message is something that reached a phone.
 type Message struct {
-	Kind       string            `json:"kind"`
-	Text       string            `json:"text"` // of a template, its values in order, one a line
-	TemplateID string            `json:"template_id,omitempty"`
-	Fields     map[string]string `json:"fields,omitempty"`
-	Rows       []Row             `json:"rows,omitempty"` // the fields as a card shows them
-	URL        string            `json:"url,omitempty"`
-	AILabel    bool              `json:"ai_label,omitempty"`
-	MsgID      int64             `json:"msgid,omitempty,string"` // templates only
-	At         time.Time         `json:"at"`
+	Kind        string            `json:"kind"`
+	Text        string            `json:"text"` // all its words, one part a line, or a label such as [图片]
+	TemplateID  string            `json:"template_id,omitempty"`
+	Fields      map[string]string `json:"fields,omitempty"`
+	Rows        []Row             `json:"rows,omitempty"` // the fields as a card shows them
+	URL         string            `json:"url,omitempty"`
+	MediaID     string            `json:"media_id,omitempty"` // see Server.MediaData
+	Title       string            `json:"title,omitempty"`    // of a card, as are the next two
+	Description string            `json:"description,omitempty"`
+	PicURL      string            `json:"pic_url,omitempty"`
+	Head        string            `json:"head,omitempty"` // the words before Choices
+	Choices     []string          `json:"choices,omitempty"`
+	Tail        string            `json:"tail,omitempty"`
+	AILabel     bool              `json:"ai_label,omitempty"`
+	MsgID       int64             `json:"msgid,omitempty,string"` // templates only
+	At          time.Time         `json:"at"`
 }
 
 // Row is one line of a template card.
@@ -40,6 +54,9 @@ type content struct {
 	kind, text, templateID string
 	fields                 map[string]string
 	rows                   []Row
+	mediaID                string
+	card                   newsItem
+	choices                menuMessage
 	aiLabel                bool
 }
 
@@ -117,7 +134,10 @@ func (u *user) messages() []Message {
 		if !m.lost {
 			list = append(list, Message{
 				Kind: m.kind, Text: m.text, TemplateID: m.templateID, Fields: maps.Clone(m.fields),
-				Rows: slices.Clone(m.rows), URL: m.url, AILabel: m.aiLabel, MsgID: m.msgID, At: time.Unix(0, m.at),
+				Rows: slices.Clone(m.rows), URL: cmp.Or(m.url, m.card.URL), MediaID: m.mediaID,
+				Title: m.card.Title, Description: m.card.Description, PicURL: m.card.PicURL,
+				Head: m.choices.Head, Choices: m.choices.labels(), Tail: m.choices.Tail,
+				AILabel: m.aiLabel, MsgID: m.msgID, At: time.Unix(0, m.at),
 			})
 		}
 	}

@@ -79,6 +79,10 @@ type Options struct {
 	CallbackAttempts   int           // deliveries of a person's action; default 3
 	NoResendOn5xx      bool          // a 5xx answer is final
 	ResendIdentical    bool          // a resend repeats the timestamp, nonce and ciphertext
+	MaxChoices         int           // items of a menu message; default 10
+	ChoiceHasNoID      bool          // a tapped choice arrives as a plain text, without bizmsgmenuid
+	VideoNeedsThumb    bool          // a customer-service video without thumb_media_id is 40007
+	DeskUnstaffed      bool          // no agent accepts a transfer, so messages go on reaching the callback URL
 	SnapshotVisitors   bool          // every web sign-in has is_snapshotuser
 }
 
@@ -93,6 +97,7 @@ func (o Options) withDefaults() Options {
 	o.ResendDelay = cmp.Or(o.ResendDelay, 500*time.Millisecond)
 	o.Repeat = cmp.Or(o.Repeat, RepeatSameID)
 	o.CallbackAttempts = cmp.Or(o.CallbackAttempts, 3)
+	o.MaxChoices = cmp.Or(o.MaxChoices, 10)
 	o.Clock = cmp.Or[clock.Clock](o.Clock, clock.Wall{})
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	return o
@@ -102,7 +107,7 @@ func (o Options) validate() error {
 	if o.AppID == "" || o.AppSecret == "" || o.Token == "" {
 		return errors.New("app id, app secret and token are required")
 	}
-	if min(o.DailyQuota, o.RateLimit, o.PageSize, o.ReceiptWorkers, o.CallbackAttempts) < 0 ||
+	if min(o.DailyQuota, o.RateLimit, o.PageSize, o.ReceiptWorkers, o.CallbackAttempts, o.MaxChoices) < 0 ||
 		min(o.Latency, o.CallbackTimeout, o.ResendDelay, o.TokenGrace) < 0 {
 		return errors.New("limits, counts and durations cannot be negative")
 	}

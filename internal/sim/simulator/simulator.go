@@ -36,6 +36,7 @@ type Server struct {
 	// Each of these has its own lock.
 	tokens   tokenStore
 	grants   grantStore
+	media    mediaStore
 	quotas   quotaCounter
 	contents contentCache
 	receipts receiptQueue
@@ -84,6 +85,7 @@ func New(opts Options) (*Server, error) {
 	s.routeAPI(mux)
 	s.routeControl(mux)
 	routePhone(mux)
+	mux.HandleFunc("GET /sim/media/{id}", s.showMedia)
 	mux.HandleFunc("GET "+PathAuthorize, s.authorize)
 	mux.HandleFunc("POST /sim/browser/{openid}", handOverBrowser)
 	s.handler = http.NewCrossOriginProtection().Handler(mux)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // User is a person whom WeChat knows. Any other openid is invalid (40003).
@@ -51,6 +52,8 @@ type user struct {
 type chat struct {
 	afterMessage, afterEvent window
 	scene                    string
+	atDeskUntil              time.Time
+	toldDesk                 []string
 	changed                  chan struct{} // closed at the next message; nil when nobody waits
 }
 

@@ -63,12 +63,44 @@ function linkify(text) {
   return [...parts, text.slice(from)];
 }
 
-function bubble(side, initial, text, aiLabel) {
-  const body = element("div", "bubble", ...linkify(text));
-  if (aiLabel) body.append(element("small", "ai-label", "内容由 AI 生成"));
-  const avatar = element("div", "avatar", initial);
+function row(side, body) {
+  const avatar = element("div", "avatar", side === "sent" ? "我" : "投");
   avatar.ariaHidden = "true";
   return element("div", `message ${side}`, avatar, body);
+}
+
+function bubble(side, parts, aiLabel) {
+  const body = element("div", "bubble", ...parts);
+  if (aiLabel) body.append(element("small", "ai-label", "内容由 AI 生成"));
+  return row(side, body);
+}
+
+const note = (text) => element("div", "message note", text);
+const mediaURL = (id) => `sim/media/${encodeURIComponent(id)}`;
+
+function image(className, source, alt) {
+  const node = Object.assign(element("img", className), { src: source, alt });
+  node.addEventListener("load", scrollDown);
+  return node;
+}
+
+// The phone loads nothing from other hosts, so their covers are blank.
+function article({ title, description = "", url, pic_url: cover }) {
+  const isOwn = isWebURL(cover) && new URL(cover).origin === location.origin;
+  return link(url, "article", element("h3", "", title), element("p", "", description),
+    isOwn ? image("cover", cover, "") : element("div", "cover"));
+}
+
+function choice(text) {
+  const button = element("button", "choice", text);
+  button.dataset.choice = text;
+  button.addEventListener("click", () => say("choose", text));
+  return button;
+}
+
+function say(action, text) {
+  show(bubble("sent", linkify(text)), new Date());
+  act(action, { text });
 }
 
 function card({ rows = [], url }) {
@@ -79,9 +111,27 @@ function card({ rows = [], url }) {
 }
 
 function render(message) {
-  if (message.kind === "template") return card(message);
-  if (message.kind === "error") return element("div", "message error", message.text);
-  return bubble("received", "投", message.text, message.ai_label);
+  const received = (...parts) => bubble("received", parts, message.ai_label);
+  switch (message.kind) {
+    case "template":
+      return card(message);
+    case "error":
+      return element("div", "message error", message.text);
+    case "transfer":
+      return note(message.text);
+    case "image":
+      return row("received", image("picture", mediaURL(message.media_id), "图片"));
+    case "card":
+      return received(article(message));
+    case "choices":
+      return received(...linkify(message.head ?? ""), ...message.choices.map(choice), ...linkify(message.tail ?? ""));
+    default:
+      return received(...linkify(message.text));
+  }
+}
+
+function scrollDown() {
+  $("chat").scrollTop = $("chat").scrollHeight;
 }
 
 let stampedAt = 0;
@@ -92,7 +142,7 @@ function show(node, at) {
     stampedAt = at;
   }
   $("chat").append(node);
-  $("chat").scrollTop = $("chat").scrollHeight;
+  scrollDown();
 }
 
 async function watchMessages() {
@@ -130,31 +180,47 @@ $("back").addEventListener("click", () => {
   $("browser").removeAttribute("src");
   $("page").hidden = true;
   $("conversation").hidden = false;
-  $("chat").scrollTop = $("chat").scrollHeight;
+  scrollDown();
 });
 
 // The menu
 
+// WeChat itself answers a media_id button, and the service hears nothing.
+async function showMaterial(id) {
+  const response = await fetch(mediaURL(id), { method: "HEAD" });
+  const family = response.headers.get("Content-Type").split("/")[0];
+  const text = { audio: "[语音]", video: "[视频]" }[family] ?? "[素材]";
+  show(render({ kind: family, media_id: id, text }), new Date());
+}
+
+function press(item) {
+  switch (item.type) {
+    case "click":
+      return act("tap", { key: item.key });
+    case "view":
+      openPage(item.url);
+      return act("view", { url: item.url });
+    case "media_id":
+      return showMaterial(item.media_id).catch(() => showConnected(false));
+    case "miniprogram":
+      return show(note(`微信会打开小程序“${item.name}”`), new Date());
+    default:
+      return show(note(`“${item.name}”由微信处理（${item.type}），模拟器不演示`), new Date());
+  }
+}
+
 function menuButton(item) {
   const button = element("button", "", item.name);
   button.dataset.menu = item.name;
-  if (item.sub_button) {
-    button.ariaExpanded = "false";
-  } else if (item.type === "view") {
-    button.addEventListener("click", () => {
-      openPage(item.url);
-      act("view", { url: item.url });
-    });
-  } else {
-    button.dataset.key = item.key;
-    button.addEventListener("click", () => act("tap", { key: item.key }));
-  }
+  if (item.key) button.dataset.key = item.key;
+  if (item.sub_button?.length) button.ariaExpanded = "false";
+  else button.addEventListener("click", () => press(item));
   return button;
 }
 
 function menuSlot(item) {
   const slot = element("div", "slot", menuButton(item));
-  if (item.sub_button) slot.append(element("div", "submenu", ...item.sub_button.map(menuButton)));
+  if (item.sub_button?.length) slot.append(element("div", "submenu", ...item.sub_button.map(menuButton)));
   return slot;
 }
 
@@ -175,7 +241,7 @@ function showFollowing(following) {
   if (!$(following ? "chat" : "profile").hidden) return;
   $("profile").hidden = following;
   $("chat").hidden = $("controls").hidden = $("unfollow").hidden = !following;
-  $("chat").scrollTop = $("chat").scrollHeight;
+  scrollDown();
 }
 
 for (const action of ["follow", "unfollow"]) {
@@ -192,9 +258,39 @@ $("composer").addEventListener("submit", (event) => {
   const text = $("text").value;
   if (!text.trim()) return;
   $("text").value = "";
-  show(bubble("sent", "我", text), new Date());
-  act("type", { text });
+  say("type", text);
 });
+
+// Like WeChat, the phone shrinks a picture before sending it. That also keeps it within the control API's 1 MiB.
+async function shrink(file) {
+  const bitmap = await createImageBitmap(file);
+  const scale = Math.min(1, 960 / Math.max(bitmap.width, bitmap.height));
+  const [width, height] = [bitmap.width, bitmap.height].map((side) => Math.ceil(side * scale));
+  const canvas = Object.assign(element("canvas"), { width, height });
+  const pen = canvas.getContext("2d");
+  pen.fillStyle = "#fff";
+  pen.fillRect(0, 0, width, height);
+  pen.drawImage(bitmap, 0, 0, width, height);
+  return canvas.toDataURL("image/jpeg", 0.75);
+}
+
+$("attach").addEventListener("click", () => $("picture").click());
+
+$("picture").addEventListener("change", async () => {
+  const [file] = $("picture").files;
+  if (!file) return;
+  try {
+    const dataURL = await shrink(file);
+    show(row("sent", image("picture", dataURL, "图片")), new Date());
+    act("picture", { image: dataURL.split(",")[1] });
+  } catch {
+    show(note("无法读取这张图片"), new Date());
+  }
+  $("picture").value = "";
+});
+
+$("close-desk").addEventListener("click", () =>
+  fetch(`${me}/desk`, { method: "DELETE" }).catch(() => showConnected(false)));
 
 // What the service or another client may change at any time
 
@@ -222,7 +318,11 @@ async function watchAccount() {
     $("clock").textContent = hourAndMinute(new Date());
     const settled = changesEnded;
     try {
-      const [user, menu, activity] = await Promise.all([read(me), read("sim/menu"), read("sim/activity")]);
+      const [user, desk, menu, activity] = await Promise.all([me, `${me}/desk`, "sim/menu", "sim/activity"].map(read));
+      if ($("desk").hidden === desk.open) {
+        $("desk").hidden = !desk.open;
+        scrollDown();
+      }
       draw("menu", menu.button, menuSlot);
       draw("activity", activity, activityRow);
       if (settled === changesBegun) showFollowing(user.following);
