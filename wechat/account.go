@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"regexp"
 
-	"github.com/silenceper/wechat/v2/officialaccount/menu"
 	"github.com/silenceper/wechat/v2/officialaccount/message"
 )
 
@@ -32,7 +31,7 @@ type accountResult struct {
 	Templates []message.TemplateItem `json:"template_list"`
 	Quota     *TemplateQuota         `json:"quota"`
 	Menu      *struct {
-		Buttons []*menu.Button `json:"button"`
+		Buttons []Button `json:"button"`
 	} `json:"menu"`
 }
 
@@ -87,16 +86,5 @@ func (c *Client) Menu(ctx context.Context) ([]Button, error) {
 	case res.Menu == nil:
 		return nil, unreadable()
 	}
-	return buttonsOf(res.Menu.Buttons), nil
-}
-
-func buttonsOf(wire []*menu.Button) (buttons []Button) {
-	for _, b := range wire {
-		if b != nil {
-			buttons = append(buttons, Button{
-				Name: b.Name, Type: b.Type, Key: b.Key, URL: b.URL, Children: buttonsOf(b.SubButtons),
-			})
-		}
-	}
-	return buttons
+	return res.Menu.Buttons, nil
 }

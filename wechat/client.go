@@ -83,6 +83,8 @@ type result struct {
 	userResult
 	qrResult
 	accountResult
+	backOfficeResult
+	tagResult
 }
 
 // call posts request to path.

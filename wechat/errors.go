@@ -159,7 +159,7 @@ func classify(code int) (class Class, meaning string) {
 	case 45047:
 		return WindowClosed, "the reply allowance is spent"
 	}
-	if 40016 <= code && code <= 40027 {
+	if 40015 <= code && code <= 40027 || code == 40155 || code == 45064 {
 		return Invalid, "the menu is invalid"
 	}
 	return Unrecognised, "WeChat refused the request"

@@ -69,12 +69,12 @@ func FuzzMenu(f *testing.F) {
 		if yaml.Unmarshal([]byte(text), &buttons) != nil || ValidateMenu(buttons) != nil {
 			return
 		}
-		sent, err := encode(wireButtons(buttons))
+		sent, err := encode(Typed(buttons))
 		require.NoError(t, err)
-		wire := wireButtons(nil)
-		require.NoError(t, json.Unmarshal(sent, &wire))
-		require.NoError(t, ValidateMenu(buttonsOf(wire)))
-		require.Equal(t, wireButtons(buttons), wireButtons(buttonsOf(wire)))
+		var returned []Button
+		require.NoError(t, json.Unmarshal(sent, &returned))
+		require.NoError(t, ValidateMenu(returned))
+		require.True(t, SameMenu(buttons, returned))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/access/signin"
 	"wxadvisor/internal/access/staff"
+	"wxadvisor/internal/account"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/compliance/record"
@@ -46,6 +47,7 @@ type Services struct {
 	Library   *filings.Library
 	Briefs    *research.Service
 	Clients   *client.Service
+	Account   *account.Service
 	Inbox     *inbox.Inbox
 	Outbox    *delivery.Outbox
 	Pushes    *push.Service

@@ -90,6 +90,11 @@ var (
 
 	RetryJob       = Action{Name: "job.retry", Roles: operators}
 	PushMenu       = Action{Name: "menu.push", Roles: operators}
+	RestoreMenu    = Action{Name: "menu.restore", Roles: operators}
+	ImportAccount  = Action{Name: "account.import", Roles: operators}
+	SaveReply      = Action{Name: "reply.save", Roles: operators}
+	DeleteReply    = Action{Name: "reply.delete", Roles: operators}
+	UploadPicture  = Action{Name: "reply.upload", Roles: operators}
 	Backup         = Action{Name: "backup", Roles: admins}
 	Rehearse       = Action{Name: "rehearse", Roles: senders}
 	Restore        = Action{Name: "restore", Roles: admins}

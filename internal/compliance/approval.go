@@ -38,7 +38,7 @@ func (g *Gate) requireApprovals(ctx context.Context, draft Draft) error {
 		return nil
 	}
 	if len(draft.Approvals) == 0 {
-		if len(draft.Passages) > 0 {
+		if slices.ContainsFunc(draft.Passages, func(p Passage) bool { return !rules[p.Kind].isFirmsOwn }) {
 			return errors.New("in review mode, a draft with passages must name the review of them")
 		}
 		return nil

@@ -28,6 +28,10 @@ func wordingFlaws(text string) (flaws []Flaw) {
 	if address.MatchString(folded) {
 		flaws = append(flaws, Flaw{"link", "不能含链接或网址"})
 	}
+	return append(flaws, guardFlaws(text)...)
+}
+
+func guardFlaws(text string) (flaws []Flaw) {
 	for _, violation := range guard.Check(text) {
 		advice := fmt.Sprintf("“%.40s”%s", violation.Clause, cmp.Or(explanations[violation.Kind], "属于禁止的表述"))
 		flaws = append(flaws, Flaw{string(violation.Kind), advice})

@@ -28,6 +28,8 @@ const (
 	Correction
 	// BriefLine is a line of a brief, whose figures are verified against the pages that it cites.
 	BriefLine
+	// AccountReply is a welcome, or an answer to a keyword or a button, that the firm's staff wrote.
+	AccountReply
 )
 
 // rule is the checks for a Kind, besides those of wording, which all must pass.
@@ -40,6 +42,8 @@ type rule struct {
 	noAdvice bool
 	// quotesFilings allows long numbers, and a passage without a word, such as a row of a table.
 	quotesFilings bool
+	// isFirmsOwn allows links and contact details, and needs no review. Only the guard applies.
+	isFirmsOwn bool
 }
 
 var rules = map[Kind]rule{
@@ -51,6 +55,7 @@ var rules = map[Kind]rule{
 	CallerItem:    {maxLength: 500, isAdvice: true, facts: pricesTrue},
 	Correction:    {maxLength: 500, noAdvice: true},
 	BriefLine:     {maxLength: 20_000, quotesFilings: true},
+	AccountReply:  {maxLength: 2000, isFirmsOwn: true},
 }
 
 // MaxLength is the most characters that a passage of the kind may have.
@@ -83,6 +88,8 @@ func (p Passage) Flaws() []Flaw {
 		return nil
 	case utf8.RuneCountInString(p.Text) > r.maxLength:
 		return []Flaw{{"length", "文字过长，请缩短"}}
+	case r.isFirmsOwn:
+		return guardFlaws(withoutLinks(p.Text))
 	}
 	flaws := wordingFlaws(p.Text)
 	if !r.quotesFilings && givesContact(p.Text) {

@@ -9,6 +9,7 @@ import (
 	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/access/signin"
 	"wxadvisor/internal/access/staff"
+	"wxadvisor/internal/account"
 	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/audit"
@@ -138,14 +139,14 @@ func (a *App) wireDelivery(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c, account := a.Config, a.Config.WeChat
+	c := a.Config
 	a.Links = link.Signer{PublicURL: c.PublicURL, Key: key, Lifetime: c.LinkLifetime, Wall: a.Wall}
 	a.SignIn = &signin.Service{WeChat: a.WeChat, Links: a.Links, DB: a.DB, Logger: a.Log}
 	a.Gate = &compliance.Gate{DB: a.DB, Wall: a.Wall, Wording: wording, Rules: compliance.Rules{
 		Review: c.Compliance.Review, RequireClient: c.Compliance.RequireClient,
 		RefuseContradictions: c.Push.Contradictions == "refuse",
 	}}
-	a.Throttle = throttle.New(a.DB, account.SendRate)
+	a.Throttle = throttle.New(a.DB, c.WeChat.SendRate)
 	a.Outbox = delivery.New(delivery.Options{
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, WeChat: a.WeChat, Throttle: a.Throttle, Robots: robots, Links: a.Links,
 		Quota: a.quota(), Wall: a.Wall, Logger: a.Log, Metrics: a.Metrics, OldestSent: push.OldestSending,
@@ -154,8 +155,8 @@ func (a *App) wireDelivery(ctx context.Context) error {
 }
 
 func (e *Env) quota() delivery.Quota {
-	account := e.Config.WeChat
-	return delivery.Quota{Daily: account.DailyQuota, Reserve: account.DailyQuota * account.QuotaReservePercent / 100}
+	daily := e.Config.WeChat.DailyQuota
+	return delivery.Quota{Daily: daily, Reserve: daily * e.Config.WeChat.QuotaReservePercent / 100}
 }
 
 func (e *Env) pushPolicy() (policy push.Policy, err error) {
@@ -186,6 +187,7 @@ func (a *App) wirePushes(context.Context) error {
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, WeChat: a.WeChat,
 		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall,
 	})
+	a.Account = a.newAccount()
 	a.Inbox = inbox.New(inbox.Options{
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, Strategies: a.Strategies, Advice: a.Advice,
 		Holdings: a.Holdings, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs, Market: a.Market,
@@ -227,7 +229,7 @@ func (e *Env) newClients(db *model.DB) *client.Service {
 	return &client.Service{
 		DB: db, Wall: e.Wall,
 		Erasers: []func(*model.Tx, ...string) error{
-			portfolio.Erase, unreached.EraseContacts, budget.Erase, conversation.Erase,
+			portfolio.Erase, unreached.EraseContacts, budget.Erase, conversation.Erase, account.Erase,
 		},
 	}
 }
