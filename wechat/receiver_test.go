@@ -118,14 +118,19 @@ func TestOpenReadsEveryKindInEveryMode(t *testing.T) {
 			Event{MsgType: TypeText, Content: "]]></Content><FromUserName>oB</FromUserName><Content><![CDATA[", MsgID: 42}, 48 * time.Hour,
 		},
 		{
-			"a CDATA end in a link", callbackXML("oA", "link", cdata("Title", "a]]>b"), cdata("Description", "c]]>"), "<MsgId>42</MsgId>"),
-			Event{MsgType: "link", MsgID: 42}, 48 * time.Hour,
+			"a CDATA end in a link", callbackXML("oA", "link", cdata("Title", "a]]>b"), cdata("Description", "c]]>"), cdata("Url", "http://a.example/?b&c"), "<MsgId>42</MsgId>"),
+			Event{MsgType: TypeLink, Title: "a]]>b", Description: "c]]>", URL: "http://a.example/?b&c", MsgID: 42}, 48 * time.Hour,
 		},
+		{
+			"picture", callbackXML("oA", "image", cdata("PicUrl", "http://a.example/p"), cdata("MediaId", "m-1")),
+			Event{MsgType: TypeImage, PicURL: "http://a.example/p", MediaID: "m-1"}, 48 * time.Hour,
+		},
+		{"location", callbackXML("oA", "location", cdata("Label", "外滩")), Event{MsgType: TypeLocation, Label: "外滩"}, 48 * time.Hour},
 		{"split CDATA", textXML("oA", "a]]]]><![CDATA[>b"), Event{MsgType: TypeText, Content: "a]]>b", MsgID: 42}, 48 * time.Hour},
 		{
 			"declaration, entities and a menu id that is no number",
 			`<?xml version="1.0" encoding="UTF-8"?>` + callbackXML("oA", "text", "<Content>A&amp;B</Content><bizmsgmenuid>yes</bizmsgmenuid>"),
-			Event{MsgType: TypeText, Content: "A&B"}, 48 * time.Hour,
+			Event{MsgType: TypeText, Content: "A&B", MenuChoice: "yes"}, time.Minute,
 		},
 		{"voice without a transcript", callbackXML("oA", "voice", cdata("Recognition", "")), Event{MsgType: TypeVoice}, 48 * time.Hour},
 		{"click", eventXML("oA", "CLICK", cdata("EventKey", "SUBSCRIBE")), Event{MsgType: TypeEvent, Event: EventClick, EventKey: "SUBSCRIBE"}, time.Minute},

@@ -92,3 +92,41 @@ func TestALongReplyKeepsItsNoticeAndAnUnstoredLink(t *testing.T) {
 	assert.True(t, strings.HasSuffix(sent, "有风险\n\n<a href=\"https://advisor.example/p/secret\">打开</a>"))
 	assert.NotRegexp(t, "secret|<", message.Record().Content)
 }
+
+type anyPage struct{}
+
+func (anyPage) Save(*model.Tx, time.Time) (string, error) { return "page", nil }
+
+func TestALinkFitsBesideAPage(t *testing.T) {
+	messages, err := advise(t, newGate(t, compliance.Rules{}), compliance.Draft{
+		Template: "plain", Data: strings.Repeat("长", 1000), Page: anyPage{},
+		Link: compliance.Link{URL: "https://advisor.example/b/" + strings.Repeat("x", 200), Label: "简报"},
+	})
+	require.NoError(t, err)
+	sent := messages[0].Reply("https://advisor.example/s/" + strings.Repeat("y", 70)).Text
+	assert.LessOrEqual(t, len(sent), wechat.MaxTextBytes)
+	assert.Regexp(t, `y">查看完整策略</a>\s+<a href=".*x">简报</a>$`, sent)
+}
+
+func TestARichReplyIsFittedOrRefused(t *testing.T) {
+	gate, long := newGate(t, compliance.Rules{}), strings.Repeat("长", 1000)
+	card := &wechat.Reply{Card: &wechat.Card{Title: long, Description: long, URL: "https://advisor.example/"}}
+	message, err := gate.Reply(t.Context(), compliance.Draft{Rich: card})
+	require.NoError(t, err)
+	assert.Equal(t, strings.Repeat("长", 63)+"…", message.Reply("").Card.Title)
+	assert.Equal(t, long, card.Card.Title, "the draft is unchanged")
+
+	choices := &wechat.Reply{Choices: &wechat.Choices{Items: []string{"是"}}}
+	message, err = gate.Reply(t.Context(), compliance.Draft{Template: "plain", Data: "请选择", Rich: choices})
+	require.NoError(t, err)
+	assert.Equal(t, "请选择", message.Reply("").Choices.Head)
+
+	for cause, draft := range map[string]compliance.Draft{
+		"no room":      {Rich: card, RiskNotice: struct{}{}},
+		"only choices": {Rich: card, Template: "plain"},
+		"one line":     {Rich: &wechat.Reply{Choices: &wechat.Choices{Items: []string{long}}}},
+	} {
+		_, err = gate.Reply(t.Context(), draft)
+		assert.ErrorContains(t, err, cause)
+	}
+}

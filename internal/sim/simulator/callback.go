@@ -62,7 +62,8 @@ func (s *Server) VerifyURL(ctx context.Context) error {
 
 // Deliver makes one attempt at any callback. WeChat's side of it, such as
 // opening a message window, happens the first time only, so delivering the same
-// value again is a resend, of whose passive replies the phone shows the first. The error is nil whenever an answer came in time.
+// value again is a resend, of whose passive replies the phone shows the first.
+// The error is nil whenever an answer came in time.
 func (s *Server) Deliver(ctx context.Context, c Callback) (Ack, error) {
 	c = s.withDefaults(c)
 	if c.isUserAction() && !s.applyOnce(c) {

@@ -119,7 +119,9 @@ func (f *mediaFile) write(w http.ResponseWriter) {
 
 // materialTypes has the content type for each file name ending that a kind of material allows.
 var materialTypes = map[string]map[string]string{
-	KindImage: {".bmp": "image/bmp", ".gif": "image/gif", ".jpeg": "image/jpeg", ".jpg": "image/jpeg", ".png": "image/png"},
+	KindImage: {
+		".bmp": "image/bmp", ".gif": "image/gif", ".jpeg": "image/jpeg", ".jpg": "image/jpeg", ".png": "image/png",
+	},
 	KindVoice: {".amr": "audio/amr", ".mp3": "audio/mpeg", ".wav": "audio/wav", ".wma": "audio/x-ms-wma"},
 	KindVideo: {".mp4": "video/mp4"},
 }
@@ -131,7 +133,6 @@ func (s *Server) addMaterial(c *call) (any, *status) {
 	}
 	name, data, description := c.upload()
 	contentType := materialTypes[kind][strings.ToLower(path.Ext(name))]
-	var video struct{ Title, Introduction string }
 	switch {
 	case len(data) == 0:
 		return nil, refuse(41005, "media data missing")
@@ -141,7 +142,7 @@ func (s *Server) addMaterial(c *call) (any, *status) {
 		return nil, refuse(45001, "media size out of limit")
 	case kind == KindImage && !isPicture(data):
 		return nil, refuse(40113, "unsupported file type")
-	case kind == KindVideo && (json.Unmarshal(description, &video) != nil || video.Title == "" || video.Introduction == ""):
+	case kind == KindVideo && !describesVideo(description):
 		return nil, refuse(47001, "data format error")
 	}
 	return struct {
@@ -168,6 +169,11 @@ func (c *call) upload() (name string, data, description []byte) {
 		}
 	}
 	return name, data, description
+}
+
+func describesVideo(description []byte) bool {
+	var video struct{ Title, Introduction string }
+	return json.Unmarshal(description, &video) == nil && video.Title != "" && video.Introduction != ""
 }
 
 func isPicture(data []byte) bool {
