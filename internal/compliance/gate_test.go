@@ -130,3 +130,21 @@ func TestARichReplyIsFittedOrRefused(t *testing.T) {
 		assert.ErrorContains(t, err, cause)
 	}
 }
+
+func TestStoredMessagesLoadWithOrWithoutARichPart(t *testing.T) {
+	reply := wechat.Reply{Choices: &wechat.Choices{Head: "📈", Items: []string{`"是"`}}}
+	gate := newGate(t, compliance.Rules{})
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		message, err := gate.Reply(t.Context(), compliance.Draft{Rich: &reply})
+		require.NoError(t, err)
+		require.NoError(t, db.Write(t.Context(), func(tx *model.Tx) error {
+			_, err := compliance.Store(tx, time.Now(), []*compliance.Message{message})
+			return cmp.Or(err, tx.Omit("rich").Create(&model.Message{ID: "old", Content: "旧"}).Error)
+		}))
+		for id, want := range map[string]wechat.Reply{message.Record().ID: reply, "old": {Text: "旧"}} {
+			loaded, err := compliance.Load(db.Read(t.Context()), model.ChannelText, id)
+			require.NoError(t, err)
+			assert.Equal(t, want, loaded.Reply(""))
+		}
+	})
+}
