@@ -75,6 +75,12 @@ type StrategyPart struct {
 	Content string
 }
 
+// MarketReview is the review of one close, as JSON, that all its strategies share. It never changes.
+type MarketReview struct {
+	ID      string `gorm:"primaryKey"`
+	Content string
+}
+
 // StrategyLink records that a strategy shows a view.
 type StrategyLink struct {
 	ViewID     string `gorm:"primaryKey"`

@@ -80,6 +80,12 @@ func (f loopbackFeed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		return
 	}
+	if sector, ok := map[string]string{
+		"down": `{"name": "银行", "zdf": "1.33"}`, "up": `{"name": "电子", "zdf": "-0.65"}`,
+	}[r.URL.Query().Get("direct")]; ok {
+		_, _ = fmt.Fprintf(w, `{"code": 0, "data": {"rank_list": [%s]}}`, sector)
+		return
+	}
 	// symbol, "day", first day, last day, count, adjustment
 	param := strings.Split(r.URL.Query().Get("param"), ",")
 	if len(param) != 6 {

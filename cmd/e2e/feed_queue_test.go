@@ -62,7 +62,7 @@ func newCrowd(t *testing.T, at time.Time) *crowd {
 func (c *crowd) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if strings.HasPrefix(r.URL.Path, "/q=") {
 		c.quoteRequests.Add(1)
-	} else {
+	} else if r.URL.Query().Has("param") {
 		c.barRequests.Add(1)
 	}
 	body := answerOf(c.feed, r, nil).Body.Bytes()

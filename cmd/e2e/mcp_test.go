@@ -67,6 +67,7 @@ func (s toolSession) call(tool, arguments string) string {
 var readCalls = map[string][2]string{
 	"get_etf_quote":         {`{"codes": "[\"510300\", \"159915.SZ\"]"}`, `"159915.SZ":{`},
 	"get_daily_bars":        {`{"code": "510300", "days": "2"}`, `"date":"2026-06-30"`},
+	"get_market_review":     {`{"date": "2026-06-30"}`, `"name":"沪深300"`},
 	"get_finance_news":      {`{"code": "510300", "limit": 3}`, `"news":[]`},
 	"get_positions":         {`{"user_id": "u_001"}`, `"quantity":1200`},
 	"analyze_portfolio":     {`{"weights": "{\"510300\": 0.6, \"510500\": 0.4}"}`, `"sharpe":`},

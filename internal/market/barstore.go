@@ -131,7 +131,7 @@ func (s *Service) storeSeries(ctx context.Context, r series) {
 	var rows []model.DailyBar
 	now, previous := s.wall.Now(), r.previous
 	for _, b := range r.Bars {
-		if settled := b.Date.CloseTime().Add(afterHours); now.Before(settled) || s.business.Now().Before(settled) {
+		if settled := b.Date.SettleTime(); now.Before(settled) || s.business.Now().Before(settled) {
 			break
 		}
 		rows = append(rows, model.DailyBar{

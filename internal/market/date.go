@@ -79,6 +79,9 @@ func (d Date) OpenTime() time.Time { return d.At(9, 30) }
 // CloseTime returns 15:00 on that day, when the closing price is set.
 func (d Date) CloseTime() time.Time { return d.At(15, 0) }
 
+// SettleTime returns 15:30 on that day, when trading at the closing price ends and the volume is final.
+func (d Date) SettleTime() time.Time { return d.CloseTime().Add(afterHours) }
+
 func (d Date) isWeekend() bool {
 	day := d.At(0, 0).Weekday()
 	return day == time.Saturday || day == time.Sunday

@@ -38,7 +38,7 @@ type historyResult struct {
 }
 
 func (s *Service) historyTTL(key historyKey, r historyResult) time.Duration {
-	settled := key.through.CloseTime().Add(afterHours)
+	settled := key.through.SettleTime()
 	switch {
 	case isFailure(r.err):
 		return 0

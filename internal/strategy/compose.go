@@ -77,7 +77,7 @@ func compose(sc scope, known outcomes) Strategy {
 
 	switch {
 	case len(views) > 0:
-		s.Rejected, s.Withdrawn = false, false
+		s.Rejected, s.Withdrawn, s.MarketReview = false, false, sc.marketReview
 		whole := wholeCommentaries(views)
 		s.Summary, s.Headline = summarise(views, whole), headline(views)
 		s.RiskTips = append(s.RiskTips, sharedTips(whole)...)

@@ -41,6 +41,7 @@ type fakeMarket struct {
 	watchlist []market.Symbol
 	analysis  object
 	risks     object
+	review    *market.Review
 	simulated bool
 	broken    string // a tool that fails
 	stuck     string // a tool that never answers
@@ -61,6 +62,9 @@ func (m *fakeMarket) Call(ctx context.Context, tool string, args, result any) er
 	case m.stuck:
 		<-ctx.Done()
 		return ctx.Err()
+	}
+	if tool == "get_market_review" {
+		return convert(m.review, result)
 	}
 	var asked struct{ Code market.Symbol }
 	if err := convert(args, &asked); err != nil {

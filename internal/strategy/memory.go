@@ -28,10 +28,15 @@ func (s *Service) CommonIfReady(ctx context.Context, t RequestType) (*Strategy, 
 	return &built, nil
 }
 
-// isCurrent reports whether composing sc again would give built. A view never changes under its id.
+// isCurrent reports whether composing sc again would give built. Stored views and market reviews never change.
 func (s *Service) isCurrent(ctx context.Context, built *Strategy, sc scope) (bool, error) {
 	if built.Slot != sc.slot || len(built.Suggestions) != len(sc.symbols) {
 		return false, nil
+	}
+	if built.MarketReview == nil {
+		if since, err := s.readyMarketReview(ctx, sc); err != nil || since != nil {
+			return false, err
+		}
 	}
 	ids := collect.Map(built.Suggestions, func(view Suggestion) string { return view.ViewID })
 	standing := "SELECT COUNT(*) FROM strategy_views v WHERE id IN ? AND slot = ? AND variant = ''"

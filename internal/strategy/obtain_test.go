@@ -48,7 +48,7 @@ func TestAThousandColdRequestsCostOneCall(t *testing.T) {
 		require.NoError(t, taps.Wait())
 
 		assert.Equal(t, 1, d.model.Count())
-		assert.Equal(t, map[string]int{"get_etf_quote": 1, "get_daily_bars": 2, "get_finance_news": 2}, d.market.calls)
+		assert.Equal(t, map[string]int{"get_etf_quote": 1, "get_daily_bars": 2, "get_finance_news": 2, reviewTool: 2}, d.market.calls)
 		require.Len(t, built[0].Suggestions, 2)
 		assert.ElementsMatch(t, built[0].Suggestions, built[1].Suggestions)
 		for i := range built {

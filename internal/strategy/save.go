@@ -11,6 +11,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
@@ -24,6 +25,8 @@ type storedStrategy struct {
 	Record *SummaryRecord `json:"summary_record,omitempty"`
 	// Parts name the suggestions of a personal strategy, which has none of its own in the row.
 	Parts []string `json:"parts,omitempty"`
+	// MarketReviewID names the market review, of which the row has no copy.
+	MarketReviewID string `json:"market_review_id,omitempty"`
 }
 
 // Save stores s and links it to its views. The id is a hash of the content, so
@@ -32,6 +35,9 @@ type storedStrategy struct {
 func (s Strategy) Save(tx *model.Tx, now time.Time) (id string, err error) {
 	s.DataTime = s.DataTime.In(clock.Shanghai)
 	stored := storedStrategy{Strategy: s, Record: s.SummaryRecord}
+	if r := s.MarketReview; r != nil {
+		stored.MarketReviewID = marketReviewID(r.Date, r.Simulated)
+	}
 	if s.Personal && len(s.Suggestions) > 0 {
 		if stored.Parts, err = saveParts(tx, s.Suggestions); err != nil {
 			return "", fmt.Errorf("save the strategy: %w", err)
@@ -72,23 +78,36 @@ func (s Strategy) Save(tx *model.Tx, now time.Time) (id string, err error) {
 
 // Load returns the strategy that Save stored under id, or ErrNotFound.
 func Load(ctx context.Context, db *model.DB, id string) (Strategy, error) {
-	var row model.Strategy
-	err := db.Read(ctx).Take(&row, "id = ?", id).Error
-	if errors.Is(err, gorm.ErrRecordNotFound) {
-		return Strategy{}, ErrNotFound
+	found, err := LoadAll(db.Read(ctx), []string{id})
+	if err != nil || found[id] == nil {
+		return Strategy{}, cmp.Or(err, ErrNotFound)
 	}
-	var s storedStrategy
-	if err == nil {
-		err = json.Unmarshal([]byte(row.Content), &s)
-	}
-	if err == nil && len(s.Parts) > 0 {
-		s.Suggestions, err = loadParts(db.Read(ctx), s.Parts)
-	}
+	return *found[id], nil
+}
+
+// LoadAll returns those of the strategies that exist, by id, each with all that its row refers to.
+func LoadAll(db *gorm.DB, ids []string) (map[string]*Strategy, error) {
+	rows, err := model.FindIn[model.Strategy](db, "id", slices.Compact(slices.Sorted(slices.Values(ids))))
 	if err != nil {
-		return Strategy{}, fmt.Errorf("load strategy %s: %w", id, err)
+		return nil, fmt.Errorf("load strategies: %w", err)
 	}
-	s.DataTime, s.SummaryRecord = s.DataTime.In(clock.Shanghai), s.Record
-	return s.Strategy, nil
+	found, reviews := make(map[string]*Strategy, len(rows)), map[string]*market.Review{}
+	for _, row := range rows {
+		var s storedStrategy
+		err := json.Unmarshal([]byte(row.Content), &s)
+		if err == nil && len(s.Parts) > 0 {
+			s.Suggestions, err = loadParts(db, s.Parts)
+		}
+		if id := s.MarketReviewID; err == nil && id != "" && reviews[id] == nil {
+			reviews[id], err = loadMarketReview(db, id)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("load strategy %s: %w", row.ID, err)
+		}
+		s.DataTime, s.SummaryRecord, s.MarketReview = s.DataTime.In(clock.Shanghai), s.Record, reviews[s.MarketReviewID]
+		found[row.ID] = &s.Strategy
+	}
+	return found, nil
 }
 
 // LoadSent is Load for a follower's page, which names the approvers and marks the views that have been withdrawn.

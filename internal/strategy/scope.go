@@ -10,13 +10,14 @@ import (
 
 // scope is what one strategy covers.
 type scope struct {
-	requestType RequestType
-	slot        Slot
-	symbols     []market.Symbol // distinct, in the order shown
-	held        []market.Symbol
-	holdingNote string // tells the follower of holdings that were left out
-	personal    bool   // the follower's own instruments count
-	exposure    exposure
+	requestType  RequestType
+	slot         Slot
+	symbols      []market.Symbol // distinct, in the order shown
+	held         []market.Symbol
+	holdingNote  string // tells the follower of holdings that were left out
+	personal     bool   // the follower's own instruments count
+	exposure     exposure
+	marketReview *market.Review
 }
 
 func (sc *scope) add(symbols []market.Symbol) {

@@ -79,7 +79,8 @@ type Service struct {
 	metrics    *metrics.Set
 
 	// common holds the last *Strategy of CommonIfReady for each RequestType.
-	common sync.Map
+	common        sync.Map
+	marketReviews marketReviews
 
 	inProgress inProgress
 	// turns bounds the batches that bulk work has claimed. About half are with the model while the rest gather evidence.
@@ -101,18 +102,19 @@ func New(opts Options) *Service {
 	}
 	atOnce := cmp.Or(opts.CallsAtOnce, budget.DefaultLimits().AtOnce)
 	return &Service{
-		review:       opts.Review,
-		store:        viewStore{db: opts.DB, wall: opts.Wall, simulated: opts.Simulated},
-		tools:        opts.Tools,
-		sessions:     opts.Sessions,
-		engine:       opts.Engine,
-		summariser:   opts.Summariser,
-		watchlist:    opts.Watchlist,
-		simulated:    opts.Simulated,
-		log:          cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
-		metrics:      opts.Metrics,
-		turns:        semaphore.NewWeighted(int64(atOnce)),
-		summaryCalls: urgency.NewSlots((atOnce + 1) / 2),
+		review:        opts.Review,
+		store:         viewStore{db: opts.DB, wall: opts.Wall, simulated: opts.Simulated},
+		tools:         opts.Tools,
+		sessions:      opts.Sessions,
+		engine:        opts.Engine,
+		summariser:    opts.Summariser,
+		watchlist:     opts.Watchlist,
+		simulated:     opts.Simulated,
+		log:           cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		metrics:       opts.Metrics,
+		marketReviews: marketReviews{fetching: semaphore.NewWeighted(1)},
+		turns:         semaphore.NewWeighted(int64(atOnce)),
+		summaryCalls:  urgency.NewSlots((atOnce + 1) / 2),
 	}
 }
 
@@ -141,6 +143,8 @@ func (s *Service) BuildEach(ctx context.Context, req Request, userIDs []string) 
 	if err != nil {
 		return nil, err
 	}
+	awaitMarketReview, stop := s.beginMarketReview(ctx, common)
+	defer stop()
 	books := make([]book, len(userIDs))
 	if req.IncludePosition {
 		inParallel(len(userIDs), func(i int) { books[i] = s.bookOf(ctx, req, userIDs[i]) })
@@ -164,11 +168,15 @@ func (s *Service) BuildEach(ctx context.Context, req Request, userIDs []string) 
 		return nil, err
 	}
 
+	if common.marketReview, err = awaitMarketReview(); err != nil {
+		return nil, err
+	}
 	built := slices.Repeat([]*Strategy{new(compose(common, known))}, len(userIDs))
 	for i, sc := range scopes {
 		if !sc.personal && sc.holdingNote == "" {
 			continue
 		}
+		sc.marketReview = common.marketReview
 		solo := req.OnePerson && len(userIDs) == 1
 		if sc.exposure = books[i].exposure(); solo {
 			sc.exposure.risk = s.riskOf(ctx, extrasWait, sc)
@@ -187,6 +195,7 @@ func (s *Service) BuildEach(ctx context.Context, req Request, userIDs []string) 
 // has just failed and that no model is to write a personal summary. It calls no
 // engine, and outside review mode makes one or two SQL reads and no write. It gives get_positions
 // 250 ms, and goes without quotes or risk figures that take over 40 ms.
+// It has the market review only if that is stored, and until then makes one more read.
 func (s *Service) BuildIfReady(ctx context.Context, req Request) (Strategy, bool, error) {
 	sc, err := s.scopeOf(ctx, req)
 	if err != nil {
@@ -215,6 +224,9 @@ func (s *Service) BuildIfReady(ctx context.Context, req Request) (Strategy, bool
 	sc.exposure.risk = s.riskOf(ctx, warmExtrasWait, sc)
 	known, err := s.approved(ctx, sc.slot, state.known, req)
 	if err != nil {
+		return Strategy{}, false, err
+	}
+	if sc.marketReview, err = s.readyMarketReview(ctx, sc); err != nil {
 		return Strategy{}, false, err
 	}
 	return compose(sc, known), true, nil

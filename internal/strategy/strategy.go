@@ -130,6 +130,8 @@ type Strategy struct {
 	// DataTime is the time of the oldest price used, in Shanghai time.
 	DataTime time.Time `json:"data_time"`
 	Summary  string    `json:"summary"`
+	// MarketReview opens a closing strategy, if its day has one. It is shared, and must not be changed.
+	MarketReview *market.Review `json:"-"`
 	// Headline has at most 20 characters, the size of a template field.
 	Headline    string       `json:"headline"`
 	Suggestions []Suggestion `json:"suggestions"`

@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/ops/retention"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/unreached"
+	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/watch"
 	"wxadvisor/model"
 	"wxadvisor/tasks"
@@ -32,6 +33,7 @@ func (a *App) routines() ([]tasks.Routine, error) {
 		{Name: "score advice", Every: 10 * time.Minute, Do: a.Scorer.ScoreDue},
 		{Name: "prune", Every: retention.Every, Do: pruner.Prune},
 		{Name: "preload histories", Every: time.Second, Do: a.preloader.Start},
+		{Name: "keep the market review", Every: strategy.KeepMarketReviewEvery, Do: a.Strategies.KeepMarketReview},
 		a.updateCalendar(exchange),
 	}
 	if a.Config.Compliance.Review {

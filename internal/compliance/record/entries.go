@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -48,18 +47,11 @@ func readReferences(db *gorm.DB, rows []model.Delivery) (refs references, err er
 		strategyIDs, briefIDs = append(strategyIDs, message.StrategyID), append(briefIDs, message.BriefID)
 	}
 	refs.briefs = lookUp(&err, db.Select("id", "markdown"), "id", briefIDs, func(b model.Brief) string { return b.ID })
-	stored := lookUp(&err, db, "id", strategyIDs, func(s model.Strategy) string { return s.ID })
-	refs.strategies = make(map[string]*strategy.Strategy, len(stored))
+	if err == nil {
+		refs.strategies, err = strategy.LoadAll(db, strategyIDs)
+	}
 	var symbols []market.Symbol
-	for id, row := range stored {
-		var told struct {
-			strategy.Strategy
-			Record *strategy.SummaryRecord `json:"summary_record"`
-		}
-		if err := json.Unmarshal([]byte(row.Content), &told); err != nil {
-			return refs, fmt.Errorf("strategy %s: %w", id, err)
-		}
-		told.SummaryRecord, refs.strategies[id] = told.Record, &told.Strategy
+	for _, told := range refs.strategies {
 		for _, suggestion := range told.Suggestions {
 			viewIDs, symbols = append(viewIDs, suggestion.ViewID), append(symbols, suggestion.Code)
 		}
@@ -105,7 +97,7 @@ func (refs references) entry(who *subject, row model.Delivery) Entry {
 	if e.Strategy == nil {
 		return e
 	}
-	e.SummaryModel = e.Strategy.SummaryRecord
+	e.SummaryModel, e.MarketReview = e.Strategy.SummaryRecord, e.Strategy.MarketReview
 	if e.Strategy.ByCaller {
 		// The push's own approval comes first: it also covers a strategy that was fitted to its reader.
 		e.Approval = approvalOf(cmp.Or(refs.ofPush[row.Origin], refs.ofStrategy[message.StrategyID]))

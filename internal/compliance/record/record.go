@@ -44,6 +44,8 @@ type Entry struct {
 	// Strategy is what the link showed, and Views what each of its directions rested on.
 	Strategy *strategy.Strategy `json:"strategy,omitempty"`
 	Views    []View             `json:"views,omitempty"`
+	// MarketReview is what the strategy opened with.
+	MarketReview *market.Review `json:"market_review,omitempty"`
 	// Brief is what the link showed, if it led to one.
 	Brief *Brief `json:"brief,omitempty"`
 	// SummaryModel is set if a model wrote the summary for this person.

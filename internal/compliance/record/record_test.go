@@ -63,7 +63,7 @@ func TestRecordFollowsAClientAcrossBindings(t *testing.T) {
 			if err := follower.Choose(tx, follower.Choice{OpenID: "oOld", Topics: []follower.Topic{"closing"}, Granted: true, At: wall.Now()}); err != nil {
 				return err
 			}
-			strategyID, err = strategy.Strategy{Summary: "概要", Suggestions: []strategy.Suggestion{{Code: "sh510300", ViewID: "v"}}}.Save(tx, wall.Now())
+			strategyID, err = strategy.Strategy{Summary: "概要", Personal: true, Suggestions: []strategy.Suggestion{{Code: "sh510300", ViewID: "v"}}}.Save(tx, wall.Now())
 			return err
 		})
 		grade("C3")

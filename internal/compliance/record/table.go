@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -67,6 +68,10 @@ func pageText(s *strategy.Strategy) string {
 	parts := []string{s.Title() + " " + stamp(s.DataTime)}
 	if s.Simulated {
 		parts = append(parts, "模拟行情")
+	}
+	if s.MarketReview != nil {
+		figures, _ := json.Marshal(s.MarketReview) // it was read from JSON
+		parts = append(parts, "大盘综述："+string(figures))
 	}
 	parts = append(parts, s.Summary)
 	for _, omission := range s.Omitted {

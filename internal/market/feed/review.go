@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,7 +40,7 @@ func (l TurnoverLayout) Sum(at market.Session, records map[market.Symbol]string)
 		if q = ApplySession(at, q, err); !q.Traded() {
 			return nil, q.Err
 		}
-		amount, err := Number(strings.Split(records[symbol], l.Separator)[l.Field])
+		amount, err := Number(cmp.Or(strings.Split(records[symbol], l.Separator)[l.Field], "0"))
 		if err != nil || amount <= 0 {
 			return nil, err
 		}

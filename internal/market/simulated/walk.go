@@ -29,7 +29,7 @@ const (
 var familiarLevels = map[market.Symbol]float64{
 	"sh000001": 3900, "sh000300": 4500, "sh000905": 7200, "sz399001": 13000, "sz399006": 3100,
 	"sh510050": 3.0, "sh510300": 4.6, "sh510500": 7.3, "sh518880": 8.5, "sh588000": 1.4,
-	"sz159915": 3.1, "sz159919": 4.7, "sh600519": 1400,
+	"sz159915": 3.1, "sz159919": 4.7, "sh600519": 1400, "sh000688": 1350,
 }
 
 // walk is one instrument's price history. It is a sum of random waves rather

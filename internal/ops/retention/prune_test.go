@@ -24,7 +24,7 @@ import (
 // adviser keep what was said, to whom and on what grounds, for ten years or more.
 var records = []string{
 	"deliveries", "messages", "pushes", "strategies", "strategy_links", "strategy_views", "scores", "price_alerts",
-	"strategy_parts", "link_ends", "delivery_totals", "late_replies",
+	"strategy_parts", "market_reviews", "link_ends", "delivery_totals", "late_replies",
 	"reviews", "withdrawals", "briefs", "audit_entries", "contacts",
 	"consent_changes", "client_terms", "ratings", "bindings", "erasures",
 	"follower_messages", "attachments", "staff_replies",

@@ -37,6 +37,7 @@ type commentKey struct {
 	slot        strategy.Slot
 	summary     string
 	dataTime    int64
+	hasReview   bool
 }
 
 // figures are prices in words, a line an instrument.
@@ -70,11 +71,11 @@ func (c *commentator) on(ctx context.Context, advice *strategy.Strategy, standin
 		}
 	}
 	summary := strings.TrimSpace(strings.Join(shown.lines, "\n") + "\n\n" + howToBecomeEligible(standing))
-	key := commentKey{advice.Type, advice.Slot, summary, shown.at.UnixMilli()}
+	key := commentKey{advice.Type, advice.Slot, summary, shown.at.UnixMilli(), advice.MarketReview != nil}
 	if c.written[key] == nil {
 		c.written[key] = &Advice{shared: c, Strategy: &strategy.Strategy{
 			Type: advice.Type, Slot: advice.Slot, DataTime: shown.at, Simulated: shown.simulated,
-			Summary: summary, Headline: "市场行情速览，不含投资建议", Commentary: true,
+			Summary: summary, Headline: "市场行情速览，不含投资建议", Commentary: true, MarketReview: advice.MarketReview,
 		}}
 	}
 	return c.written[key], nil

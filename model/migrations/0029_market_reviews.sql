@@ -1,0 +1,4 @@
+CREATE TABLE market_reviews (
+    id      VARCHAR(24) NOT NULL PRIMARY KEY,
+    content {{.Text}} NOT NULL
+) {{.Options}};
