@@ -12,10 +12,11 @@ var (
 	pointsBack = anyOf(`它|[这那该此][只支个]?(?:股|票|基金)|[这那][只支]|[这那]家`)
 	// heldOrPriced asks what is asked of an instrument, with nothing in front that could be a subject.
 	heldOrPriced = anyOf(
-		`\A(?:` + when + `|我|还|到底|那|这个?)*(?:(?:能|会|可以|要|该|值得|适合|继续|建议|什么时候|何时|为什么|怎么|多少钱?|不|再)+` +
+		`\A(?:` + when + `|我|还|到底|那|这个?|最新)*(?:(?:能|会|可以|要|该|值得|适合|继续|建议|什么时候|何时|为什么|怎么|多少钱?|不|再)+` +
 			`(?:[涨跌买卖拿留抛进追割]|持有|入手|上车|[加减补建]仓|止[损盈]|反弹)|股价|多少钱|什么价|价格|[涨跌]了|止损[点位价]|支撑|压力|[停复]牌|有什么(?:消息|新闻))`,
 	)
-	hasTime = anyOf(`[今明][天日]|下周|[节年]后`)
+	stocksAtLarge = anyOf(`[买炒](?:股|基金)`)
+	hasTime       = anyOf(`[今明][天日]|下周|[节年]后`)
 	// movesOnly could be asked of the market as well as of a stock.
 	movesOnly = anyOf(`[涨跌]|反弹`)
 	otherTime = whole(`(?:` + when + `|[去前]年|\d+年|[短中长][线期])的?(?:呢|怎么样|如何|怎么看)`)
@@ -26,7 +27,7 @@ func (m message) followUp(previous Kind) (Kind, bool) {
 	wasNamed := previous == Instrument || previous == Filing || previous == Promise || previous == Why
 	isShort := length(m.core) <= maxFollowUp
 	switch {
-	case m.has(generalQuestion):
+	case m.has(generalQuestion), m.has(stocksAtLarge):
 		return "", false
 	case m.asksOfFiling() && (m.has(pointsBack) || isShort && wasNamed):
 		return Filing, true

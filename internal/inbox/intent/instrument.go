@@ -7,9 +7,6 @@ import (
 	"wxadvisor/internal/market/names"
 )
 
-// maxAside is how many characters may stand beside a name, with no cue among them, for it still to be the subject.
-const maxAside = 8
-
 var (
 	// trading is said only of securities.
 	trading = anyOf(
@@ -18,6 +15,7 @@ var (
 		`[加减补建清满空重轻持半]仓|仓位|持有|持股|止[损盈]|割肉|[被解深]套|套[牢住了在]|回本|抄底|追[高涨]|低吸|做t|定投|换股|[买卖][入出进]`,
 		`估值|[高低]估|市[盈净]率|股息|分红|派息|除权|解禁|[增减]持|回购|定增|重组|借壳|利[好空]|主力|庄家|[洗护]盘|出货|龙虎榜|资金流|北向`,
 		`反弹|回调|见[底顶]|[大暴猛狂连补阴][涨跌]|跌[破超近]|涨[超近]|新[高低]|跳水|拉升|闪崩|腰斩|[高低]开|横盘|后市|目标价|投资|[爆暴]雷`,
+		`冲高|回落|[走转][强弱]|蒸发|砸盘|封板|连板|涨势|跌势|[红绿]盘|筹码|散户|基金|etf`,
 		`(?:能|可以|该|要|继续)(?:不[能该要])?(?:[拿留抛割]|上车)|拿着|拿到|看[多空涨跌]`,
 	)
 	// dealing is said of securities, and of goods too.
@@ -27,9 +25,9 @@ var (
 	)
 	// everyday is talk of a brand's goods, services or jobs.
 	everyday = anyOf(
-		`味道|口感|好[喝吃用开玩看]|[喝吃]|[一几两每][瓶箱斤杯台辆]|真假|假[酒货]|送[礼人]|[酱浓]香|\d度|飞天|[涨降]价|零售价|批发?价|@的?酒`,
+		`味道|口感|好[喝吃用开玩看]|[喝吃尝]|[一几两每][瓶箱斤杯台辆]|真假|假[酒货]|送[礼人]|[酱浓]香|\d度|飞天|[涨降]价|零售价|批发?价|@的?酒`,
 		`@的?(?:新|电动?|汽)?(?:车|手机|空调|冰箱|电视|电池|牛奶|酱油|产品|房子|楼盘|家电|药)|车型|试驾|提车|续航|油耗|质量|售后|保修|维修`,
-		`招聘|面试|校招|工资|待遇|加班|上班|入职|实习|offer|工作|员工|[信储银][用蓄行]卡|办卡|贷款|房贷|存款|网点|营业[厅部时]|客服`,
+		`招聘|面试|校招|工资|待遇|[加上下]班|入职|实习|offer|工作|员工|[信储银][用蓄行]卡|办卡|贷款|房贷|存款|网点|营业[厅部时]|客服`,
 		`话费|套餐|宽带|流量|信号|快递|[机门车]票|航班|加油[站卡]|理赔|保单|[车寿]险|旅游|景[点区]|天气|怎么去|在哪里?$|地址|app|下载|优惠|打折`,
 	)
 	// quoted follows the name of a firm that only gives its opinion.
@@ -41,46 +39,43 @@ var (
 	)
 	sameAgain = whole(`(?:换成?)?@(?:[和与跟]?@)*的?(?:呢|怎么样|如何|又如何|多少)?`)
 
-	// quoteOf follows the subject of a question on a price.
-	quoteOf = anyOf(`的?(?:股价|股票|股份|[港美]股|[开收]盘价|市值|[涨跌]停|[涨跌]幅|走势|k线|净值|etf|(?:股市)?行情)`)
-	// aroundSubject is what precedes or follows a subject without being part of it.
-	aroundSubject = anyOf(`(?:如何|怎么|怎样)(?:看待|评价|看)|为什么|为啥|为何|[今昨明][天日年]|现在|最[近新]|目前|近[日期]|实时|\d+[年月日号]|的$`)
-	// notAName shows that the words before a price are no company's name.
-	notAName = anyOf(
-		`[我你他她它这那哪啥谁么些]|如果|是否|影响|导致|决定|一[只支个]|[买卖炒选看做玩把被对和与让有是在会能要不没的了]`,
-		`^(?:公司|上市公司|个股|股票|基金|推荐|所有|热门|优质|.价|当前|今|全部|连续|历史)$`,
-	)
-	unlistedCode = anyOf(`(?:^|[^\d号码qx信]|代码)(?:00|30|60|68|51|15|92)\d{4}(?:$|[^\d元块万股])`)
+	// ownsQuote follows a name that can only be a security's.
+	ownsQuote = anyOf(`\A的?(?:股价|股票|这[只支个][股票]|[涨跌]停|[开收]盘价|市值|k线)`)
+	// joinsNames is all that stands between two names in a list or a comparison.
+	joinsNames = whole(`\n?(?:[和与跟或及比]|还是|还有|或者|以及|换[成到]?)?`)
 )
 
 // meant returns the mentions that the message means as instruments.
 func (m message) meant() []names.Mention {
 	var meant []names.Mention
-	after := strings.Split(m.masked, instrumentMark)[1:]
+	around := strings.Split(m.masked, instrumentMark)
 	for i, mention := range m.mentions {
-		if !quoted.in(after[i]) && m.means(mention) {
+		before, after := around[i], around[i+1]
+		isInList := i > 0 && joinsNames.in(before) || i+1 < len(m.mentions) && joinsNames.in(after)
+		switch {
+		case quoted.in(after):
+		case mention.IsCode && !mention.Doubtful, ownsQuote.in(after), m.standsAlone(),
+			mention.Doubtful && m.confirmsDoubtful(isInList),
+			!mention.Doubtful && m.allowsCertain():
 			meant = append(meant, mention)
 		}
-	}
-	// Beside a certain name in a long text, a doubtful one is likelier an ordinary word.
-	isDoubtful := func(mention names.Mention) bool { return mention.Doubtful }
-	if certain := slices.DeleteFunc(slices.Clone(meant), isDoubtful); len(certain) > 0 && length(m.core) > 3*maxAside {
-		return certain
 	}
 	return meant
 }
 
-func (m message) means(mention names.Mention) bool {
-	switch {
-	case mention.IsCode && !mention.Doubtful, m.standsAlone():
-		return true
-	case m.has(procedure):
-		return false
-	case mention.Doubtful:
-		return m.isAboutSecurity() && !m.has(definition) && !m.has(generalQuestion) && !m.has(ownHoldings) &&
-			!m.has(wholeMarket)
+// allowsCertain reports that nothing speaks against taking a company's name for its stock.
+func (m message) allowsCertain() bool {
+	return !m.has(procedure) && (m.isAboutSecurity() || !m.has(everyday) && !m.has(commentary))
+}
+
+// confirmsDoubtful reports that the message is about a security, and has no likelier subject than the doubtful name.
+func (m message) confirmsDoubtful(isInList bool) bool {
+	hasCertain := slices.ContainsFunc(m.mentions, func(mention names.Mention) bool { return !mention.Doubtful })
+	if hasCertain {
+		return isInList && m.allowsCertain()
 	}
-	return m.isAboutSecurity() || !m.has(everyday) && length(aloneWith.removeFrom(m.core)) <= maxAside
+	return m.isAboutSecurity() &&
+		!slices.ContainsFunc([]cue{procedure, definition, generalQuestion, otherAssets, ownHoldings, wholeMarket}, m.has)
 }
 
 func (m message) isAboutSecurity() bool {
@@ -91,21 +86,4 @@ func (m message) standsAlone() bool { return aloneWith.removeFrom(m.core) == "" 
 
 func (m message) hasCode() bool {
 	return slices.ContainsFunc(m.mentions, func(mention names.Mention) bool { return mention.IsCode })
-}
-
-// hasUnlistedSubject reports a question on the price of something that has a name or a code, though not one of ours.
-func (m message) hasUnlistedSubject() bool {
-	if m.has(unlistedCode) {
-		return true
-	}
-	const shortestName, longestName = 2, 10
-	for clause := range strings.SplitSeq(courtesy.removeFrom(m.masked), "\n") {
-		if at := quoteOf.FindStringIndex(clause); at != nil {
-			subject := aroundSubject.removeFrom(clause[:at[0]])
-			if n := length(subject); n >= shortestName && n <= longestName && !notAName.in(subject) {
-				return !m.has(generalQuestion)
-			}
-		}
-	}
-	return false
 }

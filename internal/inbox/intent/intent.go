@@ -81,11 +81,12 @@ func (m message) readNamed(meant []names.Mention, previous Kind) Reading {
 // readUnnamed reads a message that names no instrument of ours. The more specific cues come first.
 func (m message) readUnnamed(previous Kind) Reading {
 	switch {
-	case m.has(definition), m.has(procedure) && !m.has(ownHoldings):
+	case m.has(definition) && !m.hasDate(), m.has(procedure) && !m.has(ownHoldings),
+		m.has(otherAssets) && !m.has(wholeMarket) && !m.has(ownHoldings):
 		return Reading{Kind: Other}
 	case m.has(guarantee), m.has(sureWinner):
 		return Reading{Kind: Promise}
-	case m.has(ownHoldings):
+	case m.has(ownHoldings) && !m.has(supposing):
 		return Reading{Kind: Portfolio}
 	case m.isAboutMarket():
 		return Reading{Kind: Market, Unclear: m.has(generalQuestion)}

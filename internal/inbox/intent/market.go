@@ -3,7 +3,7 @@ package intent
 import "strings"
 
 const (
-	when    = `(?:[今明昨后][天日年儿]|[本这下上]个?[周月]|周[一二三四五]|[上下]午|早上|[节年][前后]|下半年|最近|近期|现在|目前|接下来|后面|后续)`
+	when    = `(?:[今明昨后][天日年儿晚早]|[本这下上]个?[周月]|周[一二三四五]|[上下]午|早上|[节年][前后]|下半年|最近|近期|现在|目前|接下来|后面|后续|这[轮波])`
 	sectors = `(?:白酒|医药|医疗|半导体|芯片|新能源车?|光伏|锂电池?|军工|券商|证券|银行|保险|房?地产|煤炭|有色|钢铁|消费|科技|` +
 		`人工智能|ai|算力|传媒|电力|农业|汽车|稀土|黄金|蓝筹|权重|题材|红利|[小微]盘|中概)`
 )
@@ -17,15 +17,19 @@ var (
 	)
 	// marketHint is about the market when the message has no other subject.
 	marketHint = anyOf(
-		`市场|行情|盘面|后市|[开收早尾午]盘|[开休]市|热点|主线|外资|成交[量额]|抄底|[见触到]底|见顶|降[准息]|普[涨跌]|[涨跌]停`,
-		when+`.{0,6}(?:[涨跌红绿]|反弹|走势|怎么走|[高低]开|跳水|操作|[入进]场|入市|[加减]仓|股票)`,
-		sectors+`.{0,6}(?:[涨跌]|怎么[样看]|能买|机会|走势|反弹)`,
+		`市场|行情|盘面|[港美]股|国家队|政策[面底]|[涨跌]幅榜|龙虎榜|资金(?:面|流)|后市|[开收早尾午]盘|[开休]市|热点|主线|外资|成交[量额]|抄底|[见触到]底|见顶|降[准息]|普[涨跌]|[涨跌]停`,
+		when+`.{0,6}(?:[涨跌红绿]|反弹|走势|怎么走|[高低]开|跳水|操作|[入进]场|入市|[加减]仓|股票|调整|方向|机会)`,
+		`^`+sectors+`$`,
+		sectors+`.{0,6}(?:[涨跌]|怎么[样看了]|咋|如何|还能|能买|机会|行情|走势|反弹)`,
 	)
 	// marketMoves asks how the market stands, or where it is going.
 	marketMoves = anyOf(
 		when,
 		`[涨跌]|走势|行情|反[弹转]|回调|调整|震荡|跳水|[抄见触到]底|见顶|突破|站[上稳]|失守|重[回返]|新[高低]|来了|结束|后市|\d点`,
 	)
+	// asSetting makes the market the scene of a question, rather than its subject.
+	asSetting   = anyOf(`(?:股市|a股|[牛熊]市)[里中上]|在(?:股市|a股)`)
+	dated       = anyOf(when, `\d[月日号]`)
 	sectorName  = whole(sectors)
 	groupSuffix = anyOf(`\A(?:板块|行业|概念|赛道|类|产业)`)
 )
@@ -33,8 +37,10 @@ var (
 // namesSector reports that a doubtful name, with the text after it, is that of an industry.
 func namesSector(name, after string) bool { return sectorName.in(name) || groupSuffix.in(after) }
 
+func (m message) hasDate() bool { return m.has(dated) }
+
 func (m message) isAboutMarket() bool {
-	return m.has(wholeMarket) && (m.has(marketMoves) || !m.has(generalQuestion))
+	return m.has(wholeMarket) && (m.has(marketMoves) || !m.has(generalQuestion)) && (m.hasDate() || !m.has(asSetting))
 }
 
 // onlyIllustratesMarket reports a message that begins and ends with the market, and names a stock between.
