@@ -3,6 +3,8 @@
 package intent
 
 import (
+	"slices"
+
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/market/names"
 )
@@ -52,6 +54,10 @@ func Read(text string, mentions []names.Mention, previous Kind) Reading {
 		return reading
 	}
 	meant := m.meant()
+	if len(meant) == 0 && len(m.mentions) > 0 {
+		// The doubtful names were ordinary words, which may be cues.
+		m = newMessage(text, slices.DeleteFunc(slices.Clone(mentions), isDoubtfulSecurity))
+	}
 	isComplaint := m.complains()
 	switch {
 	case isComplaint || m.wantsPerson():
@@ -81,15 +87,14 @@ func (m message) readNamed(meant []names.Mention, previous Kind) Reading {
 // readUnnamed reads a message that names no instrument of ours. The more specific cues come first.
 func (m message) readUnnamed(previous Kind) Reading {
 	switch {
-	case m.has(definition) && !m.hasDate(), m.has(procedure) && !m.has(ownHoldings),
-		m.has(otherAssets) && !m.has(wholeMarket) && !m.has(ownHoldings):
+	case m.isOutsideOurSubjects():
 		return Reading{Kind: Other}
 	case m.has(guarantee), m.has(sureWinner):
 		return Reading{Kind: Promise}
-	case m.has(ownHoldings) && !m.has(supposing):
+	case m.has(ownHoldings) && !m.has(supposing), m.isInPredicament(inLoss):
 		return Reading{Kind: Portfolio}
 	case m.isAboutMarket():
-		return Reading{Kind: Market, Unclear: m.has(generalQuestion)}
+		return Reading{Kind: Market, Unclear: m.has(generalQuestion) || m.isLong() && !m.has(marketMoves)}
 	case m.has(priceTarget):
 		return Reading{Kind: Promise, IsUnlisted: m.hasUnlistedSubject()}
 	case m.hasUnlistedSubject():
@@ -100,10 +105,10 @@ func (m message) readUnnamed(previous Kind) Reading {
 	}
 	switch {
 	case m.isAboutOwnResult():
-		return Reading{Kind: Portfolio}
+		return Reading{Kind: Portfolio, Unclear: !m.has(speaksOfSelf)}
 	case m.has(generalQuestion):
 		return Reading{Kind: Other}
-	case m.has(marketHint):
+	case m.hintsAtMarket():
 		return Reading{Kind: Market, Unclear: true}
 	}
 	return Reading{Kind: Other, Unclear: m.core != "" && !smallTalk.in(m.core) && !m.has(everyday)}

@@ -74,7 +74,7 @@ func newMessage(text string, mentions []names.Mention) message {
 		}
 		mark := instrumentMark
 		switch {
-		case isIndex(mention):
+		case isIndex(mention), indexName.in(name):
 			mark = indexMark
 		case mention.Doubtful && namesSector(name, after):
 			mark = name
@@ -95,6 +95,16 @@ func isIndex(mention names.Mention) bool {
 		return !slices.ContainsFunc(mention.Candidates, isOther)
 	}
 	return !isOther(mention.Candidates[0])
+}
+
+func isDoubtfulSecurity(mention names.Mention) bool {
+	return mention.Doubtful && len(mention.Candidates) > 0 && !isIndex(mention)
+}
+
+// isLong reports more than one short sentence.
+func (m message) isLong() bool {
+	const shortSentence = 18
+	return length(m.core) > shortSentence
 }
 
 func (m message) has(c cue) bool { return c.in(m.masked) }
