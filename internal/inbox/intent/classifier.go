@@ -113,7 +113,9 @@ func (c *Classifier) render(q question) (llm.Prompt, error) {
 		return llm.Prompt{}, err
 	}
 	var system, user strings.Builder
-	err = errors.Join(c.prompt.ExecuteTemplate(&system, "system", nil), c.prompt.ExecuteTemplate(&user, "user", string(data)))
+	err = errors.Join(
+		c.prompt.ExecuteTemplate(&system, "system", nil), c.prompt.ExecuteTemplate(&user, "user", string(data)),
+	)
 	return llm.Prompt{System: strings.TrimSpace(system.String()), User: strings.TrimSpace(user.String())}, err
 }
 

@@ -2,11 +2,14 @@ package intent
 
 var (
 	// definition asks what a term means.
-	definition = anyOf(`什么(?:是|叫)|啥(?:是|叫)|何[为谓]|(?:什么|啥)意思|含义|定义|区别|优[劣缺]|(?:^|[^因点块线向由])是(?:什么|啥)$|怎么(?:计?算|编制)|如何(?:计算|编制)|原理`)
+	definition = anyOf(
+		`什么(?:是|叫)|啥(?:是|叫)|何[为谓]|(?:什么|啥)意思|含义|定义|区别|优[劣缺]`,
+		`(?:^|[^因点块线向由])是(?:什么|啥)$|怎么(?:计?算|编制)|如何(?:计算|编制)|原理`,
+	)
 	// procedure asks how an account or the exchange works.
 	procedure = anyOf(
 		`[开销转]户(?:$|[^数量潮热人])|开.{0,10}账[户号]|开通|权限|门槛|手续费|佣金|费率|印花税是|[哪什][些么]条件|流程|交易(?:规则|时间|制度|软件)`,
-		`几点(?:钟)?[开收][盘市]|银证|密码|(?:怎么|如何)(?:打新|申购|撤单|挂单|下单|转账|取消委托)|涨跌幅限制|什么规则`,
+		`几点(?:钟)?[开收][盘市]|银证|密码|(?:怎么|如何)(?:打新|申购|撤单|挂单|下单|转账|取消委托)|涨跌幅限制|什么(?:规则|限制|要求)|[港沪深]股通`,
 	)
 	// generalQuestion is about investing at large, rather than about anything's state today.
 	generalQuestion = anyOf(
@@ -17,8 +20,9 @@ var (
 	)
 	supposing = anyOf(`^(?:如果|假如|假设|要是)[^我]*$`)
 	// otherAssets have prices too, but are none of ours.
-	otherAssets = anyOf(`房价|楼市|房子|[买卖]房|比特币|以太|虚拟货?币|币圈|btc|彩票|汇率|[猪牛羊]肉.{0,3}价|菜价|油价|二手|工资`)
-	smallTalk   = whole(`(?:[你您]好|在[吗么不]|早上?好?|[晚午]安|[晚下中][上午]好|好的?|[嗯哦哈呵]+|ok|hi|hello|收到|知道了|明白了?|再见|拜拜|测试|\d{1,5}|[啊呀啦了])+`)
+	otherAssets = anyOf(`房价|楼市|房子|[买卖]房|比特币|以太|虚拟货?币|币圈|btc|彩票|汇率|[猪牛羊]肉.{0,3}价|菜价|油价|二手|涨工资`)
+	smallTalk   = whole(`(?:[你您]好|在[吗么不]|早上?好?|[晚午]安|[晚下中][上午]好|好的?|` +
+		`[嗯哦哈呵]+|ok|hi|hello|收到|知道了|明白了?|再见|拜拜|测试|\d{1,5}|[啊呀啦了])+`)
 )
 
 // isOutsideOurSubjects reports a question on a term, a procedure or another kind of asset, unless it also asks after

@@ -24,11 +24,12 @@ var (
 		`看好|潜力|空间|消息|新闻|代码|观点|建议`,
 	)
 	// companyEvent is news that bears on a stock.
-	companyEvent = anyOf(`[涨跌]|公告|业绩|评级|ipo|[收并]购|立案|处罚|问询|股东|董事长|财务造假|债务|违约|亏损`)
+	companyEvent = anyOf(`[涨跌]|公告|业绩|评级|ipo|[收并]购|立案|处罚|问询|股东|董事长|财务造假|债务|违约|亏`)
 	// everyday is talk of a brand's goods, services or jobs.
 	everyday = anyOf(
 		`味道|口感|好[喝吃用开玩看]|[喝吃尝]|[一几两每][瓶箱斤杯台辆]|真假|正品|哪[里儿]?(?:能|可以)?买|收藏|假[酒货]|送[礼人]|[酱浓]香|\d度|飞天|[涨降]价|零售价|批发?价|@的?酒`,
 		`@的?(?:新|电动?|汽)?(?:车|手机|空调|冰箱|电视|电池|牛奶|酱油|产品|房子|楼盘|家电|药)|车型|试驾|提车|续航|油耗|质量|售后|保修|维修`,
+		`@的.{1,8}(?:值得买|耐用|哪款)|[哪这那]款`,
 		`招聘|面试|校招|工资|待遇|[加上下]班|入职|实习|offer|工作|员工|[信储银][用蓄行]卡|办卡|贷款|房贷|存款|网点|营业[厅部时]|客服`,
 		`话费|套餐|宽带|流量|信号|快递|[机门车]票|航班|加油[站卡]|理赔|保单|[车寿]险|旅游|景[点区]|天气|怎么去|在哪里?$|地址|app|下载|优惠|打折`,
 	)
@@ -76,8 +77,8 @@ func (m message) confirmsDoubtful(isInList bool) bool {
 	if hasCertain {
 		return isInList && m.allowsCertain()
 	}
-	return m.isAboutSecurity() &&
-		!slices.ContainsFunc([]cue{procedure, definition, generalQuestion, otherAssets, ownHoldings, wholeMarket}, m.has)
+	return m.isAboutSecurity() && !m.has(wholeMarket) && !wholeMarket.in(m.text) &&
+		!slices.ContainsFunc([]cue{procedure, definition, generalQuestion, otherAssets, ownHoldings}, m.has)
 }
 
 func (m message) isAboutSecurity() bool {

@@ -13,12 +13,15 @@ var (
 	wholeMarket = anyOf(
 		`#|大盘(?:$|[^股鸡])|大[势市]|股市|a股|大a|[沪深两]市|沪深|[沪深股综成]指|上证|深[证成]|创业板|创指|科创(?:板|\d)|中证a?\d|北[证交]|指数(?:$|[^基增型])`,
 		`^(?:.{0,4}日|`+when+`)?[港美]股|恒[生指]|纳[指斯]|道[指琼]|标普|[牛熊]市|股灾|救市|千股|[北南][向上]资金|赚钱效应|[涨跌]停?家数`,
-		`板块|`+sectors+`(?:股|行业|概念|赛道)|[2-6][\d千]\d*点|[三四五六]千点`,
+		`资本市场|证券市场|板块|`+sectors+`(?:股|行业|概念|赛道)|[2-6][\d千]\d*点|[三四五六]千点`,
 	)
 	// marketHint is about the market when the message has no other subject.
 	marketHint = anyOf(
-		`市场|行情|盘面|[港美]股|国家队|政策[面底]|[涨跌]幅榜|龙虎榜|资金(?:面|流)|后市|[开收早尾午]盘|[开休]市|热点|主线|外资|成交[量额]|抄底|[见触]底|到底[了部]|持[股币]|见顶|降[准息]|普[涨跌]|[涨跌]停`,
+		`市场|行情|盘面|[港美]股|国家队|政策[面底]|[涨跌]幅榜|龙虎榜|资金(?:面|流)|外围`,
+		`后市|[开收早尾午]盘|[开休]市|热点|主线|外资|成交[量额]|抄底|[见触]底|到底[了部]|持[股币]|见顶|降[准息]|普[涨跌]`,
+		`[涨跌]停.{0,3}(?:哪些|多少|几[只个家]|[潮榜池])|(?:哪些|多少|满屏|一片|全线).{0,3}[涨跌红绿]`,
 		when+`.{0,6}(?:[涨跌红绿]|反弹|走势|怎么走|[高低]开|跳水|操作|[入进]场|入市|[加减]仓|股票|调整|方向|机会)`,
+		when+`.{0,6}(?:[拉砸冲][回起上下]|企稳|变盘|回暖|杀|崩)`,
 		`^`+sectors+`$`,
 		sectors+`.{0,6}(?:[涨跌]|怎么[样看了]|咋|如何|还[能有行会]|能买|机会|行情|走势|反弹)`,
 	)
@@ -40,7 +43,8 @@ func namesSector(name, after string) bool { return sectorName.in(name) || groupS
 func (m message) hasDate() bool { return m.has(dated) }
 
 func (m message) isAboutMarket() bool {
-	return m.has(wholeMarket) && (m.has(marketMoves) || m.hasDate() || !m.has(generalQuestion)) && (m.hasDate() || !m.has(asSetting))
+	return m.has(wholeMarket) && (m.has(marketMoves) || m.hasDate() || !m.has(generalQuestion)) &&
+		(m.hasDate() || !m.has(asSetting))
 }
 
 // hintsAtMarket needs a date or a move as well in a long message, where the hint may be a passing word.
