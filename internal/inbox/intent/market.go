@@ -3,7 +3,7 @@ package intent
 import "strings"
 
 const (
-	when    = `(?:[今明昨后][天日年儿晚早]|[本这下上]个?[周月]|周[一二三四五]|[上下]午|早上|[节年][前后]|下半年|最近|近期|现在|目前|接下来|后面|后续|这[轮波])`
+	when    = `(?:[今明昨后][天日年儿晚早]|[本这下上]个?[周月]|周[一二三四五]|[上下]午|午后|[早尾]盘|早上|[节年][前后]|下半年|最近|近期|现在|目前|接下来|后面|后续|这[轮波])`
 	sectors = `(?:白酒|医药|医疗|半导体|芯片|新能源车?|光伏|锂电池?|军工|券商|证券|银行|保险|房?地产|煤炭|有色|钢铁|消费|科技|` +
 		`人工智能|ai|算力|传媒|电力|农业|汽车|稀土|黄金|蓝筹|权重|题材|红利|[小微]盘|中概)`
 )
@@ -17,8 +17,8 @@ var (
 	)
 	// marketHint is about the market when the message has no other subject.
 	marketHint = anyOf(
-		`市场|行情|盘面|[港美]股|国家队|政策[面底]|[涨跌]幅榜|龙虎榜|资金(?:面|流)|外围`,
-		`后市|[开收早尾午]盘|[开休]市|热点|主线|外资|成交[量额]|抄底|[见触]底|到底[了部]|持[股币]|见顶|降[准息]|普[涨跌]`,
+		`市场|行情|盘面|[港美]股|国家队|政策[面底]|[涨跌]幅榜|龙虎榜|资金(?:面|流)|外围|反[弹转]|跳水|企稳|变盘|杀跌`,
+		`点位|^`+when+`.*\n[会还要是又再不]+[涨跌]|后市|[开收早尾午]盘|[开休]市|热点|主线|外资|成交[量额]|抄底|[见触]底|到底[了部]|持[股币]|见顶|降[准息]|普[涨跌]`,
 		`[涨跌]停.{0,3}(?:哪些|多少|几[只个家]|[潮榜池])|(?:哪些|多少|满屏|一片|全线).{0,3}[涨跌红绿]`,
 		when+`.{0,6}(?:[涨跌红绿]|反弹|走势|怎么走|[高低]开|跳水|操作|[入进]场|入市|[加减]仓|股票|调整|方向|机会)`,
 		when+`.{0,6}(?:[拉砸冲][回起上下]|企稳|变盘|回暖|杀|崩)`,
@@ -31,6 +31,7 @@ var (
 	)
 	// asSetting makes the market the scene of a question, rather than its subject.
 	asSetting   = anyOf(`(?:股市|a股|[牛熊]市)[里中上]|在(?:股市|a股)`)
+	indexLevel  = anyOf(`#|\d点`)
 	dated       = anyOf(when, `\d[月日号]`)
 	indexName   = whole(`(?:科创|上证|中证|沪深|北证|深证|国证)a?\d+(?:指数)?|创业板|科创板|恒生科技|纳斯达克|标普500`)
 	sectorName  = whole(sectors)
@@ -43,8 +44,15 @@ func namesSector(name, after string) bool { return sectorName.in(name) || groupS
 func (m message) hasDate() bool { return m.has(dated) }
 
 func (m message) isAboutMarket() bool {
-	return m.has(wholeMarket) && (m.has(marketMoves) || m.hasDate() || !m.has(generalQuestion)) &&
-		(m.hasDate() || !m.has(asSetting))
+	switch {
+	case !m.has(wholeMarket):
+		return false
+	case m.hasDate():
+		return true
+	case m.has(asSetting):
+		return m.has(indexLevel)
+	}
+	return m.has(marketMoves) || !m.has(generalQuestion)
 }
 
 // hintsAtMarket needs a date or a move as well in a long message, where the hint may be a passing word.
