@@ -104,6 +104,8 @@ func (m message) readUnnamed(previous Kind) Reading {
 		return Reading{Kind: kind}
 	}
 	switch {
+	case m.mayBeGrievance():
+		return Reading{Kind: Human, Unclear: true}
 	case m.isAboutOwnResult():
 		return Reading{Kind: Portfolio, Unclear: !m.has(speaksOfSelf)}
 	case m.has(generalQuestion):
