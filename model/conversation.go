@@ -76,7 +76,7 @@ type StaffReply struct {
 	OpenID  string `gorm:"column:openid"`
 	Content string
 	Actor   string
-	// Refusal is why it was accepted and then never reached the ledger, if so.
+	// Refusal is why it may no longer be sent, although it was accepted.
 	Refusal   string
 	CreatedAt Millis
 }

@@ -20,6 +20,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/model"
 	"wxadvisor/tasks"
+	"wxadvisor/wechat"
 )
 
 // everyRoute asks the router itself, so that a new route is tested without being listed here.
@@ -140,6 +141,8 @@ func (d *desk) plantHostileText() (ids []string) {
 	const openid = "oHostile"
 	require.NoError(d, d.wx.Scan(d.Context(), d.follower(openid), hostile("scene")))
 	d.ask(openid, hostile("typed"))
+	picture := d.keepMessages(openid, complains, d.mediaEvent("image", "image/png", greyPicture(d)),
+		wechat.Event{MsgType: "link", Title: hostile("title"), URL: hostile("url")}, wechat.Event{MsgType: hostile("kind")})[0]
 	d.ask(openid, "持仓 510300 100")
 	d.tap(openid, closing)
 	d.finished(d.startPush(`{"user_id": "` + openid + `"}`))
@@ -165,7 +168,7 @@ func (d *desk) plantHostileText() (ids []string) {
 		&model.Review{ID: view, State: model.ReviewPending, Submitter: hostile("submitter"), Announced: true, CreatedAt: now},
 		&model.Job{ID: hostile("job"), Queue: "background", Kind: "reply", State: model.JobDead, LastError: hostile("error")},
 	)
-	return []string{openid, hostile("customer"), sent, view, brief, string(access.Admin)}
+	return []string{openid, hostile("customer"), sent, view, brief, picture, string(access.Admin)}
 }
 
 func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
@@ -212,7 +215,7 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 			inspect(link, body)
 		}
 	}
-	for _, source := range []string{"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "error", "query"} {
+	for _, source := range []string{"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "error", "query", "title", "url", "kind"} {
 		assert.True(t, strings.Contains(shown.String(), hostile(source)), "no page shows the hostile %s", source)
 	}
 }

@@ -4,6 +4,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -42,6 +43,7 @@ func Mount(router *gin.Engine, services *web.Services) error {
 	s.addReviews()
 	s.addHoldings()
 	s.addClients()
+	s.addConversations()
 	s.addRatings()
 	s.addBriefs()
 
@@ -141,7 +143,7 @@ func (s *server) authorise(c *gin.Context, action access.Action) (access.Actor, 
 	case err != nil:
 		return actor, err
 	case action.Name == access.ReadClients.Name:
-		return actor, s.Audit.Begin(ctx, actor, action, c.Param("user_id"), c.FullPath())
+		return actor, s.Audit.Begin(ctx, actor, action, cmp.Or(c.Param("user_id"), c.Query("user_id")), c.FullPath())
 	}
 	return actor, actor.Authorise(action)
 }

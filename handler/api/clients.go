@@ -52,7 +52,7 @@ func (s *server) addClients() {
 	})
 	add(s, route{
 		id: "export_record", pattern: "GET /api/v1/clients/{user_id}/record", action: access.ExportRecord,
-		summary:     "Export all that a client was told",
+		summary:     "Export all that a client was told, and wrote",
 		description: "Every message with its exact text, receipt, evidence and approver, and the consents and terms then in force.",
 		responses:   []response{{"200", clientRecord{}, "The record, or a file for csv and xlsx."}},
 	}, s.Records.Export)
@@ -90,5 +90,6 @@ type ratingList struct {
 // clientRecord only documents the JSON that is streamed.
 type clientRecord struct {
 	record.Heading
-	Messages []string `json:"messages"`
+	Messages []string          `json:"messages"`
+	Received []record.Received `json:"received"`
 }

@@ -20,6 +20,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
 	"wxadvisor/internal/compliance/audit"
+	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/push"
@@ -49,7 +50,8 @@ func newSite(t *testing.T) site {
 	require.NoError(t, err)
 	services := &web.Services{
 		DB: db, Audit: audit.Log{DB: db, Wall: wall}, Staff: staff.New(db, wall), Jobs: jobs.NewStore(db, wall),
-		Pushes: push.New(push.Options{DB: db, Wall: wall}), Files: files, Logger: slog.New(slog.DiscardHandler),
+		Conversations: conversation.New(conversation.Options{DB: db, Wall: wall}),
+		Pushes:        push.New(push.Options{DB: db, Wall: wall}), Files: files, Logger: slog.New(slog.DiscardHandler),
 	}
 	router := gin.New()
 	require.NoError(t, Mount(router, services))

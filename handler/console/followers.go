@@ -53,15 +53,29 @@ func (c *console) followersPage(r *request) (err error) {
 
 var grades = []client.Grade{"C1", "C2", "C3", "C4", "C5"}
 
+// personData is what the parts "client" and "book" show.
+type personData struct {
+	ID     personID
+	Client client.Client
+	Grades []client.Grade
+	Book   portfolio.Book
+}
+
+func (c *console) person(r *request) (data personData, err error) {
+	id := r.param("id")
+	data = personData{ID: personID(id), Grades: grades}
+	if data.Client, err = c.Clients.Show(r.ctx, id); err == nil {
+		data.Book, err = c.Holdings.Book(r.ctx, id)
+	}
+	return data, err
+}
+
 type followerData struct {
-	ID       personID
-	Client   client.Client
+	personData
 	Profile  follower.Profile
 	Topics   []follower.Topic
-	Grades   []client.Grade
-	Book     portfolio.Book
-	Timeline []record.Entry
-	Next     int64
+	Timeline []record.Item
+	Next     string
 }
 
 // Fields returns a template message's values by key, or nothing for a text.
@@ -73,19 +87,15 @@ func (followerData) Fields(entry record.Entry) (fields map[string]string) {
 }
 
 func (c *console) followerPage(r *request) (err error) {
-	id := r.param("id")
-	data := followerData{ID: personID(id), Topics: follower.AllTopics(), Grades: grades}
-	if data.Client, err = c.Clients.Show(r.ctx, id); err != nil {
+	data := followerData{Topics: follower.AllTopics()}
+	if data.personData, err = c.person(r); err != nil {
 		return err
 	}
 	if data.Profile, err = follower.ProfileOf(r.ctx, c.DB, data.Client.OpenID); err != nil {
 		return err
 	}
-	if data.Book, err = c.Holdings.Book(r.ctx, id); err != nil {
-		return err
-	}
-	timeline, err := c.Records.Timeline(r.ctx, id, r.olderThan(), timelinePerPage+1)
-	data.Timeline, data.Next = cutPage(timeline, timelinePerPage, func(entry record.Entry) int64 { return entry.ID })
+	timeline, err := c.Records.Timeline(r.ctx, r.param("id"), r.value("after"), timelinePerPage+1)
+	data.Timeline, data.Next = cutPage(timeline, timelinePerPage, record.Item.Cursor)
 	return r.show("follower", data, err)
 }
 

@@ -18,6 +18,8 @@ type view struct {
 	CSRF    string
 	Flash   flash
 	Sending delivery.Switch
+	// waiting counts the conversations that need a person, up to one more than maxBadge.
+	waiting int
 	request *request
 }
 
@@ -56,13 +58,16 @@ func (v view) IsForm() bool { return v.request.route.method != http.MethodGet }
 // navItem is an entry of the sidebar.
 type navItem struct {
 	Path, Label, Icon string
-	Current           bool
+	// Badge counts what waits there, if anything does.
+	Badge   string
+	Current bool
 }
 
 // Nav returns the sidebar's entries that the user may open.
 func (v view) Nav() (items []navItem) {
 	for _, entry := range [][3]string{
-		{"overview", "概览", "Overview"}, {"pushes", "推送", "Pushes"}, {"unreached", "未触达", "Unreached"},
+		{"overview", "概览", "Overview"}, {"inbox", "会话", "Inbox"},
+		{"pushes", "推送", "Pushes"}, {"unreached", "未触达", "Unreached"},
 		{"followers", "关注者", "Followers"}, {"views", "观点", "Views"}, {"reviews", "审核", "Reviews"},
 		{"backcheck", "回测", "Back-check"}, {"research", "研究", "Research"}, {"jobs", "任务", "Jobs"},
 		{"audit", "审计", "Audit"}, {"staff", "员工", "Staff"},
@@ -70,9 +75,22 @@ func (v view) Nav() (items []navItem) {
 		if section := "/" + entry[0]; v.CanGet(section) {
 			items = append(items, navItem{
 				Path: root + section, Label: v.request.t(entry[1], entry[2]), Icon: entry[0],
-				Current: strings.HasPrefix(v.request.route.path, section),
+				Current: strings.HasPrefix(v.request.route.path, section), Badge: v.badge(entry[0]),
 			})
 		}
 	}
 	return items
+}
+
+// maxBadge keeps a large backlog from slowing every page.
+const maxBadge = 999
+
+func (v view) badge(section string) string {
+	switch {
+	case section != "inbox" || v.waiting == 0:
+		return ""
+	case v.waiting > maxBadge:
+		return fmt.Sprint(maxBadge, "+")
+	}
+	return fmt.Sprint(v.waiting)
 }

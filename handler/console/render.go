@@ -54,6 +54,10 @@ func pageFuncs(english bool) template.FuncMap {
 	return template.FuncMap{
 		"t":      func(zh, en string, args ...any) string { return translate(english, zh, en, args...) },
 		"number": func(n any) string { return message.NewPrinter(language.English).Sprint(n) },
+		"span": func(d time.Duration) string {
+			minutes := int((d + time.Minute - 1) / time.Minute)
+			return translate(english, "%d 小时 %d 分", "%d h %d min", minutes/60, minutes%60)
+		},
 		"when": func(t time.Time) string {
 			if t.IsZero() {
 				return "—"
@@ -98,6 +102,9 @@ func (r *request) write(status int, name string, data any, f flash) (err error) 
 	v := view{Data: data, Member: r.member, Firm: r.console.Firm.Name, CSRF: r.formToken(), Flash: f, request: r}
 	if r.member.Login != "" {
 		if v.Sending, err = r.console.Pushes.Sending(r.ctx); err != nil {
+			return err
+		}
+		if v.waiting, err = r.console.Conversations.CountOpen(r.ctx, maxBadge+1); err != nil {
 			return err
 		}
 	}

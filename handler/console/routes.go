@@ -34,6 +34,12 @@ func (c *console) routes() []route {
 		post("/pushes/:id/cancel", access.CancelPush, controlPush(c.Pushes.Cancel)),
 		post("/pushes/:id/retry", access.RetryPush, c.retryPush),
 
+		get("/inbox", access.ReadConsole, c.inboxPage),
+		get("/inbox/:id", access.ReadConsole, c.conversationPage),
+		post("/inbox/:id/reply", access.ReplyToFollower, c.replyToFollower),
+		post("/inbox/:id/done", access.CloseConversation, c.markDone),
+		get("/attachments/:id", access.ReadConsole, c.attachment),
+
 		get("/unreached", access.ReadUnreached, c.unreachedPage),
 		get("/unreached/export", access.ExportUnreached, c.exportUnreached),
 		post("/unreached/contact", access.RecordContact, c.recordContact),

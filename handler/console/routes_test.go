@@ -24,12 +24,14 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		visitors: {"GET /login", "POST /login", "GET /setup", "POST /setup"},
 		members: {
 			"GET ", "POST /logout", "GET /account", "POST /account", "GET /overview", "GET /pushes", "GET /pushes/:id",
+			"GET /inbox", "GET /inbox/:id", "GET /attachments/:id",
 			"GET /followers", "GET /followers/:id", "GET /followers/:id/record", "GET /views", "GET /views/:id",
 			"GET /reviews", "GET /backcheck", "GET /research", "GET /research/briefs/:id", "GET /jobs",
 		},
 		senders: {
 			"POST /sending/stop", "GET /pushes/new", "POST /pushes/preview", "POST /pushes/test", "POST /pushes",
 			"POST /pushes/:id/pause", "POST /pushes/:id/resume", "POST /pushes/:id/cancel", "POST /pushes/:id/retry",
+			"POST /inbox/:id/reply", "POST /inbox/:id/done",
 			"POST /research/briefs",
 		},
 		operators: {

@@ -82,6 +82,9 @@ var (
 
 	CorrectCustomerID = Action{Name: "client.correct", Scope: Clients, Roles: operators}
 
+	ReplyToFollower   = Action{Name: "conversation.reply", Scope: Push, Roles: senders}
+	CloseConversation = Action{Name: "conversation.done", Scope: Clients, Roles: senders}
+
 	StartBrief     = Action{Name: "brief.start", Scope: Read, Roles: senders}
 	PublishBrief   = Action{Name: "brief.publish", Scope: Push, Roles: overseers}
 	UnpublishBrief = Action{Name: "brief.unpublish", Scope: Push, Roles: overseers}

@@ -30,6 +30,8 @@ const (
 	BriefLine
 	// AccountReply is a welcome, or an answer to a keyword or a button, that the firm's staff wrote.
 	AccountReply
+	// StaffText is a person's reply to one follower. Gate.StaffReply adds the rule on directions.
+	StaffText
 )
 
 // rule is the checks for a Kind, besides those of wording, which all must pass.
@@ -54,6 +56,7 @@ var rules = map[Kind]rule{
 	CallerSummary: {maxLength: 2000, isAdvice: true, facts: pricesTrue},
 	CallerItem:    {maxLength: 500, isAdvice: true, facts: pricesTrue},
 	Correction:    {maxLength: 500, noAdvice: true},
+	StaffText:     {maxLength: 500, facts: pricesTrue},
 	BriefLine:     {maxLength: 20_000, quotesFilings: true},
 	AccountReply:  {maxLength: 2000, isFirmsOwn: true},
 }

@@ -17,6 +17,15 @@ import (
 // liveDrift is how far, in percent, a price may move while a caller's model writes about it.
 const liveDrift = 0.3
 
+// GroundProse returns what to hold a person's prose against in the current slot. It is the only passage.
+func (s *Service) GroundProse(ctx context.Context, text string, mentioned []market.Instrument) (Checks, error) {
+	slot, err := s.CurrentSlot(ctx, Intraday)
+	if err != nil {
+		return Checks{}, err
+	}
+	return s.ground(ctx, &Adopted{Strategy: Strategy{Type: Intraday, Slot: slot, Summary: text}}, nil, mentioned)
+}
+
 // ground looks up the instruments that a caller advises on or mentions, and returns the
 // caller's words with what they are to be held against.
 func (s *Service) ground(

@@ -68,8 +68,8 @@ func (a *App) StockDemoConsole(ctx context.Context, wx *simulator.Server, passwo
 		return demo.Fill(ctx, demo.Desk{
 			DB: then.DB, Calendar: a.calendar, Market: then.Market, Strategies: then.Strategies, Pushes: then.Pushes,
 			Clients: then.Clients, Holdings: then.Holdings, Scorer: then.Scorer, WeChat: wx,
-			TemplateID: a.Config.WeChat.Templates.Strategy.ID,
-			Wall:       wall, Business: then.Business, SpareLastClose: a.Config.Engine() != "rules",
+			TemplateID: a.Config.WeChat.Templates.Strategy.ID, Conversations: then.Conversations,
+			Wall: wall, Business: then.Business, SpareLastClose: a.Config.Engine() != "rules",
 		})
 	})
 }

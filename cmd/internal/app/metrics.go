@@ -52,6 +52,14 @@ func (a *App) gauges(checks []handler.Check) []metrics.Gauge {
 				report(float64(waiting))
 				return err
 			}},
+		{Name: "conversations_waiting", Help: "Conversations that need a person.", Labels: []string{"status"},
+			Read: func(ctx context.Context, report metrics.Report) error {
+				backlog, err := a.Conversations.Backlog(ctx)
+				for status, count := range backlog {
+					report(float64(count), string(status))
+				}
+				return err
+			}},
 		{Name: "quota_messages", Labels: []string{"part"},
 			Help: "Today's template messages: the daily allowance, those used, and those left to pushes.",
 			Read: func(ctx context.Context, report metrics.Report) error {

@@ -184,8 +184,8 @@ func (a *App) wirePushes(context.Context) error {
 		a.Pushes.Followers = a.WeChat
 	}
 	a.Conversations = conversation.New(conversation.Options{
-		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, WeChat: a.WeChat,
-		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall,
+		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, WeChat: a.WeChat, Examiner: a.Advice,
+		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall, Logger: a.Log,
 	})
 	a.Account = a.newAccount()
 	a.Inbox = inbox.New(inbox.Options{

@@ -19,6 +19,7 @@ import (
 type references struct {
 	messages    map[string]model.Message
 	strategies  map[string]*strategy.Strategy
+	replies     map[string]model.StaffReply
 	briefs      map[string]model.Brief
 	views       map[string]model.StrategyView
 	withdrawals map[string]model.Withdrawal
@@ -43,6 +44,7 @@ func readReferences(db *gorm.DB, rows []model.Delivery) (refs references, err er
 		messageIDs, origins = append(messageIDs, row.MessageID), append(origins, row.Origin)
 	}
 	refs.messages = lookUp(&err, db, "id", messageIDs, func(m model.Message) string { return m.ID })
+	refs.replies = lookUp(&err, db, "id", origins, func(r model.StaffReply) string { return r.ID })
 	for _, message := range refs.messages {
 		strategyIDs, briefIDs = append(strategyIDs, message.StrategyID), append(briefIDs, message.BriefID)
 	}
@@ -90,6 +92,7 @@ func (refs references) entry(who *subject, row model.Delivery) Entry {
 		Text:    message.Content, TemplateID: message.TemplateID, AIWritten: message.AIWritten,
 		Strategy: refs.strategies[message.StrategyID], Consents: who.consentsAt(row.OpenID, at),
 	}
+	e.Author = refs.replies[row.Origin].Actor
 	e.Terms = who.termsAt(e.CustomerID, at)
 	if brief, ok := refs.briefs[message.BriefID]; ok {
 		e.Brief, e.Approval = &Brief{ID: brief.ID, Markdown: brief.Markdown}, approvalOf(refs.ofBrief[brief.ID])

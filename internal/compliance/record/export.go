@@ -50,9 +50,15 @@ func (s *Service) Export(ctx context.Context, actor access.Actor, r Request) (sh
 	if err != nil {
 		return sheet.Download{}, err
 	}
-	return sheet.Export[Entry]{
-		Name: "record-" + r.UserID, Title: "服务记录", Columns: tableColumns(), Rows: tableRows,
-		Lists: []sheet.List[Entry]{{Name: "messages", Items: s.period(ctx, who, from, to)}},
+	lists := []sheet.List[Item]{{Items: s.period(ctx, who, from, to, received, sent)}}
+	if format == sheet.JSON {
+		lists = []sheet.List[Item]{
+			{Name: "messages", Items: s.period(ctx, who, from, to, sent)},
+			{Name: "received", Items: s.withFiles(ctx, s.period(ctx, who, from, to, received))},
+		}
+	}
+	return sheet.Export[Item]{
+		Name: "record-" + r.UserID, Title: "服务记录", Columns: tableColumns(), Rows: tableRows, Lists: lists,
 		Heading: Heading{
 			UserID: r.UserID, From: from, To: to, Provider: s.Firm, Bindings: who.bindings,
 			ExportedAt: model.MillisOf(s.Wall.Now()).InShanghai(), AINotice: "ai_written 为 true 的内容由AI生成",
@@ -60,28 +66,48 @@ func (s *Service) Export(ctx context.Context, actor access.Actor, r Request) (sh
 	}.As(format), nil
 }
 
-// period yields the entries of the days in the order of their times.
-// Only their ids are held all at once.
-func (s *Service) period(ctx context.Context, who *subject, from, to market.Date) iter.Seq2[Entry, error] {
+// period yields the items of the days in the order of their times. Only their places are held all at once.
+func (s *Service) period(ctx context.Context, who *subject, from, to market.Date, sides ...side) iter.Seq2[Item, error] {
 	first, last := market.PeriodMillis(from, to)
-	const order = toldAt + ", id"
-	return func(yield func(Entry, error) bool) {
-		inPeriod := who.ledger(s.DB.Read(ctx)).Where(toldAt+" BETWEEN ? AND ?", first, last)
-		ids, err := model.Find[int64](inPeriod.Select("id").Order(order))
-		if err != nil {
-			yield(Entry{}, err)
-			return
-		}
-		for page := range slices.Chunk(ids, pageSize) {
-			entries, err := s.entries(ctx, who, s.DB.Read(ctx).Where("id IN ?", page).Order(order))
+	return func(yield func(Item, error) bool) {
+		var places []place
+		for _, side := range sides {
+			found, err := side.places(who.rows(s.DB.Read(ctx), side).Where(side.at()+" BETWEEN ? AND ?", first, last))
 			if err != nil {
-				yield(Entry{}, err)
+				yield(Item{}, err)
 				return
 			}
-			for _, entry := range entries {
-				if !yield(entry, nil) {
+			places = append(places, found...)
+		}
+		slices.SortFunc(places, place.compare)
+		for page := range slices.Chunk(places, pageSize) {
+			items, err := s.items(ctx, who, page)
+			if err != nil {
+				yield(Item{}, err)
+				return
+			}
+			for _, item := range items {
+				if !yield(item, nil) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// withFiles adds its attachment's data to each item in turn, so that one file is held at a time.
+func (s *Service) withFiles(ctx context.Context, items iter.Seq2[Item, error]) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		for item, err := range items {
+			if err == nil && item.Received.File != nil {
+				var stored model.Attachment
+				stored, err = model.First[model.Attachment](s.DB.Read(ctx).Where("event_key = ?", item.Received.ID))
+				whole := *item.Received
+				whole.File = &File{ContentType: stored.ContentType, SHA256: stored.SHA256, Data: stored.Data}
+				item.Received = &whole
+			}
+			if !yield(item, err) {
+				return
 			}
 		}
 	}

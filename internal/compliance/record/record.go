@@ -1,5 +1,6 @@
 // Package record proves what a client was told: every message with its exact
-// words, what it rested on, who approved it, and the terms then in force.
+// words, what it rested on, who approved it, and the terms then in force. It
+// also holds what they wrote.
 package record
 
 import (
@@ -41,6 +42,8 @@ type Entry struct {
 	Text       string `json:"text"`
 	TemplateID string `json:"template_id,omitempty"`
 	AIWritten  bool   `json:"ai_written"`
+	// Author is the member of staff who wrote it, if it is their reply.
+	Author string `json:"author,omitempty"`
 	// Strategy is what the link showed, and Views what each of its directions rested on.
 	Strategy *strategy.Strategy `json:"strategy,omitempty"`
 	Views    []View             `json:"views,omitempty"`

@@ -11,6 +11,7 @@ import (
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/tabular/sheet"
+	"wxadvisor/model"
 )
 
 func tableColumns() []sheet.Column {
@@ -21,17 +22,37 @@ func tableColumns() []sheet.Column {
 
 // tableRows gives a message a row, followed by a row for each of its
 // suggestions, which keeps every cell far below a spreadsheet's limit.
-func tableRows(e Entry) [][]string {
-	return collect.Map(linesOf(e), func(l line) []string {
+func tableRows(item Item) [][]string {
+	return collect.Map(item.lines(), func(l line) []string {
 		return collect.Map(l.cells(), func(c cell) string { return c.value })
 	})
 }
 
-// line is a row: the message, one suggestion or the brief of an entry.
+// line is a row: the message, one suggestion or the brief of an entry, or what the person wrote.
 type line struct {
 	entry            Entry
 	kind, text, page string
 	view             View
+}
+
+func (item Item) lines() []line {
+	r := item.Received
+	if r == nil {
+		return linesOf(*item.Sent)
+	}
+	attached := r.URL
+	if r.Attachment != "" {
+		attached = string(r.Attachment)
+	}
+	if r.File != nil {
+		attached = r.File.ContentType + " sha256:" + r.File.SHA256
+	}
+	entry := Entry{Time: r.Time, OpenID: r.OpenID, CustomerID: r.CustomerID, Origin: r.ID, Channel: model.Channel(r.Kind)}
+	kind := "留言"
+	if r.IsComplaint {
+		kind = "投诉"
+	}
+	return []line{{entry: entry, kind: kind, text: r.Text, page: attached}}
 }
 
 func linesOf(e Entry) []line {
@@ -103,7 +124,10 @@ type cell struct {
 func (l line) cells() []cell {
 	e, v := l.entry, l.view
 	terms, approval, withdrawal := orZero(e.Terms), orZero(v.Approval), orZero(v.Withdrawal)
-	var label, msgID string
+	var id, label, msgID string
+	if e.ID != 0 {
+		id = strconv.FormatInt(e.ID, 10)
+	}
 	if e.AIWritten {
 		label = "内容由AI生成"
 	}
@@ -111,7 +135,7 @@ func (l line) cells() []cell {
 		msgID = strconv.FormatInt(e.Receipt.MsgID, 10)
 	}
 	return []cell{
-		{"消息编号", 10, strconv.FormatInt(e.ID, 10)}, {"类别", 6, l.kind}, {"时间", 20, stamp(e.Time)},
+		{"消息编号", 10, id}, {"类别", 6, l.kind}, {"时间", 20, stamp(e.Time)},
 		{"客户号", 14, e.CustomerID}, {"openid", 30, e.OpenID}, {"来源", 34, e.Origin},
 		{"渠道", 10, string(e.Channel)}, {"状态", 10, string(e.State)}, {"原因", 14, e.Reason},
 		{"微信消息号", 20, msgID}, {"回执", 14, e.Receipt.Detail}, {"回执时间", 20, stamp(e.Receipt.SettledAt)},
@@ -124,6 +148,7 @@ func (l line) cells() []cell {
 		{"协议编号", 16, terms.Agreement},
 		{"协议生效日", 12, string(terms.AgreementFrom)}, {"协议到期日", 12, string(terms.AgreementUntil)},
 		{"客户风险等级", 14, string(terms.Grade)}, {"测评到期日", 12, string(terms.GradeUntil)}, {"投资顾问", 14, terms.Adviser},
+		{"回复人", 16, e.Author},
 	}
 }
 

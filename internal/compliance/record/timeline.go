@@ -20,21 +20,28 @@ const (
 	toldAt = "(CASE WHEN sent_at > 0 THEN sent_at ELSE created_at END)"
 )
 
-// Timeline returns up to limit entries (200 at most), newest first, with ids
-// below before unless that is zero. A customer id covers each of its openids
-// while it was theirs; an openid covers all that was ever sent to it. An id that
-// names nobody is a fault.NotFound.
-func (s *Service) Timeline(ctx context.Context, userID string, before int64, limit int) ([]Entry, error) {
+// Timeline returns up to limit items (200 at most), newest first, from the one before that whose Cursor
+// is after. Anything else for after gives the newest. A customer id covers each of its openids while it
+// was theirs; an openid covers all that it was ever sent or wrote. What an erased person wrote is left
+// to the export. An id that names nobody is a fault.NotFound.
+func (s *Service) Timeline(ctx context.Context, userID, after string, limit int) ([]Item, error) {
 	who, err := s.subjectOf(ctx, userID)
 	if err != nil {
 		return nil, err
 	}
-	if before <= 0 {
-		before = math.MaxInt64
+	db, last, limit := s.DB.Read(ctx), parsePlace(after), min(max(limit, 1), pageSize)
+	places, err := sent.newestBefore(who.rows(db, sent), last, limit)
+	if err != nil {
+		return nil, err
 	}
-	// "+ 0" keeps a planner from walking the whole ledger in the order of its key.
-	newest := who.ledger(s.DB.Read(ctx)).Where("id + 0 < ?", before).Order("id + 0 DESC")
-	return s.entries(ctx, who, newest.Limit(min(max(limit, 1), pageSize)))
+	written, err := received.newestBefore(who.rows(db, received).Where("archived = ?", false).
+		Where("NOT EXISTS (SELECT 1 FROM erasures WHERE user_id = ?)", userID), last, limit)
+	if err != nil {
+		return nil, err
+	}
+	places = append(places, written...)
+	slices.SortFunc(places, func(a, b place) int { return b.compare(a) })
+	return s.items(ctx, who, places[:min(len(places), limit)])
 }
 
 // subject is whose record is read, with the histories that explain it.
@@ -72,8 +79,8 @@ func (s *Service) subjectOf(ctx context.Context, userID string) (*subject, error
 	return who, err
 }
 
-// ledger selects the subject's rows. A push to a customer who has no follower is filed under the customer id.
-func (who *subject) ledger(db *gorm.DB) *gorm.DB {
+// rows selects the subject's rows of one side. A push to a customer who has no follower is filed under the customer id.
+func (who *subject) rows(db *gorm.DB, of side) *gorm.DB {
 	theirs := db.Where("openid = ?", who.id)
 	if who.isCustomer {
 		for _, binding := range who.bindings {
@@ -84,8 +91,11 @@ func (who *subject) ledger(db *gorm.DB) *gorm.DB {
 			if until == 0 {
 				until = math.MaxInt64
 			}
-			theirs = theirs.Or("openid = ? AND "+toldAt+" >= ? AND "+toldAt+" < ?", binding.OpenID, from, until)
+			theirs = theirs.Or("openid = ? AND "+of.at()+" >= ? AND "+of.at()+" < ?", binding.OpenID, from, until)
 		}
+	}
+	if of == received {
+		return db.Model(&model.FollowerMessage{}).Where(theirs)
 	}
 	return db.Model(&model.Delivery{}).Where(theirs).Where("channel <> ?", model.ChannelRobot)
 }

@@ -7,12 +7,14 @@ package conversation
 
 import (
 	"context"
+	"log/slog"
 	"strings"
 	"time"
 
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/compliance"
+	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
@@ -31,14 +33,16 @@ const (
 
 // Options are the parts and settings of a Service.
 type Options struct {
-	DB     *model.DB
-	Jobs   *jobs.Store
-	Gate   *compliance.Gate
-	Outbox *delivery.Outbox
-	WeChat *wechat.Client
+	DB       *model.DB
+	Jobs     *jobs.Store
+	Gate     *compliance.Gate
+	Outbox   *delivery.Outbox
+	WeChat   *wechat.Client
+	Examiner Examiner
 	// ConsoleURL is the console's list of conversations, under which each has its page.
 	ConsoleURL string
 	Wall       clock.Clock
+	Logger     *slog.Logger
 }
 
 // Service keeps conversations. It is safe for concurrent use.
@@ -46,6 +50,13 @@ type Service struct{ Options }
 
 // New returns a Service.
 func New(options Options) *Service { return &Service{options} }
+
+// Handlers returns the handlers of the jobs that download attachments and send staff's replies.
+func (s *Service) Handlers() []jobs.Handler {
+	return []jobs.Handler{downloadJob.Handle(s.download), sendJob.Handle(s.send)}
+}
+
+func (s *Service) audit() audit.Log { return audit.Log{DB: s.DB, Wall: s.Wall} }
 
 // Recent returns what was made of a follower's messages from since until just
 // before before, newest first, and at most 10.
@@ -64,10 +75,13 @@ func (s *Service) IsWithStaff(ctx context.Context, openid string) (bool, error) 
 	return c.Urgency > model.Settled || c.RepliedAt > model.MillisOf(s.Wall.Now().Add(-staffStay)), err
 }
 
-// Erase ends the conversations of those ids that are openids. Their messages
-// stay for the record alone, even if they write again.
+// Erase ends the conversations of those ids that are openids, and the replies that wait for
+// them. Their messages stay for the record alone, even if they write again.
 func Erase(tx *model.Tx, userIDs ...string) error {
 	if err := tx.Delete(&model.Conversation{}, "openid IN ?", userIDs).Error; err != nil {
+		return err
+	}
+	if err := tx.Model(&model.StaffReply{}).Where("openid IN ?", userIDs).Update("refusal", refusalErased).Error; err != nil {
 		return err
 	}
 	return tx.Model(&model.FollowerMessage{}).Where("openid IN ?", userIDs).Update("archived", true).Error

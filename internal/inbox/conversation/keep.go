@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"wxadvisor/internal/follower"
@@ -13,8 +14,11 @@ import (
 	"wxadvisor/wechat"
 )
 
-// maxText is the most characters that are kept of a message, several times what WeChat lets anyone type.
-const maxText = 10_000
+// The most characters that are kept of a message's text, and of a link's address.
+const (
+	maxText = 10_000
+	maxURL  = 2000
+)
 
 // Incoming is a message that a follower wrote.
 type Incoming struct {
@@ -47,6 +51,9 @@ func (s *Service) Keep(tx *model.Tx, messages ...Incoming) error {
 	if err := archiveErased(tx, rows); err != nil {
 		return err
 	}
+	if err := s.planDownloads(tx, messages, rows); err != nil {
+		return err
+	}
 	if err := insert(tx, rows); err != nil {
 		return fmt.Errorf("keep messages: %w", err)
 	}
@@ -60,9 +67,11 @@ func (m Incoming) contact() follower.Contact {
 
 func (m Incoming) row() model.FollowerMessage {
 	e := m.Event
+	texts := []string{e.Content, e.Recognition, e.Title, e.Description, e.Label} // a kind has one or two of them
+	texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 	row := model.FollowerMessage{
 		EventKey: m.Key, OpenID: e.From, Kind: model.Storable(e.MsgType, 32), At: model.MillisOf(m.At),
-		Content: model.Storable(cmp.Or(e.Content, e.Recognition), maxText),
+		Content: model.Storable(strings.Join(texts, "\n"), maxText), URL: model.Storable(e.URL, maxURL),
 	}
 	m.applyTo(&row)
 	return row

@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/inbox"
+	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/push"
@@ -64,11 +65,12 @@ func Quarantine(ctx context.Context, db *model.DB, wall clock.Clock, source stri
 }
 
 func endSending(ctx context.Context, db *model.DB, tx *model.Tx, now time.Time) (ended Interrupted, err error) {
-	owed, err := inbox.OwedReplies(tx)
-	if err != nil {
+	answers, answersErr := inbox.OwedReplies(tx)
+	byStaff, staffErr := conversation.OwedReplies(tx)
+	if err := cmp.Or(answersErr, staffErr); err != nil {
 		return ended, err
 	}
-	if ended.Messages, err = delivery.StopAfterRestore(tx, now, owed); err != nil {
+	if ended.Messages, err = delivery.StopAfterRestore(tx, now, append(answers, byStaff...)); err != nil {
 		return ended, err
 	}
 	if ended.Interrupted, err = push.CancelAfterRestore(ctx, db, tx, now); err != nil {
@@ -81,7 +83,7 @@ func endSending(ctx context.Context, db *model.DB, tx *model.Tx, now time.Time) 
 	}
 	ended.Pushes, ended.Corrections = ended.Pushes+int64(unstarted), ended.Corrections+int64(unstarted)
 	// The kinds that stay are named, so that a kind added later is ended and sends nothing.
-	return ended, jobs.EndAllBut(tx, now, append(inbox.EventKinds(), briefKind)...)
+	return ended, jobs.EndAllBut(tx, now, append(inbox.EventKinds(), briefKind, conversation.DownloadKind)...)
 }
 
 // RestoredAt returns the wall time of the last Quarantine, or the zero time. What

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/portfolio"
@@ -40,6 +41,8 @@ type Desk struct {
 	Scorer     *backcheck.Scorer
 	WeChat     *simulator.Server
 	TemplateID string
+
+	Conversations *conversation.Service
 	// Wall is the services' own, frozen at the present. Fill sets it back, which moves Business too.
 	Wall     *clock.Shifted
 	Business clock.Clock
@@ -87,6 +90,9 @@ func Fill(ctx context.Context, desk Desk) error {
 		}
 	}
 	f.Wall.Set(f.now)
+	if err := f.converse(ctx); err != nil {
+		return fmt.Errorf("conversations: %w", err)
+	}
 	return f.Scorer.ScoreDue(ctx)
 }
 

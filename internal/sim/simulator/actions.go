@@ -151,7 +151,7 @@ func (s *Server) apply(c Callback) {
 		return
 	}
 	if c.MsgType != typeEvent {
-		chat.afterMessage.open(at, 48*time.Hour, 5, s.opts.AllowancesAdd)
+		chat.noteMessage(at, s.opts.AllowancesAdd)
 		return
 	}
 	switch c.Event {

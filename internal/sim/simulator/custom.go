@@ -21,6 +21,9 @@ func (w *window) open(at time.Time, length time.Duration, allowance int, add boo
 	*w = window{closes, allowance}
 }
 
+// noteMessage opens the window that follows a person's message.
+func (c *chat) noteMessage(at time.Time, add bool) { c.afterMessage.open(at, 48*time.Hour, 5, add) }
+
 // spend takes one message from an open window, trying the short one first.
 func (c *chat) spend(now time.Time) *status {
 	open := false

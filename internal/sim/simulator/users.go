@@ -16,6 +16,9 @@ type User struct {
 	RefusesTemplates bool   `json:"refuses_templates,omitempty"` // the send fails with 43101
 	BlocksTemplates  bool   `json:"blocks_templates,omitempty"`  // errcode 0, then "failed:user block"
 	ReceiptStatus    string `json:"receipt_status,omitempty"`    // unless "success", templates do not arrive
+
+	// WroteAt, if set, opens the reply window that a message at that time would have.
+	WroteAt time.Time `json:"wrote_at,omitzero"`
 }
 
 // Reasons in the list of the unreached.
@@ -75,6 +78,9 @@ func (s *Server) AddUsers(users ...User) {
 		}
 		u.following, u.refuses = given.Following, given.RefusesTemplates
 		u.receiptStatus = given.ReceiptStatus
+		if !given.WroteAt.IsZero() {
+			u.openChat().noteMessage(given.WroteAt, s.opts.AllowancesAdd)
+		}
 		if given.BlocksTemplates {
 			u.receiptStatus = cmp.Or(given.ReceiptStatus, statusBlocked)
 		}

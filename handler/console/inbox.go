@@ -1,0 +1,71 @@
+package console
+
+import (
+	"net/url"
+	"strconv"
+
+	"wxadvisor/handler/web"
+	"wxadvisor/internal/compliance"
+	"wxadvisor/internal/inbox/conversation"
+	"wxadvisor/internal/platform/fault"
+	"wxadvisor/model"
+)
+
+func (c *console) inboxPage(r *request) error {
+	listing, err := c.Conversations.List(r.ctx, conversation.ListQuery{After: r.value("after")})
+	return r.show("inbox", listing, err)
+}
+
+type conversationData struct {
+	personData
+	Thread conversation.Thread
+	// Key stays with the form, so that however often it is submitted, it is sent once.
+	Key                  string
+	Signature            string
+	Allowance, MaxLength int
+}
+
+// showConversation draws the conversation, under the refusal of a form if cause is one.
+func (c *console) showConversation(r *request, cause error) (err error) {
+	data := conversationData{
+		Key: model.NewID(), Signature: c.Firm.Signature(r.actor().Name()),
+		Allowance: conversation.Allowance, MaxLength: compliance.StaffText.MaxLength(),
+	}
+	if cause != nil && fault.Of(cause) == nil { // it may have been stored, so a second try must be a repeat
+		c.Logger.ErrorContext(r.ctx, "console request failed", "route", r.gin.FullPath(), "error", cause)
+		data.Key = r.value("key")
+		cause = r.invalid("服务出错，请再提交一次，不会重复发送。", "Something went wrong. Submit it again: it will not be sent twice.")
+	}
+	query := conversation.ThreadQuery{UserID: r.param("id"), After: r.value("after")}
+	if data.Thread, err = c.Conversations.Thread(r.ctx, query); err != nil {
+		return err
+	}
+	if data.personData, err = c.person(r); err != nil {
+		return err
+	}
+	return r.showForm("conversation", data, cause)
+}
+
+func (c *console) conversationPage(r *request) error { return c.showConversation(r, nil) }
+
+func (c *console) replyToFollower(r *request) error {
+	reply := conversation.Reply{UserID: r.param("id"), Text: r.value("text"), Key: r.value("key")}
+	if _, err := c.Conversations.Reply(r.ctx, r.actor(), reply); err != nil {
+		return c.showConversation(r, err)
+	}
+	return r.redirect("/inbox/"+url.PathEscape(reply.UserID), r.t("回复已提交。", "The reply has been accepted."))
+}
+
+func (c *console) markDone(r *request) error {
+	written, _ := strconv.Atoi(r.value("written")) // zero is refused
+	err := c.Conversations.MarkDone(r.ctx, r.actor(), conversation.Done{UserID: r.param("id"), Written: written})
+	return r.finish(err, "/inbox", r.t("已标记完成。", "Marked done."))
+}
+
+func (c *console) attachment(r *request) error {
+	file, err := c.Conversations.Attachment(r.ctx, r.param("id"))
+	if err != nil {
+		return err
+	}
+	return web.ServeAttachment(r.gin, file)
+}
