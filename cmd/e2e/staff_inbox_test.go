@@ -254,7 +254,8 @@ func TestInboxInABrowser(t *testing.T) {
 	require.NoError(t, d.process().WithApp(t.Context(), func(a *app.App) error { return a.StockDemoConsole(t.Context(), d.wx, staffPassword) }))
 	browser := d.serve().browseAs(access.Operator)
 	const openid = "oSimulated0002"
-	d.keepMessages(openid, conversation.Understanding{NeedsStaff: true}, d.mediaEvent("image", "image/png", greyPicture(t)),
+	d.keepMessages(openid, conversation.Understanding{NeedsStaff: true}, d.mediaEvent("image", "image/png", greyPicture(t)))
+	d.keepMessages("oSimulated0041", conversation.Understanding{},
 		wechat.Event{MsgType: "link", Title: "扣费通知", URL: "https://example.com/" + strings.Repeat("a", 90)})
 	d.awaitDownloads()
 	step := func(page string, actions ...chromedp.Action[chromedp.Void]) {
@@ -271,5 +272,6 @@ func TestInboxInABrowser(t *testing.T) {
 	assert.Equal(t, 160, width)
 	assert.Contains(t, d.messages(openid, 1)[0].Text, "马上核对")
 	step("inbox-done", chromedp.Click(chromedp.CSS("#mark-done")), chromedp.WaitVisible(chromedp.Search(`//nav//span[. = "4"]`)))
+	step("conversation-link", chromedp.Navigate(d.url+"/console/inbox/oSimulated0041"), chromedp.WaitVisible(chromedp.CSS(".bubble code")))
 	step("conversation-closed", chromedp.Navigate(d.url+"/console/inbox/SIM-0006?lang=en"), chromedp.WaitVisible(chromedp.CSS("form:not(:has(textarea)) #window")))
 }

@@ -67,7 +67,9 @@ func (s *Service) Export(ctx context.Context, actor access.Actor, r Request) (sh
 }
 
 // period yields the items of the days in the order of their times. Only their places are held all at once.
-func (s *Service) period(ctx context.Context, who *subject, from, to market.Date, sides ...side) iter.Seq2[Item, error] {
+func (s *Service) period(
+	ctx context.Context, who *subject, from, to market.Date, sides ...side,
+) iter.Seq2[Item, error] {
 	first, last := market.PeriodMillis(from, to)
 	return func(yield func(Item, error) bool) {
 		var places []place

@@ -89,7 +89,8 @@ func (s *Service) download(ctx context.Context, lease *jobs.Lease, d download) e
 	}
 	sum := sha256.Sum256(media.Data)
 	return lease.Write(ctx, func(tx *model.Tx) error {
-		pending := tx.Model(&model.FollowerMessage{}).Where("event_key = ? AND attachment = ?", d.Key, model.AttachmentPending)
+		pending := tx.Model(&model.FollowerMessage{}).
+			Where("event_key = ? AND attachment = ?", d.Key, model.AttachmentPending)
 		if settled := pending.Update("attachment", state); settled.RowsAffected == 0 || state != model.AttachmentKept {
 			return settled.Error
 		}

@@ -72,7 +72,11 @@ func (s *Service) Recent(ctx context.Context, openid string, since, before time.
 // in the last 48 hours, and nobody has marked it done.
 func (s *Service) IsWithStaff(ctx context.Context, openid string) (bool, error) {
 	c, err := find(s.DB.Read(ctx), openid)
-	return c.Urgency > model.Settled || c.RepliedAt > model.MillisOf(s.Wall.Now().Add(-staffStay)), err
+	return s.isWithStaff(c), err
+}
+
+func (s *Service) isWithStaff(c model.Conversation) bool {
+	return c.Urgency > model.Settled || c.RepliedAt > model.MillisOf(s.Wall.Now().Add(-staffStay))
 }
 
 // Erase ends the conversations of those ids that are openids, and the replies that wait for
@@ -81,7 +85,8 @@ func Erase(tx *model.Tx, userIDs ...string) error {
 	if err := tx.Delete(&model.Conversation{}, "openid IN ?", userIDs).Error; err != nil {
 		return err
 	}
-	if err := tx.Model(&model.StaffReply{}).Where("openid IN ?", userIDs).Update("refusal", refusalErased).Error; err != nil {
+	replies := tx.Model(&model.StaffReply{}).Where("openid IN ?", userIDs)
+	if err := replies.Update("refusal", refusalErased).Error; err != nil {
 		return err
 	}
 	return tx.Model(&model.FollowerMessage{}).Where("openid IN ?", userIDs).Update("archived", true).Error

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -200,6 +201,39 @@ func TestPagesListEveryConversationOnceInOrder(t *testing.T) {
 		assert.Equal(t, 15, capped)
 		_, err = d.List(t.Context(), ListQuery{After: "9.1.oA"})
 		assert.True(t, fault.Invalid.Is(err))
+	})
+}
+
+func TestAThreadPagesThroughBothSides(t *testing.T) {
+	eachDesk(t, func(t *testing.T, d desk) {
+		var want []string
+		send := func(origin, text string) {
+			now, id := model.MillisOf(d.clock.Now()), model.NewID()
+			require.NoError(t, d.DB.Write(t.Context(), func(tx *model.Tx) error {
+				row := model.Delivery{Origin: origin, OpenID: "oA", Channel: model.ChannelText, State: model.Delivered, MessageID: id, CreatedAt: now}
+				return errors.Join(tx.Create(&model.Message{ID: id, Content: text}).Error, tx.Create(&row).Error)
+			}))
+		}
+		for i := range threadPage + 2 {
+			asked := d.write("oA", fmt.Sprint("问", i), answered)
+			send(asked.Key, fmt.Sprint("答", i))
+			send(asked.Key+"/2", fmt.Sprint("续", i))
+			send(model.NewID(), "a push")
+			d.clock.Advance(time.Second)
+			reply := model.StaffReply{ID: model.NewID(), OpenID: "oA", Content: fmt.Sprint("人", i), CreatedAt: model.MillisOf(d.clock.Now())}
+			require.NoError(t, d.DB.Write(t.Context(), func(tx *model.Tx) error { return tx.Create(&reply).Error }))
+			want = append(want, fmt.Sprint("问", i), fmt.Sprint("答", i), fmt.Sprint("续", i), reply.Content)
+		}
+		latest := d.thread("oA")
+		earlier, err := d.Thread(t.Context(), ThreadQuery{UserID: "oA", After: latest.Next})
+		require.NoError(t, err)
+		assert.Empty(t, earlier.Next)
+		assert.Equal(t, want, collect.Map(append(earlier.Turns, latest.Turns...), func(turn Turn) string {
+			if turn.Message != nil {
+				return turn.Message.Text
+			}
+			return turn.Answer.Text
+		}))
 	})
 }
 

@@ -29,6 +29,8 @@ type Summary struct {
 	Latest     Message   `json:"latest"`
 	// TimeLeft is until ReplyUntil, and zero after it.
 	TimeLeft time.Duration `json:"-"`
+	// WithStaff is Service.IsWithStaff, which marking it done ends.
+	WithStaff bool `json:"-"`
 }
 
 // ListQuery names a page of conversations.
@@ -97,7 +99,7 @@ func (s *Service) summarise(db *gorm.DB, rows []model.Conversation) ([]Summary, 
 		summary := Summary{
 			OpenID: c.OpenID, Status: statuses[c.Urgency], Written: int(c.Written), Answered: c.RepliedAt >= c.LastAt,
 			ReplyUntil: person.ReplyUntil.InShanghai(), Latest: MessageOf(latest[c.OpenID]),
-			TimeLeft: max(person.ReplyUntil.Time().Sub(s.Wall.Now()), 0),
+			TimeLeft: max(person.ReplyUntil.Time().Sub(s.Wall.Now()), 0), WithStaff: s.isWithStaff(c),
 		}
 		if person.CustomerID != nil {
 			summary.CustomerID = *person.CustomerID
@@ -109,7 +111,8 @@ func (s *Service) summarise(db *gorm.DB, rows []model.Conversation) ([]Summary, 
 // CountOpen counts the conversations that need a person, up to most.
 func (s *Service) CountOpen(ctx context.Context, most int) (int, error) {
 	db := s.DB.Read(ctx)
-	return model.Count(db.Table("(?) AS found", listed(db).Select("openid").Where("urgency > ?", model.Settled).Limit(most)))
+	open := listed(db).Select("openid").Where("urgency > ?", model.Settled).Limit(most)
+	return model.Count(db.Table("(?) AS found", open))
 }
 
 // Backlog counts the conversations that need a person, by status.

@@ -33,7 +33,7 @@ type Message struct {
 
 	Intent      string          `json:"intent"`
 	Symbols     []market.Symbol `json:"symbols,omitempty"`
-	NeedsStaff  bool            `json:"needs_staff" doc:"Whether it called for a person. Marking it done does not change this."`
+	NeedsStaff  bool            `json:"needs_staff" doc:"Whether it called for a person, even if that is done."`
 	IsComplaint bool            `json:"is_complaint"`
 }
 
@@ -86,7 +86,9 @@ func (s *Service) identify(ctx context.Context, userID string) (follower.Identit
 func pageSize(limit int) int { return min(cmp.Or(max(limit, 0), defaultPage), maxPage) }
 
 // pageOfMessages returns up to size messages, newest first, from the one before that with the id after.
-func pageOfMessages(db *gorm.DB, openid, after string, size int) (rows []model.FollowerMessage, next string, err error) {
+func pageOfMessages(
+	db *gorm.DB, openid, after string, size int,
+) (rows []model.FollowerMessage, next string, err error) {
 	query := inUse(db, openid).Order("at DESC, id DESC").Limit(size + 1)
 	if after != "" {
 		last, err := model.First[model.FollowerMessage](inUse(db, openid).Where("event_key = ?", model.Storable(after, 64)))

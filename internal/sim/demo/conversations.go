@@ -22,6 +22,7 @@ type exchange struct {
 
 var (
 	unanswered = conversation.Understanding{Intent: "other", NeedsStaff: true}
+	complaint  = conversation.Understanding{Intent: conversation.IntentHuman, IsComplaint: true}
 	exchanges  = []exchange{
 		{6, 60 * time.Hour, "请问服务协议可以开发票吗", "", unanswered},
 		{4, 26 * time.Hour, "风险测评快到期了，在哪里重新做", "您好，您的投资顾问今天会把测评问卷发给您。", unanswered},
@@ -29,7 +30,7 @@ var (
 		{41, 5 * time.Hour, "怎么成为你们的签约客户", "", unanswered},
 		{3, 3 * time.Hour, "转人工，我想换一位顾问", "您好，已为您登记。方便说说原因吗？", conversation.Understanding{Intent: conversation.IntentHuman}},
 		{3, 2 * time.Hour, "希望找一位更熟悉指数基金的", "", unanswered},
-		{2, 40 * time.Minute, "我要投诉，这个月的服务费扣了两次", "", conversation.Understanding{Intent: conversation.IntentHuman, IsComplaint: true}},
+		{2, 40 * time.Minute, "我要投诉，这个月的服务费扣了两次", "", complaint},
 	}
 )
 
