@@ -12,7 +12,8 @@ func (s *Server) addMarketReviewTool() {
 	add(s, tool{
 		name: "get_market_review", title: "Market review",
 		action: access.ReadResearch, effects: readsOutside,
-		description: "How the whole A-share market did on one day: the main indices, turnover, how many stocks rose and fell, and the best and worst sectors, each with its source and time. " +
+		description: "How the whole A-share market did on one day: the main indices, turnover, " +
+			"how many stocks rose and fell, and the best and worst sectors, each with its source and time. " +
 			"A part that no source has for that day is absent. For one instrument use get_etf_quote.",
 	}, s.marketReview)
 }
@@ -33,7 +34,8 @@ func (s *Server) marketReview(ctx context.Context, args marketReviewArgs) (revie
 	}
 	switch {
 	case errors.Is(err, market.ErrNoSuchClose):
-		return review, badArgument("date", "%s is not a completed trading day of the last %d days", day, market.ReviewDays)
+		return review, badArgument("date",
+			"%s is not a completed trading day of the last %d days", day, market.ReviewDays)
 	case errors.Is(err, market.ErrUnavailable):
 		return review, errMarketUnavailable
 	}

@@ -97,7 +97,8 @@ func (s *Service) admit(ctx context.Context, p partRequest, source Source, at *t
 	}
 	*at = at.Truncate(time.Second)
 	if flaw == nil && (!areConcurrent(*at, p.indexTime) || p.closed && at.Before(p.day.CloseTime())) {
-		flaw = fmt.Errorf("its time is %s, and the indices' is %s", at.Format(time.DateTime), p.indexTime.Format(time.DateTime))
+		flaw = fmt.Errorf("its time is %s, and the indices' is %s",
+			at.Format(time.DateTime), p.indexTime.Format(time.DateTime))
 	}
 	if flaw != nil {
 		s.log.Warn("a part of the market review is left out", "source", source.Name(), "error", flaw)

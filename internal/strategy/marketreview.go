@@ -126,7 +126,8 @@ func (s *Service) storeMarketReview(ctx context.Context, r market.Review) (*mark
 	content, err := json.Marshal(r)
 	if err == nil {
 		err = s.store.db.Write(ctx, func(tx *model.Tx) error {
-			_, err := tx.InsertMissing(&model.MarketReview{ID: marketReviewID(r.Date, r.Simulated), Content: string(content)})
+			row := model.MarketReview{ID: marketReviewID(r.Date, r.Simulated), Content: string(content)}
+			_, err := tx.InsertMissing(&row)
 			return err
 		})
 	}

@@ -89,7 +89,8 @@ func (f figure) orZero() float64 {
 // Sectors implements market.SectorSource, with a request for each end of the ranking.
 func (s *Source) Sectors(ctx context.Context, _ market.Session, _ market.Date) (market.Sectors, error) {
 	return feed.BothEnds("1", "0", func(order string) (sectors []market.Sector, err error) {
-		rows, err := feed.Fetch(ctx, s.quotes, fmt.Sprintf(sectorsPath, sectorsPerPage, order), parseReviewRows[sectorRow])
+		path := fmt.Sprintf(sectorsPath, sectorsPerPage, order)
+		rows, err := feed.Fetch(ctx, s.quotes, path, parseReviewRows[sectorRow])
 		for _, row := range rows {
 			if row.Percent == "" { // none of its stocks has traded
 				continue

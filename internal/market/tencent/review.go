@@ -29,7 +29,8 @@ const (
 // Totals implements market.TotalsSource. The counts have no time, and take that of the indices in the same reply.
 func (s *Source) Totals(ctx context.Context, at market.Session, _ market.Date) (market.Totals, error) {
 	keys := feed.Keys(feed.ExchangeIndices, "")
-	variables, err := feed.Fetch(ctx, s.quotes, "/q="+strings.Join(slices.Concat(keys, breadthKeys), ","), feed.Variables)
+	path := "/q=" + strings.Join(slices.Concat(keys, breadthKeys), ",")
+	variables, err := feed.Fetch(ctx, s.quotes, path, feed.Variables)
 	if err != nil {
 		return market.Totals{}, err
 	}
