@@ -165,6 +165,9 @@ func (d *desk) plantHostileText() (ids []string) {
 		)
 	}))
 	d.store(
+		&model.AccountMedia{Digest: "hostile", MediaID: view, ContentType: "image/png", Data: []byte(hostile("picture"))},
+		&model.AccountRule{ID: view, Kind: "keyword", Version: 1, Content: fmt.Sprintf(
+			`{"name": %[1]q, "equal": [%[1]q], "replies": [{"text": %[1]q}, {"image": %[1]q}, {"card": {"title": %[1]q}}]}`, hostile("rule"))},
 		&model.Review{ID: view, State: model.ReviewPending, Submitter: hostile("submitter"), Announced: true, CreatedAt: now},
 		&model.Job{ID: hostile("job"), Queue: "background", Kind: "reply", State: model.JobDead, LastError: hostile("error")},
 	)
@@ -215,7 +218,7 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 			inspect(link, body)
 		}
 	}
-	for _, source := range []string{"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "error", "query", "title", "url", "kind"} {
+	for _, source := range []string{"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "rule", "error", "query", "title", "url", "kind"} {
 		assert.True(t, strings.Contains(shown.String(), hostile(source)), "no page shows the hostile %s", source)
 	}
 }

@@ -59,7 +59,7 @@ func TestDoctorPassesAWorkingInstallationAndLeavesNoTrace(t *testing.T) {
 
 		found := d.diagnose()
 		for _, check := range []string{
-			"database", "workers", "sending", "redis", "credentials", "allow-list", "template", "menu", "quota", "sign-in",
+			"database", "workers", "sending", "redis", "credentials", "allow-list", "template", "menu", "quota", "import", "sign-in",
 			"callback", "calendar", "market simulated", "watchlist", "engine",
 		} {
 			found.expect(t, check, doctor.OK, "")
@@ -71,7 +71,7 @@ func TestDoctorPassesAWorkingInstallationAndLeavesNoTrace(t *testing.T) {
 		assert.Zero(t, after.ForcedRefreshes)
 		for path, calls := range after.Calls {
 			if calls != before.Calls[path] {
-				assert.Contains(t, []string{simulator.PathStableToken, simulator.PathMenuGet, simulator.PathTemplateList, simulator.PathQuota, simulator.PathSignIn}, path)
+				assert.Contains(t, []string{simulator.PathStableToken, simulator.PathMenuGet, simulator.PathSelfMenu, simulator.PathAutoReplies, simulator.PathTags, simulator.PathTemplateList, simulator.PathQuota, simulator.PathSignIn}, path)
 			}
 		}
 		for _, table := range []any{&model.Delivery{}, &model.StrategyView{}, &model.Follower{}, &model.Job{}} {

@@ -65,6 +65,13 @@ func (c *console) routes() []route {
 		post("/reviews/:id/edit", access.EditReview, c.editReview),
 		post("/reviews/:id/reject", access.RejectReview, c.rejectReview),
 
+		get("/replies", access.ReadConsole, c.repliesPage),
+		get("/replies/new", access.SaveReply, c.newReplyPage),
+		get("/replies/media/:id", access.ReadConsole, c.replyMedia),
+		get("/replies/:id", access.ReadConsole, c.replyPage),
+		post("/replies/:id", access.SaveReply, c.saveReply).limited(maxReplyForm),
+		post("/replies/:id/delete", access.DeleteReply, c.deleteReply),
+
 		get("/backcheck", access.ReadConsole, c.backcheckPage),
 
 		get("/research", access.ReadConsole, c.researchPage),

@@ -26,7 +26,9 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"GET ", "POST /logout", "GET /account", "POST /account", "GET /overview", "GET /pushes", "GET /pushes/:id",
 			"GET /inbox", "GET /inbox/:id", "GET /attachments/:id",
 			"GET /followers", "GET /followers/:id", "GET /followers/:id/record", "GET /views", "GET /views/:id",
-			"GET /reviews", "GET /backcheck", "GET /research", "GET /research/briefs/:id", "GET /jobs",
+			"GET /reviews",
+			"GET /replies", "GET /replies/media/:id", "GET /replies/:id",
+			"GET /backcheck", "GET /research", "GET /research/briefs/:id", "GET /jobs",
 		},
 		senders: {
 			"POST /sending/stop", "GET /pushes/new", "POST /pushes/preview", "POST /pushes/test", "POST /pushes",
@@ -37,7 +39,8 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		operators: {
 			"POST /unreached/contact", "POST /followers", "POST /followers/:id/terms", "POST /followers/:id/invite",
 			"POST /followers/:id/correct",
-			"POST /followers/:id/holdings/preview", "POST /followers/:id/holdings", "POST /jobs/retry",
+			"POST /followers/:id/holdings/preview", "POST /followers/:id/holdings",
+			"GET /replies/new", "POST /replies/:id", "POST /replies/:id/delete", "POST /jobs/retry",
 		},
 		overseers: {
 			"POST /sending/resume", "GET /views/:id/withdraw", "POST /views/:id/withdraw",

@@ -54,7 +54,7 @@ func (r *reading) menu(ctx context.Context) (m menuReading, err error) {
 	}
 	m.found = len(leaves(r.theirs(plain, ours)))
 	switch {
-	case m.found == 0, wechat.SameMenu(plain, m.Made), !live.IsOpen && len(m.Earlier) > 0:
+	case m.found == 0, m.madeByUs(plain, ours), !live.IsOpen && len(m.Earlier) > 0:
 		return m, nil
 	case r.DB == nil:
 		return m, ErrNeedsDatabase
@@ -66,6 +66,13 @@ func (r *reading) menu(ctx context.Context) (m menuReading, err error) {
 	}
 	m.Theirs, m.IsClosed, m.isNew = r.theirs(m.Earlier, ours), !live.IsOpen, true
 	return m, nil
+}
+
+// madeByUs reports whether a push or a restore made the menu, even one that failed to record it.
+func (m menus) madeByUs(menu, ours []wechat.Button) bool {
+	others, own := prune(menu, isAmong(ours))
+	unknown, _ := prune(others, isAmong(m.Earlier))
+	return wechat.SameMenu(menu, m.Made) || len(own) > 0 && len(unknown) == 0
 }
 
 func (m menuReading) save(tx *model.Tx) error {

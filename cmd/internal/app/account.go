@@ -1,17 +1,21 @@
 package app
 
 import (
+	"context"
 	"slices"
 
 	"wxadvisor/internal/account"
 	"wxadvisor/internal/inbox"
+	"wxadvisor/internal/inbox/intent"
+	"wxadvisor/internal/ops/doctor"
 	"wxadvisor/wechat"
 )
 
 // AccountOptions returns what the account's service needs besides a database and the gate.
 func (e *Env) AccountOptions(client *wechat.Client) account.Options {
 	isCommand := func(text string) bool {
-		return slices.Contains(inbox.MenuKeys(), text)
+		_, isStop := intent.Stop(text)
+		return isStop || slices.Contains(inbox.MenuKeys(), text)
 	}
 	return account.Options{
 		WeChat: client, Menu: e.Config.WeChat.Menu, MenuKeys: inbox.MenuKeys(), IsCommand: isCommand, Wall: e.Wall,
@@ -22,4 +26,11 @@ func (a *App) newAccount() *account.Service {
 	options := a.AccountOptions(a.WeChat)
 	options.DB, options.Gate = a.DB, a.Gate
 	return account.New(options)
+}
+
+func (e *Env) takeoverCheck(wx *doctor.Account, database doctor.Database) doctor.Check {
+	return wx.Takeover(
+		func(ctx context.Context) bool { return database.Setting(ctx, account.ImportSetting) != "" },
+		account.New(e.AccountOptions(wx.Client)).Importable,
+	)
 }

@@ -11,7 +11,9 @@ import (
 	"wxadvisor/configs"
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
+	"wxadvisor/internal/account"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/sim/demo"
 	"wxadvisor/internal/sim/simulator"
@@ -45,6 +47,19 @@ func (a *App) StockDemoLibrary(ctx context.Context) error {
 		return err
 	}
 	_, err = a.Briefs.Publish(ctx, actor, brief.ID)
+	return err
+}
+
+// TakeOverDemoAccount imports what the simulated account has, and adds our buttons to its menu.
+func (a *App) TakeOverDemoAccount(ctx context.Context) error {
+	actor := access.System("demo")
+	if _, err := a.Account.Import(ctx, actor); err != nil {
+		return err
+	}
+	_, err := a.Account.PushMenu(ctx, actor, account.MenuRequest{})
+	if fault.Refused.Is(err) { // the configured menu leaves no room for the invented buttons
+		return a.WeChat.CreateMenu(ctx, a.Config.WeChat.Menu)
+	}
 	return err
 }
 

@@ -81,7 +81,7 @@ func (e *Env) accountChecks(database doctor.Database) []doctor.Check {
 		// A simulator shows its refusals to any caller.
 		return configs.IsLoopback(settings.APIBase) || database.Setting(ctx, signin.ProofSetting(e.Config.PublicURL)) != ""
 	}}
-	return append(checks, doctor.Check{Name: "sign-in", Run: signIn.Check})
+	return append(checks, e.takeoverCheck(account, database), doctor.Check{Name: "sign-in", Run: signIn.Check})
 }
 
 func (e *Env) reachCheck(database doctor.Database) doctor.Check {

@@ -20,7 +20,7 @@ func UnconfiguredChecks(configErr error) []doctor.Check {
 	checks := []doctor.Check{doctor.Known("config", misconfigured(configErr))}
 	for _, name := range []string{
 		"firm", "robots", "database", "workers", "sending", "redis", "credentials", "allow-list", "template",
-		"menu", "quota", "sign-in", "reach", "public url", "callback", "calendar", "watchlist", "news",
+		"menu", "quota", "import", "sign-in", "reach", "public url", "callback", "calendar", "watchlist", "news",
 		"engine", "tool calls", "embeddings",
 	} {
 		checks = append(checks, doctor.Known(name, doctor.Skipped.Found("needs the configuration")))

@@ -60,7 +60,7 @@ func (p *Process) isConfigured() bool {
 // the database. Any other command that opens one needs it to exist.
 func setsUp(command *cobra.Command) bool {
 	switch commandName(command) {
-	case "serve", "staff add", "followers sync", "followers import", "holdings import",
+	case "serve", "staff add", "account import", "followers sync", "followers import", "holdings import",
 		"clients set", "clients import", "ratings set", "ratings import", "filings ingest":
 		return true
 	case "mcp":

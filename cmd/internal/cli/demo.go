@@ -70,7 +70,7 @@ func (p *Process) runDemo(ctx context.Context, marketDir string, once bool) erro
 	}
 	p.Configure(config, p.Stderr)
 	p.MayCreate = true
-	wx, err := p.NewSimulator(simulator.Options{})
+	wx, err := p.NewSimulator(simulator.Options{BackOffice: demo.BackOffice()})
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (p *Process) runDemo(ctx context.Context, marketDir string, once bool) erro
 		parts.Go(func() error { return a.Serve(ctx, service) })
 		parts.Go(func() error {
 			defer stop()
-			if err := p.pushMenu(ctx); err != nil {
+			if err := a.TakeOverDemoAccount(ctx); err != nil {
 				return err
 			}
 			if err := wx.VerifyURL(ctx); err != nil {
@@ -171,6 +171,7 @@ func replayIfClosed(config configs.Config, today market.Date) (replayAt string, 
 func (p *Process) introduceDemo(password string) {
 	p.printf("Open the phone at %s/ and follow the account, then tap 收盘复盘.", p.Config.WeChat.APIBase)
 	p.printf("Send 简报 %s for the cited fact sheet of an invented company.", app.DemoCompany)
+	p.printf("Send 地址 for a reply imported from the account's back office.")
 	p.printf("The console is at %s/console (login %s, password %s).", p.Config.PublicURL, app.DemoLogin, password)
 	p.printf("Its %d followers and their weeks of activity are simulated.", demo.Followers)
 	if p.Config.ReplayAt != "" {

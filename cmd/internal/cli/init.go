@@ -122,13 +122,15 @@ func (p *Process) printNextSteps(path string, config configs.Config) {
      wxadvisor doctor%[4]s
 4. Start the service, which prints a link for creating the console's admin:
      wxadvisor serve%[4]s
-5. Run doctor until callback is ok. Only then, in WeChat's server settings (服务器配置), choose
+5. Keep the account's menu and automatic replies, which the next step would stop:
+     wxadvisor account import%[4]s
+6. Run doctor until callback is ok. Only then, in WeChat's server settings (服务器配置), choose
    safe mode (安全模式) and enable %[3]s/wechat with the file's
    wechat.token and wechat.aes_key. From that moment followers' messages come here.
-6. Have a colleague follow the account, and send them a rehearsal:
+7. Have a colleague follow the account, and send them a rehearsal:
      wxadvisor followers sync%[4]s
      wxadvisor rehearse --user OPENID%[4]s
-7. Set up backups and monitoring. Last, replace the menu that followers see:
+8. Set up backups and monitoring. Last, add our buttons to the menu that followers see:
      wxadvisor menu push%[4]s
 
 docs/going-live.md has the whole checklist.`,

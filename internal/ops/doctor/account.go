@@ -1,10 +1,12 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"wxadvisor/wechat"
@@ -127,7 +129,7 @@ func callFailed(err error) Finding {
 }
 
 func (a *Account) checkMenu(ctx context.Context) Finding {
-	const mend = "Run `wxadvisor menu push`, which replaces the account's menu with wechat.menu."
+	const mend = "Run `wxadvisor menu push`, which adds wechat.menu to the account's own buttons."
 	buttons, err := a.Client.Menu(ctx)
 	if err != nil {
 		return callFailed(err)
@@ -135,36 +137,53 @@ func (a *Account) checkMenu(ctx context.Context) Finding {
 	if len(buttons) == 0 {
 		return Warn.Found("the account has no menu made through the API").MendBy(mend)
 	}
-	actual, wanted := menuEntries("", buttons), menuEntries("", a.Menu)
-	if slices.Equal(actual, wanted) {
-		return OK.Found("the account has the configured menu")
+	actual, wanted := menuEntries(buttons), menuEntries(a.Menu)
+	lacking, others := without(wanted, actual), without(actual, wanted)
+	if len(lacking) == 0 {
+		return OK.Found("the account has the configured buttons, and %d of its own", len(others))
 	}
 	var differences []string
-	for _, entry := range without(wanted, actual) {
+	for _, entry := range lacking {
 		differences = append(differences, "lacks "+entry)
 	}
-	for _, entry := range without(actual, wanted) {
+	for _, entry := range others {
 		differences = append(differences, "also has "+entry)
-	}
-	if differences == nil {
-		differences = []string{"is in another order"}
 	}
 	return Warn.Found("the account's menu %s", joinFew(differences)).MendBy(mend)
 }
 
-// menuEntries describes each button that does something, as in 我的/我的持仓 (MY_PORTFOLIO).
-func menuEntries(parent string, buttons []wechat.Button) (entries []string) {
+// menuEntries describes each button that does something, wherever it is, as in 我的持仓 (MY_PORTFOLIO).
+func menuEntries(buttons []wechat.Button) (entries []string) {
 	for _, b := range buttons {
-		switch {
-		case len(b.Children) > 0:
-			entries = append(entries, menuEntries(b.Name+"/", b.Children)...)
-		case b.Type == "" || b.Type == "click" || b.Type == "view":
-			entries = append(entries, fmt.Sprintf("%s%s (%s%s)", parent, b.Name, b.Key, b.URL))
-		default:
-			entries = append(entries, fmt.Sprintf("%s%s (%s)", parent, b.Name, b.Type))
+		if len(b.Children) == 0 {
+			entries = append(entries, fmt.Sprintf("%s (%s)", b.Name, cmp.Or(b.Key, b.URL, b.Type)))
 		}
+		entries = append(entries, menuEntries(b.Children)...)
 	}
 	return entries
+}
+
+// Takeover warns of what switching the server URL on would stop, until it has been imported.
+func (a *Account) Takeover(
+	isImported func(context.Context) bool, importable func(context.Context) ([]string, error),
+) Check {
+	const name = "import"
+	if a.Client == nil {
+		return Known(name, Skipped.Found("needs the account's settings"))
+	}
+	return Check{Name: name, Run: a.ifAccessible(func(ctx context.Context) Finding {
+		const mend = "Run `wxadvisor account import` before switching the server URL on, which stops the back office's menu and replies."
+		if isImported(ctx) {
+			return OK.Found("the account's menu, replies and tags have been imported")
+		}
+		switch found, err := importable(ctx); {
+		case err != nil:
+			return Warn.Found("no import has been made, and WeChat does not say what the account has: %v", err).MendBy(mend)
+		case len(found) > 0:
+			return Warn.Found("no import has been made, and the account has %s", strings.Join(found, ", ")).MendBy(mend)
+		}
+		return OK.Found("the account has nothing to import")
+	})}
 }
 
 func without(items, unwanted []string) []string {

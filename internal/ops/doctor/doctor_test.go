@@ -66,7 +66,7 @@ func accountAt(t *testing.T, answers map[string]string) *Account {
 	})
 	client, err := wechat.NewClient(wechat.ClientOptions{AppID: "wx1", AppSecret: "secret", BaseURL: base, Timeout: 15 * time.Second})
 	require.NoError(t, err)
-	return &Account{Client: client, TemplateID: "T", TemplateKeys: []string{"keyword1"}, DailyQuota: 1000}
+	return &Account{Client: client, TemplateID: "T", TemplateKeys: []string{"keyword1"}, DailyQuota: 1000, Menu: []wechat.Button{{Name: "复盘", Key: "K"}}}
 }
 
 func TestAllowListNamesTheAddressToAdd(t *testing.T) {

@@ -22,6 +22,10 @@ const (
 	PathUserList     = "/cgi-bin/user/get"
 	PathMenuCreate   = "/cgi-bin/menu/create"
 	PathMenuGet      = "/cgi-bin/menu/get"
+	PathSelfMenu     = "/cgi-bin/get_current_selfmenu_info"
+	PathAutoReplies  = "/cgi-bin/get_current_autoreply_info"
+	PathTags         = "/cgi-bin/tags/get"
+	PathTagged       = "/cgi-bin/user/tag/get"
 	PathCustomSend   = "/cgi-bin/message/custom/send"
 	PathMedia        = "/cgi-bin/media/get"
 	PathAddMaterial  = "/cgi-bin/material/add_material"
@@ -99,6 +103,10 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 		{get, PathUserList, s.listUsers, false},
 		{post, PathMenuCreate, s.createMenu, false},
 		{get, PathMenuGet, s.getMenu, false},
+		{get, PathSelfMenu, s.getSelfMenu, false},
+		{get, PathAutoReplies, s.getAutoReplies, false},
+		{get, PathTags, s.listTags, false},
+		{post, PathTagged, s.listTagged, false},
 		{post, PathCustomSend, s.sendCustom, false},
 		{get, PathMedia, s.getMedia, false},
 		{post, PathAddMaterial, s.addMaterial, false},

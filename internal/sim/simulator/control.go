@@ -37,6 +37,7 @@ func (s *Server) routeControl(mux *http.ServeMux) {
 		"DELETE /sim/faults":                command(s.ClearFaults),
 		"DELETE /sim/tokens":                command(s.RevokeTokens),
 		"GET /sim/robots/{name}":            s.getRobotMessages,
+		"PUT /sim/back-office":              withBody(s.putBackOffice),
 		"GET /sim/menu":                     report(s.currentMenu),
 		"GET /sim/unreached":                report(s.Unreached),
 		"GET /sim/stats":                    report(s.Stats),

@@ -1,11 +1,17 @@
 package simulator
 
+import "cmp"
+
 type button struct {
-	Type     string   `json:"type,omitempty"`
-	Name     string   `json:"name"`
-	Key      string   `json:"key,omitempty"`
-	URL      string   `json:"url,omitempty"`
-	Children []button `json:"sub_button,omitempty"`
+	Type      string   `json:"type,omitempty"`
+	Name      string   `json:"name"`
+	Key       string   `json:"key,omitempty"`
+	URL       string   `json:"url,omitempty"`
+	AppID     string   `json:"appid,omitempty"`
+	PagePath  string   `json:"pagepath,omitempty"`
+	MediaID   string   `json:"media_id,omitempty"`
+	ArticleID string   `json:"article_id,omitempty"`
+	Children  []button `json:"sub_button,omitempty"`
 }
 
 type menu struct {
@@ -21,7 +27,7 @@ func (s *Server) createMenu(c *call) (any, *status) {
 		return nil, refuse(40016, "invalid button size")
 	}
 	for _, b := range req.Buttons {
-		if refusal := b.checkTop(); refusal != nil {
+		if refusal := cmp.Or(b.checkTop(), s.checkMaterial(b)); refusal != nil {
 			return nil, refusal
 		}
 	}
@@ -57,16 +63,40 @@ func (b button) checkTop() *status {
 // checkAction takes its codes from the caller because each level has its own.
 func (b button) checkAction(level string, badType, badKey, badURL int) *status {
 	switch b.Type {
-	case "click":
+	case "click", "scancode_push", "scancode_waitmsg", "pic_sysphoto", "pic_photo_or_album", "pic_weixin",
+		"location_select":
 		if b.Key == "" || len(b.Key) > 128 {
 			return refuse(badKey, "invalid %s key size", level)
 		}
+	case "media_id", "view_limited": // checkMaterial covers these
+	case "article_id", "article_view_limited":
+		if b.ArticleID == "" {
+			return refuse(53600, "article id invalid")
+		}
+	case "miniprogram":
+		if b.AppID == "" || b.PagePath == "" {
+			return refuse(40166, "invalid weapp appid or pagepath")
+		}
+		fallthrough
 	case "view":
 		if _, ok := parseWebURL(b.URL); !ok || len(b.URL) > 1024 {
 			return refuse(badURL, "invalid %s url size", level)
 		}
 	default:
 		return refuse(badType, "invalid %s type", level)
+	}
+	return nil
+}
+
+// checkMaterial refuses a button, or a child of it, that sends anything but permanent material.
+func (s *Server) checkMaterial(top button) *status {
+	for _, b := range append([]button{top}, top.Children...) {
+		if b.Type != "media_id" && b.Type != "view_limited" {
+			continue
+		}
+		if file := s.liveMedia(b.MediaID); file == nil || !file.expires.IsZero() {
+			return badMediaID()
+		}
 	}
 	return nil
 }

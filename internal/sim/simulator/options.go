@@ -54,6 +54,7 @@ type Options struct {
 	Latency    time.Duration       // added to each send's answer; the send counts on arrival
 	PageSize   int                 // openids on a user/get page; default 10,000
 	Robots     []Robot
+	BackOffice BackOffice // may be replaced later with SetBackOffice
 
 	Receipts       ReceiptMode // default ReceiptsAfter
 	ReceiptWorkers int         // receipts in flight at once; default 32

@@ -50,7 +50,8 @@ type Server struct {
 	watchedChats      map[string]*chat // phones being watched whose owners do not exist yet
 	unreached         map[string]Unreached
 	repliedTo         map[Callback]bool // what Deliver has sent, and whether it has had a passive reply
-	menu              []button
+	menu              []button          // made through the API
+	office            BackOffice
 	delivered         int // templates that reached a phone
 	usersWithMultiple int // users holding more than one
 }
@@ -106,6 +107,9 @@ func (s *Server) configure() (err error) {
 		if s.cipher, err = newMessageCipher(s.opts.AESKey, s.opts.AppID); err != nil {
 			return err
 		}
+	}
+	if err = s.SetBackOffice(s.opts.BackOffice); err != nil {
+		return err
 	}
 	if s.robots, err = newRobots(s.opts.Robots); err != nil {
 		return err
