@@ -234,7 +234,7 @@ const keyPrefix = "ACCOUNT_"
 func (r *reading) replyButton(ctx context.Context, path string, from wechat.LiveButton) (wechat.Button, error) {
 	key := keyPrefix + r.identify(Button, path)
 	rule, err := r.add(ctx, Rule{ID: buttonID(key), Kind: Button, Name: path, Key: key, IsOn: true}, *from.Reply)
-	if err == nil && len(rule.Replies) == 0 {
+	if err == nil && len(rule.Replies) == 0 && r.DB != nil {
 		rule, err = r.Rule(ctx, rule.ID) // an earlier import or staff may have supplied its reply
 	}
 	if len(rule.Replies) == 0 && (err == nil || errors.Is(err, errNoRule)) {

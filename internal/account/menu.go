@@ -56,7 +56,7 @@ func (r *reading) menu(ctx context.Context) (m menuReading, err error) {
 	switch {
 	case m.found == 0, m.madeByUs(plain, ours), !live.IsOpen && len(m.Earlier) > 0:
 		return m, nil
-	case r.DB == nil:
+	case r.DB == nil && !r.isDryRun:
 		return m, ErrNeedsDatabase
 	case !live.IsOpen:
 		r.notef("menu: it is switched off in WeChat, so `menu push` leaves its buttons out unless given --reopen")
@@ -114,7 +114,7 @@ type MenuResult struct {
 }
 
 // PushMenu gives the account a menu of the firm's buttons and ours. It works without a database for
-// an account that has no buttons of its own.
+// a dry run, or an account that has no buttons of its own.
 func (s *Service) PushMenu(ctx context.Context, actor access.Actor, request MenuRequest) (MenuResult, error) {
 	if err := actor.Authorise(access.PushMenu); err != nil {
 		return MenuResult{}, err

@@ -88,6 +88,7 @@ func Identify(ctx context.Context, db *model.DB, userID string) (follower.Identi
 	}{
 		{"client_terms", "customer_id", customer}, {"bindings", "customer_id", customer},
 		{"invitations", "customer_id", customer}, {"followers", "openid", stranger}, {"deliveries", "openid", stranger},
+		{"follower_tags", "openid", stranger},
 		// Holdings can be imported for a customer before anything else is known of them.
 		{"holdings", "owner", customer}, {"erasures", "user_id", customer},
 	} {
