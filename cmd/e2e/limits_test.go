@@ -51,6 +51,8 @@ var bodyLimits = []bodyLimit{
 	{"/dify/retrieval", 64 << 10, "64 KiB"},
 	{"/p/", 4 << 10, "4 KB"},
 	consoleLimit("/followers/:id/holdings", 8<<20*4/3+256<<10),
+	consoleLimit("/replies/:id/delete", 256<<10),
+	consoleLimit("/replies/:id", 30<<20+256<<10),
 	consoleLimit("/pushes/:id", 256<<10),
 	consoleLimit("/pushes", 8<<20),
 	consoleLimit("/", 256<<10),
