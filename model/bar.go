@@ -25,4 +25,6 @@ type InstrumentName struct {
 	Name   string
 	// Folded is Name as it is searched: half width, lower case, without spaces.
 	Folded string
+	// FormerNames are folded too, the latest first, with a space between each.
+	FormerNames string
 }

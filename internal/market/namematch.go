@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"wxadvisor/internal/platform/collect"
 )
 
 // rank says how well a name matches a query; lower is better.
@@ -17,6 +19,7 @@ type rank int
 const (
 	rankBuiltIn rank = iota // exact, in wellKnownNames; first because one feed gives an ETF its index's name
 	rankExact
+	rankNickname
 	rankPrefix
 	rankSubstring
 	rankSuggested // by a feed, as for pinyin initials
@@ -62,15 +65,27 @@ func (s *Service) matchName(ctx context.Context, folded string) (matches []match
 			failure = cmp.Or(failure, err)
 		}
 	}
-	if !slices.ContainsFunc(matches, func(m match) bool { return m.rank <= rankExact }) {
-		result, err := s.searches.get(ctx, folded, func(ctx context.Context) searchResult {
-			return s.search(ctx, folded)
-		})
-		add(result.found, rankSuggested)
-		failure = cmp.Or(err, result.err, failure)
+	if slices.ContainsFunc(matches, func(m match) bool { return m.rank <= rankExact }) {
+		return bestMatches(matches), failure
 	}
-	return bestMatches(matches), failure
+	if s.nicknames != nil {
+		if meant := s.nicknames.Stocks(ctx, folded); len(meant) > 0 {
+			return collect.Map(meant, func(in Instrument) match { return match{in, rankNickname} }), nil
+		}
+	}
+	result, err := s.searches.get(ctx, folded, func(ctx context.Context) searchResult { return s.search(ctx, folded) })
+	add(result.found, rankSuggested)
+	return bestMatches(matches), cmp.Or(err, result.err, failure)
 }
+
+// Nicknames knows what people call stocks other than by their listed names.
+type Nicknames interface {
+	// Stocks returns those that the whole of name means.
+	Stocks(ctx context.Context, name string) []Instrument
+}
+
+// UseNicknames makes Find and Resolve take nicknames. It must come before any other use of the Service.
+func (s *Service) UseNicknames(nicknames Nicknames) { s.nicknames = nicknames }
 
 // bestMatches orders the matches and keeps one for each instrument.
 func bestMatches(matches []match) []match {

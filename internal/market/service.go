@@ -40,6 +40,7 @@ type Options struct {
 type Service struct {
 	sources     []Source
 	newsSources []NewsSource
+	nicknames   Nicknames
 	db          *model.DB
 	calendar    *Calendar
 	business    clock.Clock

@@ -56,9 +56,11 @@ type Options struct {
 	// Review makes publishing wait for an adviser.
 	Review bool
 	// Files holds prompts/, pages/ and static/.
-	Files  fs.FS
-	Wall   clock.Clock
-	Logger *slog.Logger
+	Files fs.FS
+	Wall  clock.Clock
+	// Business says which year "last year" is.
+	Business clock.Clock
+	Logger   *slog.Logger
 }
 
 // Service writes and keeps briefs. It is safe for concurrent use.

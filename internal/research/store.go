@@ -12,7 +12,12 @@ import (
 	"wxadvisor/model"
 )
 
-const listLimit = 100
+const (
+	listLimit   = 100
+	isPublished = "published_at > 0"
+	// anyFiscalYear is the year of no brief, and so prefers none.
+	anyFiscalYear = -1
+)
 
 // headingOf returns a brief without its Report.
 func headingOf(record model.Brief) Brief {
@@ -85,15 +90,15 @@ func splitYear(request string) (name string, year int) {
 			return request[:at[0]] + request[at[1]:], year
 		}
 	}
-	return request, -1
+	return request, anyFiscalYear
 }
 
 // Browse looks up the last brief published about a company, by any of its names.
 // A year beside the name prefers that year's brief, if one is published.
 func (s *Service) Browse(ctx context.Context, name string) (shelf Shelf, err error) {
-	const published, suggestions = "published_at > 0", 8
+	const suggestions = 8
 	company, err := s.opts.Library.Company(ctx, name)
-	year := -1                // of no brief
+	year := anyFiscalYear
 	if fault.Of(err) != nil { // only now, since a stock code can look like a year
 		name, year = splitYear(name)
 		company, err = s.opts.Library.Company(ctx, name)
@@ -102,17 +107,21 @@ func (s *Service) Browse(ctx context.Context, name string) (shelf Shelf, err err
 		return Shelf{}, err
 	}
 	shelf.Company = company.Name
-	order := fmt.Sprintf("fiscal_year = %d DESC, published_at DESC, created_at DESC", year)
-	theirs := s.opts.DB.Read(ctx).Where(published).Where("company = ?", company.Name)
-	record, err := model.First[model.Brief](theirs.Order(order).Limit(1))
-	if err != nil {
-		return Shelf{}, err
+	if shelf.Latest, err = s.lastPublished(ctx, company.Name, year); err != nil || shelf.Latest != nil {
+		return shelf, err
 	}
-	if record.ID == "" {
-		return shelf, s.opts.DB.Read(ctx).Model(&model.Brief{}).Where(published).Group("company").
-			Order("MAX(published_at) DESC").Limit(suggestions).Pluck("company", &shelf.Others).Error
+	return shelf, s.opts.DB.Read(ctx).Model(&model.Brief{}).Where(isPublished).Group("company").
+		Order("MAX(published_at) DESC").Limit(suggestions).Pluck("company", &shelf.Others).Error
+}
+
+// lastPublished prefers the brief for a year, and returns nil if the company has none at all.
+func (s *Service) lastPublished(ctx context.Context, company string, year int) (*Brief, error) {
+	order := fmt.Sprintf("fiscal_year = %d DESC, published_at DESC, created_at DESC", year)
+	theirs := s.opts.DB.Read(ctx).Where(isPublished).Where("company = ?", company)
+	record, err := model.First[model.Brief](theirs.Order(order).Limit(1))
+	if err != nil || record.ID == "" {
+		return nil, err
 	}
 	brief, err := briefOf(record)
-	shelf.Latest = &brief
-	return shelf, err
+	return &brief, err
 }

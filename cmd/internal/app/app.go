@@ -16,6 +16,7 @@ import (
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery/throttle"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/logging"
@@ -61,6 +62,7 @@ type App struct {
 	WeChat     *wechat.Client // nil without an account: commands that only read or write rows need none
 	Tools      *mcp.Server
 	Gateway    *mcp.Server
+	Names      *names.Directory
 	Strategies *strategy.Service
 	Throttle   *throttle.Throttle
 	Gate       *compliance.Gate

@@ -34,6 +34,7 @@ func (a *App) routines() ([]tasks.Routine, error) {
 		{Name: "prune", Every: retention.Every, Do: pruner.Prune},
 		{Name: "preload histories", Every: time.Second, Do: a.preloader.Start},
 		{Name: "keep the market review", Every: strategy.KeepMarketReviewEvery, Do: a.Strategies.KeepMarketReview},
+		{Name: "list instruments", Every: time.Minute, Do: a.Market.UpdateListing},
 		a.updateCalendar(exchange),
 	}
 	if a.Config.Compliance.Review {

@@ -18,6 +18,7 @@ import (
 
 	"wxadvisor/handler"
 	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/push"
 	"wxadvisor/model"
 	"wxadvisor/tasks"
@@ -89,6 +90,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	a.Names.Index(ctx) // so that no follower waits for it
 	parts, ctx := errgroup.WithContext(ctx)
 	if a.Role == RoleWeb {
 		parts.Go(func() error { tasks.Announce(ctx, redis, a.Jobs, namespace); return nil })
@@ -96,6 +98,8 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	parts.Go(func() error { a.reloadCalendar().Run(ctx, a.Log); return nil })
+	reloadNames := tasks.Routine{Name: "reload names", Every: names.RefreshEvery, Do: a.Names.Refresh}
+	parts.Go(func() error { reloadNames.Run(ctx, a.Log); return nil })
 	parts.Go(func() error { return ServeHTTP(ctx, listener, routes, a.Log) })
 	a.Log.Info("serving", "listen", listener.Addr().String(), "role", string(a.Role),
 		"database", a.DB.Dialect(), "engine", a.Config.Engine(), "version", Version)

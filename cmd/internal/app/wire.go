@@ -23,6 +23,7 @@ import (
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/llm"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/ops/rehearsal"
 	"wxadvisor/internal/portfolio"
@@ -83,6 +84,8 @@ func (a *App) wireSources(ctx context.Context) (err error) {
 		return err
 	}
 	a.Market = market.NewService(feeds)
+	a.Names = names.NewDirectory(a.Market)
+	a.Market.UseNicknames(a.Names)
 	a.Holdings.UseMarket(a.Market)
 	a.Analyst = risk.NewAnalyst(a.Market)
 	a.preloader = &preload.Loader{DB: a.DB, Jobs: a.Jobs, Market: a.Market, Configured: a.configuredSymbols()}
@@ -120,7 +123,7 @@ func (a *App) wireEngines(ctx context.Context) error {
 	a.Briefs, err = research.New(research.Options{
 		DB: a.DB, Jobs: a.Jobs, Library: a.Library, Tools: mcp.ResearchClient{Client: a.localTools}, Model: chat,
 		Budget: research.Budget(a.Config.Brief), Review: a.Config.Compliance.Review,
-		Files: a.Files, Wall: a.Wall, Logger: a.Log,
+		Files: a.Files, Wall: a.Wall, Business: a.Business, Logger: a.Log,
 	})
 	return err
 }
@@ -174,7 +177,8 @@ func (a *App) wirePushes(context.Context) error {
 		return err
 	}
 	a.Advice = &advice.Desk{
-		DB: a.DB, Strategies: a.Strategies, Gate: a.Gate, Market: a.Market, Watchlist: a.watchlist, Wall: a.Wall,
+		DB: a.DB, Strategies: a.Strategies, Gate: a.Gate, Market: a.Market, Names: a.Names,
+		Watchlist: a.watchlist, Wall: a.Wall,
 	}
 	a.Pushes = push.New(push.Options{
 		DB: a.DB, Jobs: a.Jobs, Source: a.Advice, Gate: a.Gate, Outbox: a.Outbox,

@@ -16,6 +16,7 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/push"
@@ -45,7 +46,9 @@ func newRig(t *testing.T, db *model.DB) rig {
 	store, prices := jobs.NewStore(db, wall), market.NewService(market.Options{Business: wall})
 	outbox := delivery.New(delivery.Options{DB: db, Jobs: store, Gate: gate, Wall: wall})
 	strategies := strategy.New(strategy.Options{DB: db, Sessions: prices})
-	desk := &advice.Desk{DB: db, Gate: gate, Market: prices, Wall: wall, Strategies: strategies}
+	desk := &advice.Desk{
+		DB: db, Gate: gate, Market: prices, Names: names.NewDirectory(prices), Wall: wall, Strategies: strategies,
+	}
 	return rig{t, &review.Service{
 		DB: db, Jobs: store, Audit: audit.Log{DB: db, Wall: wall}, Gate: gate, Alerts: outbox.Alerts, Wall: wall,
 		Keys: access.Keys{List: []access.Key{{Name: "laptop", Login: "first"}}},

@@ -22,7 +22,7 @@ var (
 	unitAfter = regexp.MustCompile(`^(?:[%元块万亿份张]|多[元块万股]|美元|港[元币]|人民币|股(?:$|[^票价东息份吧性])|手(?:$|[^里上中头]))`)
 )
 
-// contextBytes holds the longest match of numberBefore.
+// contextBytes is as much of the text before a mention as any pattern needs.
 const contextBytes = 16
 
 // codes returns the mentions by code.
@@ -58,14 +58,27 @@ func (x *Index) readCode(text folded, s span) (candidates []market.Instrument, d
 		numberBefore.MatchString(before[max(0, len(before)-contextBytes):]) {
 		return nil, false
 	}
-	if listed := x.byCode[code]; len(listed) > 0 {
-		if last := len(listed) - 1; last > 0 && listed[last].Symbol.Exchange() == market.OffExchange {
-			listed = listed[:last] // an open-end fund that shares the digits must be marked as one
-		}
-		return slices.Clone(listed), strings.HasSuffix(code, "0000")
+	return x.readDigits(code)
+}
+
+// readDigits reads a bare code as market.ParseSymbol does, unless only an open-end fund is known to have it.
+func (x *Index) readDigits(code string) (candidates []market.Instrument, doubtful bool) {
+	usual, err := market.ParseSymbol(code)
+	if in, ok := x.instrument(usual); ok {
+		return []market.Instrument{in}, strings.HasSuffix(code, "0000")
 	}
-	if symbol, err := market.ParseSymbol(code); err == nil && !dateOrRound.MatchString(code) {
-		return []market.Instrument{{Symbol: symbol}}, true
+	for _, in := range x.byCode[code] {
+		if err != nil && in.Symbol.Exchange() != market.OffExchange { // a stock and a major index
+			candidates = append(candidates, in)
+		}
+	}
+	switch fund, isFund := x.instrument(market.Symbol(string(market.OffExchange) + code)); {
+	case len(candidates) > 0:
+		return candidates, false
+	case isFund:
+		return []market.Instrument{fund}, false
+	case err == nil && !dateOrRound.MatchString(code):
+		return []market.Instrument{{Symbol: usual}}, true
 	}
 	return nil, false
 }

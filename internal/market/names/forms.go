@@ -45,9 +45,7 @@ func stockForms(listed string) (variants, shortenings []string) {
 	if rest := strings.ToLower(market.InformalName(name)); rest != "" {
 		return variants, append(shortenings, rest)
 	}
-	if !readsAsProse(name) {
-		variants = append(variants, "中国"+name)
-	}
+	variants = append(variants, "中国"+name)
 	if !isPlainWord(stem) {
 		variants = append(variants, "st"+stem, stem+"股份", stem+"集团")
 	}
@@ -70,4 +68,30 @@ func fundForms(name string) (forms []string) {
 		}
 	}
 	return forms
+}
+
+var shortHanName = regexp.MustCompile(`^\p{Han}{2,4}$`)
+
+// isTheme reports whether a fund is listed under no more than what it invests in, such as 军工龙头.
+func isTheme(name string, in market.Instrument) bool {
+	return in.Symbol.Kind().IsListedFund() && shortHanName.MatchString(name)
+}
+
+// fundTerms returns the pairs of characters that several funds have in their names. They are markets, sectors and
+// managers, which the dictionary may lack: 恒生 and 科创 are not short for a company.
+func fundTerms(instruments []market.Instrument) map[string]bool {
+	const several = 5
+	counts, terms := map[string]int{}, map[string]bool{}
+	for _, in := range instruments {
+		if !in.Symbol.Kind().IsListedFund() {
+			continue
+		}
+		for name := []rune(in.Name); len(name) >= 2; name = name[1:] {
+			pair := string(name[:2])
+			if counts[pair]++; counts[pair] == several {
+				terms[pair] = true
+			}
+		}
+	}
+	return terms
 }

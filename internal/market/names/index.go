@@ -45,6 +45,7 @@ type Index struct {
 // NewIndex indexes instruments. If a symbol is listed again, its later names are other names for the first.
 func NewIndex(instruments []market.Instrument) *Index {
 	x := &Index{names: map[string]*meaning{}, byCode: map[string][]market.Instrument{}}
+	terms := fundTerms(instruments)
 	for _, listed := range likeliestFirst(instruments) {
 		in, isKnown := x.instrument(listed.Symbol)
 		whole := variant
@@ -59,11 +60,13 @@ func NewIndex(instruments []market.Instrument) *Index {
 			x.add(form, in, variant)
 		}
 		for _, form := range shortenings {
-			x.add(form, in, shortening)
+			if !terms[form] && !isPlainWord(form) {
+				x.add(form, in, shortening)
+			}
 		}
 	}
 	for form, m := range x.names {
-		m.weigh(form, m.closeness == shortening || readsAsProse(form))
+		m.weigh(form, m.closeness == shortening || readsAsProse(form) || isTheme(form, m.candidates[0]))
 	}
 	x.addNicknames()
 	return x
@@ -93,7 +96,7 @@ func (x *Index) instrument(symbol market.Symbol) (market.Instrument, bool) {
 }
 
 func (x *Index) add(form string, in market.Instrument, c closeness) {
-	if utf8.RuneCountInString(form) < 2 || c == shortening && isPlainWord(form) {
+	if utf8.RuneCountInString(form) < 2 {
 		return
 	}
 	switch m := x.names[form]; {

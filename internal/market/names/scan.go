@@ -2,6 +2,7 @@ package names
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func (x *Index) Scan(original string) []Mention {
 	text := fold(original)
 	found := x.codes(text)
 	for _, p := range segment(text, x.names) {
-		if m := p.meaning; m != nil {
+		if m := p.meaning; m != nil && !endsAnotherName(text, p.span) {
 			found = append(found, located{p.span, Mention{Candidates: slices.Clone(m.candidates), Doubtful: m.doubtful}})
 		}
 	}
@@ -46,6 +47,15 @@ func (x *Index) Scan(original string) []Mention {
 		mentions = append(mentions, l.Mention)
 	}
 	return mentions
+}
+
+// indexFamily ends the words before the number of an index.
+var indexFamily = regexp.MustCompile(`(?:[板创证普指股]|红利|恒生|日经)$`)
+
+// endsAnotherName reports whether a name such as 50ETF is only the end of one that is not listed: 创业板50ETF.
+func endsAnotherName(text folded, s span) bool {
+	first, before := text.slice(s)[0], text.before(s)
+	return '0' <= first && first <= '9' && indexFamily.MatchString(before[max(0, len(before)-contextBytes):])
 }
 
 // absorb joins a name and the code beside it, as in 平安(000001), if they agree on one instrument.

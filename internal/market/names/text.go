@@ -33,7 +33,7 @@ func fold(original string) folded {
 	last, skipped := rune(0), false
 	for at, r := range original {
 		r = foldRune(r)
-		if r == ' ' || r == '*' || !unicode.IsPrint(r) {
+		if r == ' ' || r == '*' || r != '\n' && !unicode.IsPrint(r) {
 			skipped = true
 			continue
 		}

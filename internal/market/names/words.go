@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"wxadvisor/internal/market"
 )
 
 //go:generate go run words_generate.go
@@ -60,13 +62,16 @@ func isPlainWord(text string) bool {
 	return ok && !w.isBrand
 }
 
-// readsAsProse reports whether a name is also a word (老百姓), a likely phrase (大智慧) or a piece of a
-// sentence (我爱我家).
+// readsAsProse reports whether a name is also a word (老百姓), a likely phrase (大智慧), a pair of
+// phrases (线上线下) or a piece of a sentence (好想你).
 func readsAsProse(name string) bool {
 	if _, ok := dictionary()[name]; ok {
 		return true
 	}
 	text := fold(name)
+	if runes := []rune(name); len(runes) == 4 && runes[0] == runes[2] && market.InformalName(name) == "" {
+		return true
+	}
 	var rarity bits
 	hasGrammar := false
 	for _, piece := range segment(text, nil) {
@@ -74,7 +79,15 @@ func readsAsProse(name string) bool {
 		if !ok {
 			return false
 		}
-		rarity, hasGrammar = rarity+w.rarity, hasGrammar || w.isGrammar
+		rarity, hasGrammar = rarity+w.rarity, hasGrammar || w.isGrammar && w.rarity <= commonBits(piece.span)
 	}
 	return hasGrammar || rarity <= phraseBits
+}
+
+// commonBits is the greatest rarity of an everyday word. Most single characters are met mainly in names.
+func commonBits(s span) bits {
+	if s.to-s.from == 1 {
+		return 8
+	}
+	return 14
 }

@@ -30,7 +30,8 @@ var shortWord = regexp.MustCompile(`^\p{Han}{1,4}$`)
 
 func main() {
 	var downloaded struct{ Dir string }
-	if err := json.Unmarshal(must(exec.Command("go", "mod", "download", "-json", module).Output()), &downloaded); err != nil {
+	described := must(exec.Command("go", "mod", "download", "-json", module).Output())
+	if err := json.Unmarshal(described, &downloaded); err != nil {
 		log.Fatal(err)
 	}
 	read := func(path string) string { return string(must(os.ReadFile(filepath.Join(downloaded.Dir, path)))) }

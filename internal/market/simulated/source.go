@@ -38,7 +38,7 @@ func (s *Source) Quotes(
 		w := newWalk(symbol)
 		bar := w.bar(previous, date, dayFraction(when))
 		quotes[symbol] = market.Quote{
-			Symbol: symbol, State: state, Time: when, Simulated: true,
+			Symbol: symbol, Name: stockNames[symbol], State: state, Time: when, Simulated: true,
 			Price: bar.Close, PrevClose: w.closeOn(previous), ChangePct: 100 * bar.Return,
 			Open: bar.Open, High: bar.High, Low: bar.Low, Volume: bar.Volume,
 		}

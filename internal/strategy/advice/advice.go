@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/suitability"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
@@ -26,6 +27,7 @@ type Desk struct {
 	Strategies *strategy.Service
 	Gate       *compliance.Gate
 	Market     *market.Service
+	Names      *names.Directory
 	// Watchlist is the firm's. Commentary covers it when a strategy has no figures that anyone may see.
 	Watchlist []market.Symbol
 	Wall      clock.Clock

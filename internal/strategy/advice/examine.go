@@ -17,7 +17,7 @@ func (d *Desk) Examine(
 ) (facts.Evidence, []compliance.Contradiction, error) {
 	brief, cancel := context.WithTimeout(ctx, quoteWait)
 	defer cancel()
-	mentioned := d.Market.Mentioned(brief, text, slices.Concat(askedAbout, d.Watchlist))
+	mentioned := d.Names.Mentioned(brief, text, slices.Concat(askedAbout, d.Watchlist))
 	if len(mentioned) == 0 {
 		mentioned = collect.Map(askedAbout, func(s market.Symbol) market.Instrument { return market.Instrument{Symbol: s} })
 	}

@@ -52,7 +52,7 @@ func (d *Desk) adopt(
 ) (strategy.Adopted, []compliance.Contradiction, error) {
 	brief, cancel := context.WithTimeout(ctx, quoteWait)
 	defer cancel()
-	mentioned := d.Market.Mentioned(brief, strategy.WordsOf(spec.Message), slices.Concat(spec.TargetCodes, d.Watchlist))
+	mentioned := d.Names.Mentioned(brief, strategy.WordsOf(spec.Message), slices.Concat(spec.TargetCodes, d.Watchlist))
 	own, checks, err := d.Strategies.Adopt(ctx, strategy.Message{
 		Type: strategy.RequestType(spec.RequestType), Slot: slot, Text: spec.Message, Author: spec.Author,
 		Mentioned: mentioned,

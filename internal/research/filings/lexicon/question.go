@@ -40,7 +40,7 @@ func ParseQuestion(text string, companies map[string][]string) Question {
 	q := Question{wanted: map[Sections]float64{}, when: readPeriod(text)}
 	subject := text
 	for _, company := range slices.Sorted(maps.Keys(companies)) {
-		if rest := withoutNames(subject, companies[company]); rest != subject {
+		if rest := WithoutNames(subject, companies[company]); rest != subject {
 			subject, q.Companies = rest, append(q.Companies, company)
 		}
 	}
@@ -61,8 +61,8 @@ func ParseQuestion(text string, companies map[string][]string) Question {
 	return q
 }
 
-// withoutNames removes a company's names, which are on every page of its filings.
-func withoutNames(text string, names []string) string {
+// WithoutNames removes a company's names, which are on every page of its filings.
+func WithoutNames(text string, names []string) string {
 	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
 	for _, name := range slices.SortedFunc(slices.Values(names), longestFirst) {
 		if first, _ := utf8.DecodeRuneInString(name); isHan(first) {
