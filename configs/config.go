@@ -88,6 +88,8 @@ type WeChat struct {
 	TokenService        TokenService    `yaml:"token_service"`
 	Mode                string          `yaml:"mode"`
 	PassiveReplies      bool            `yaml:"passive_replies"`
+	RelayURL            string          `yaml:"relay_url"`
+	CustomerServiceDesk bool            `yaml:"customer_service_desk"`
 	AccountID           string          `yaml:"account_id"`
 	APIBase             string          `yaml:"api_base"`
 	Timeout             time.Duration   `yaml:"timeout"`

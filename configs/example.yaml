@@ -53,6 +53,8 @@ wechat:                             # see docs/wechat.md
     header: ""                      # such as X-Api-Key: sends api_key there instead
   mode: safe                        # plain, compatible or safe
   passive_replies: true             # answer in the callback's response when the answer is ready; never in plain mode
+  relay_url: ""                     # a backend of your own, which gets the callbacks that are not handled here
+  customer_service_desk: false      # hand complaints and requests for a person to WeChat's own desk
   account_id: ""                    # gh_…; if set, callbacks for another account are refused
   api_base: https://api.weixin.qq.com
   timeout: 5s                       # for each API request; 15s at most

@@ -126,6 +126,9 @@ func (c *Config) validateWeChat(p *problems) {
 	p.check(w.AESKey == "" || len(w.AESKey) == 43, "wechat.aes_key", "must be the 43 characters of the EncodingAESKey")
 	p.check(w.APIBase != "", "wechat.api_base", "must not be empty")
 	p.webURL("wechat.api_base", w.APIBase)
+	p.webURL("wechat.relay_url", w.RelayURL)
+	p.check(w.RelayURL == "" || w.RelayURL != strings.TrimSuffix(c.PublicURL, "/")+"/wechat",
+		"wechat.relay_url", "must be your other backend, not this service's own callback")
 	service := w.TokenService
 	p.webURL("wechat.token_service.url", service.URL)
 	p.check(service.URL != "" || service.APIKey == "", "wechat.token_service.url", "is required with its api_key")

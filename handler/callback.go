@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"wxadvisor/handler/web"
+	"wxadvisor/internal/inbox"
 	"wxadvisor/wechat"
 )
 
@@ -21,15 +22,17 @@ const storeWithin = 4 * time.Second
 type callback struct {
 	*web.Services
 	receiver *wechat.Receiver
+	relay    *relay
 	// These keep the log short. They are apart so that a stranger's refusals cannot hide our failures.
-	refusals, failures rate.Sometimes
+	refusals, failures, relayFailures rate.Sometimes
 }
 
-func mountCallback(router *gin.Engine, services *web.Services, receiver *wechat.Receiver) {
+func mountCallback(router *gin.Engine, services *web.Services, receiver *wechat.Receiver, backend *relay) {
 	h := &callback{
-		Services: services, receiver: receiver,
-		refusals: rate.Sometimes{First: 10, Interval: time.Second},
-		failures: rate.Sometimes{First: 10, Interval: time.Second},
+		Services: services, receiver: receiver, relay: backend,
+		relayFailures: rate.Sometimes{First: 10, Interval: time.Second},
+		refusals:      rate.Sometimes{First: 10, Interval: time.Second},
+		failures:      rate.Sometimes{First: 10, Interval: time.Second},
 	}
 	router.GET("/wechat", h.verify)
 	router.POST("/wechat", h.receive)
@@ -58,15 +61,31 @@ func (h *callback) receive(c *gin.Context) {
 	}
 	ctx, cancel := context.WithTimeout(c.Request.Context(), storeWithin)
 	defer cancel()
-	err = h.Inbox.Accept(ctx, event, func(reply wechat.Reply) error { return h.respond(c, event, reply) })
+	forBackend, err := h.Inbox.Accept(ctx, event, func(reply wechat.Reply) error { return h.respond(c, event, reply) })
 	switch {
 	case c.Writer.Written():
 	case err != nil:
 		h.failures.Do(func() { h.Logger.Error("cannot store a callback", "error", err) })
 		c.String(http.StatusServiceUnavailable, "not stored; send it again")
-	default:
+	case forBackend == inbox.NotForBackend:
 		c.String(http.StatusOK, "success")
+	default:
+		h.passOn(ctx, c, body, forBackend)
 	}
+}
+
+// passOn answers "success" if the backend fails: it may have acted, so WeChat must not send the callback again.
+func (h *callback) passOn(ctx context.Context, c *gin.Context, body []byte, forBackend inbox.ForBackend) {
+	answer, err := h.relay.pass(ctx, c.Request.URL.RawQuery, body)
+	if err != nil {
+		h.relayFailures.Do(func() { h.Logger.Error("the backend at wechat.relay_url did not answer", "error", err) })
+	}
+	if err != nil || len(answer) == 0 || forBackend == inbox.BackendGetsCopy {
+		c.String(http.StatusOK, "success")
+		return
+	}
+	c.Header("X-Content-Type-Options", "nosniff")
+	c.Data(http.StatusOK, "text/plain; charset=utf-8", answer)
 }
 
 // respond returns nil once the reply has been written to a connection that was still open.

@@ -18,6 +18,8 @@ import (
 // Options are what the routes need besides the services.
 type Options struct {
 	Receiver *wechat.Receiver
+	// RelayURL is the firm's own backend, if it has one.
+	RelayURL string
 	MCP      MCP
 	Probes   Probes
 	// TrustedProxies are the addresses and networks whose X-Forwarded-For names the visitor.
@@ -28,7 +30,11 @@ type Options struct {
 func New(services *web.Services, options Options) (http.Handler, error) {
 	router := options.Probes.Router()
 	router.RemoteIPHeaders = []string{"X-Forwarded-For"}
-	mountCallback(router, services, options.Receiver)
+	backend, err := newRelay(options.RelayURL)
+	if err != nil {
+		return nil, err
+	}
+	mountCallback(router, services, options.Receiver, backend)
 	router.Use(markAwaited) // for the routes below
 	router.POST("/dify/retrieval", retrieval{services}.serve)
 	return router, errors.Join(

@@ -55,9 +55,10 @@ func (d *desk) mustRefuse(why string, args ...string) {
 // acceptClick stores a tap as the callback would, with no server to act on it.
 func (d *desk) acceptClick(a *app.App, openid, key string) {
 	a.Inbox.PassiveReplies = false
-	require.NoError(d, a.Inbox.Accept(d.Context(), wechat.Event{
+	_, err := a.Inbox.Accept(d.Context(), wechat.Event{
 		From: openid, CreateTime: d.wall.Now().Unix(), MsgType: wechat.TypeEvent, Event: wechat.EventClick, EventKey: key,
-	}, nil))
+	}, nil)
+	require.NoError(d, err)
 }
 
 func databaseIn(tb testing.TB, backupPath string) []byte {

@@ -75,7 +75,7 @@ func TestDemoPhoneInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
 	phone, _, _ := startDemo(t)
 	require.NoError(t, chromedp.Do(browser,
-		chromedp.EmulateViewport(1100, 860),
+		chromedp.EmulateViewport(1100, 940),
 		chromedp.Navigate(phone),
 		chromedp.Click(chromedp.CSS("#follow")),
 		received("欢迎关注"),
@@ -85,9 +85,14 @@ func TestDemoPhoneInABrowser(t *testing.T) {
 		chromedp.Click(chromedp.CSS("[data-key=STRATEGY_CLOSING]")),
 		received("趋势信号："),
 	))
-	testenv.Screenshot(browser, t, "demo")
 	link, err := chromedp.Run(browser, chromedp.JavascriptAttribute[string](chromedp.CSS(".message.received a"), "href"))
 	require.NoError(t, err)
+	for _, turn := range [][2]string{{"今天大盘怎么样", "最弱板块"}, {"茅台还能拿吗", "贵州茅台 600519"}, {"那平安呢", "请点击选择"}} {
+		require.NoError(t, chromedp.Do(browser,
+			chromedp.SendKeys(chromedp.CSS("#text"), turn[0]), chromedp.Click(chromedp.CSS("#send")), received(turn[1])))
+	}
+	require.NoError(t, chromedp.Do(browser, chromedp.WaitVisible(chromedp.Search(`//*[text()="message/custom/send"]`))))
+	testenv.Screenshot(browser, t, "demo")
 
 	require.NoError(t, chromedp.Do(browser,
 		chromedp.EmulateViewport(390, 780), chromedp.Navigate(link), chromedp.WaitVisible(chromedp.CSS(".action"))))

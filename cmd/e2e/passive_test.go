@@ -152,7 +152,8 @@ func TestReplyThatWasNotHandedOverStaysUnknownUntilItsResend(t *testing.T) {
 	event := wechat.Event{From: "oA", CreateTime: click.CreateTime, MsgType: wechat.TypeEvent, Event: click.Event, EventKey: closing}
 	require.NoError(t, d.process().WithApp(t.Context(), func(a *app.App) error {
 		defer a.Outbox.Passive.Wait()
-		assert.ErrorIs(t, a.Inbox.Accept(t.Context(), event, func(wechat.Reply) error { return io.ErrClosedPipe }), io.ErrClosedPipe)
+		_, err := a.Inbox.Accept(t.Context(), event, func(wechat.Reply) error { return io.ErrClosedPipe })
+		assert.ErrorIs(t, err, io.ErrClosedPipe)
 		return nil
 	}))
 	assert.EqualValues(t, 1, d.count(&model.Delivery{}, "openid = 'oA' AND state = 'unknown'"))

@@ -31,11 +31,6 @@ func (g *Gate) Brief(ctx context.Context, openid, briefID string, draft Draft) (
 	if err := g.CheckBriefReader(ctx, openid); err != nil {
 		return nil, err
 	}
-	draft.Stoppable = true
-	message, err := g.Reply(ctx, draft)
-	if err != nil {
-		return nil, err
-	}
-	message.record.BriefID = briefID
-	return message, nil
+	draft.Stoppable, draft.BriefID = true, briefID
+	return g.Reply(ctx, draft)
 }

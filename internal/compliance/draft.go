@@ -35,6 +35,8 @@ type Draft struct {
 	Page Page
 	// Link ends a reply, after the link to any Page. It is sent but not stored, since it is a credential.
 	Link Link
+	// BriefID names, for the record, the brief that Link leads to.
+	BriefID string
 	// Stoppable puts a reply under the stop switch. Advice always is.
 	Stoppable bool
 	// Fixed marks words that cannot be composed again without a view that is withdrawn.

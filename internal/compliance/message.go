@@ -31,7 +31,9 @@ func newMessage(channel model.Channel, draft Draft, words Words) (*Message, erro
 	m := &Message{
 		channel: channel, fields: words.Fields, rich: words.rich, page: draft.Page, link: draft.Link,
 		stoppable: draft.Stoppable, fixed: draft.Fixed,
-		record: model.Message{Content: words.Text, TemplateID: words.templateID, AIWritten: draft.AIWritten},
+		record: model.Message{
+			Content: words.Text, TemplateID: words.templateID, BriefID: draft.BriefID, AIWritten: draft.AIWritten,
+		},
 	}
 	if m.rich != nil {
 		rich, err := json.Marshal(m.rich)
@@ -61,6 +63,9 @@ func Load(db *gorm.DB, channel model.Channel, id string) (*Message, error) {
 	}
 	return m, json.Unmarshal([]byte(m.record.Content), &m.fields)
 }
+
+// RestoreLink gives a loaded message its Draft's Link again.
+func (m *Message) RestoreLink(link Link) { m.link = link }
 
 // Channel is empty for a Message that the gate did not make.
 func (m *Message) Channel() model.Channel { return m.channel }

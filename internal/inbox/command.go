@@ -1,6 +1,8 @@
 package inbox
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -35,6 +37,16 @@ const (
 	askErasure   verb = "erase"
 	confirmErase verb = "confirm_erase"
 
+	// These are worked out from a message that is no command.
+	askInstruments verb = "instruments"
+	askMarket      verb = "market"
+	askFiling      verb = "filing"
+	askStaff       verb = "staff"
+	sayImported    verb = "imported_reply"
+	sayDefault     verb = "default_reply"
+	passOn         verb = "pass_on" // to the firm's own backend
+	unrecognised   verb = "unrecognised"
+
 	// The rest come from events, not from requests.
 	welcome       verb = "welcome"
 	unclearVoice  verb = "voice"
@@ -46,6 +58,14 @@ const (
 func MenuKeys() []string {
 	keys := []verb{askClosing, askIntraday, askPortfolio, optIn, optOut, askHelp}
 	return collect.Map(keys, func(key verb) string { return string(key) })
+}
+
+// IsCommand returns a test of whether a text is one of the service's own commands, which come before the account's keywords.
+func IsCommand(menu []wechat.Button) func(text string) bool {
+	words := newVocabulary(menu)
+	return func(text string) bool {
+		return words.interpret(wechat.Event{MsgType: wechat.TypeText, Content: text}).verb != unrecognised
+	}
 }
 
 type command struct {
@@ -67,6 +87,7 @@ func newVocabulary(menu []wechat.Button) vocabulary {
 	v.add(command{verb: optIn, topics: follower.AllTopics()}, string(optIn))
 	v.add(command{verb: optOut, topics: follower.AllTopics()}, string(optOut))
 	v.addButtons(menu)
+	v.add(command{verb: askHelp}, "帮助", "幫助")
 	v.add(command{verb: bindHelp}, "绑定", "綁定", "绑定码", "bind")
 	v.add(command{verb: askErasure}, "删除我的数据", "刪除我的數據")
 	v.add(command{verb: confirmErase}, "确认删除", "確認刪除")
@@ -100,7 +121,10 @@ func (v vocabulary) addButtons(buttons []wechat.Button) {
 	}
 }
 
-// interpret returns what an event asks for. A message that it does not recognise gets help.
+// asksSomething tells a question that begins like an edit, such as 清仓还是继续拿, from an edit.
+var asksSomething = regexp.MustCompile(`[?？吗嗎呢]|怎[么麼样樣]|如何|多少|[还還]是|要不要|[该該]不[该該]|能不能|是不是|是否|为什么|什么时候`)
+
+// interpret returns the command in an event, whose verb is unrecognised if it has none.
 func (v vocabulary) interpret(event wechat.Event) command {
 	if _, found := bindingCode(event); found {
 		return command{verb: bindCode}
@@ -108,7 +132,8 @@ func (v vocabulary) interpret(event wechat.Event) command {
 	switch event.MsgType {
 	case wechat.TypeText:
 		c := v.lookUp(event.Content)
-		if (c.verb == askHelp || c.verb == askIfStop) && entry.IsEdit(event.Content) {
+		isOpen := c.verb == unrecognised || c.verb == askIfStop
+		if isOpen && entry.IsEdit(event.Content) && !asksSomething.MatchString(event.Content) {
 			c.verb = editBook
 		}
 		return c
@@ -119,15 +144,18 @@ func (v vocabulary) interpret(event wechat.Event) command {
 		return v.lookUp(event.Recognition)
 	case wechat.TypeEvent:
 	default:
-		return command{verb: askHelp}
+		return command{verb: unrecognised}
 	}
 	switch event.Event {
 	case wechat.EventClick:
-		return v.lookUp(event.EventKey)
+		if slices.Contains(MenuKeys(), event.EventKey) { // any other may be a button that the account had before
+			return v[normalise(event.EventKey)]
+		}
+		return command{verb: unrecognised}
 	case wechat.EventSubscribe:
 		return command{verb: welcome}
 	case wechat.EventScan:
-		return command{verb: askHelp}
+		return command{verb: unrecognised}
 	case wechat.EventAuthCancelled:
 		return command{verb: closedAccount, topics: follower.AllTopics()}
 	}
@@ -152,7 +180,7 @@ func (v vocabulary) lookUp(said string) command {
 	if c, ok := briefCommand(said); ok {
 		return c
 	}
-	return command{verb: askHelp}
+	return command{verb: unrecognised}
 }
 
 // normalise keeps only letters and digits, in lower case and at their usual width.

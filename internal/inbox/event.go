@@ -9,6 +9,7 @@ import (
 	"wxadvisor/internal/budget"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/portfolio"
@@ -19,11 +20,15 @@ import (
 
 // handleEvent applies an event and replies to it. It never waits for an engine or a feed.
 func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) error {
-	c := i.words.interpret(r.Event)
+	m, err := i.understand(ctx, r)
+	if err != nil {
+		return err
+	}
+	c := m.command
 	var repeated []bool
 	var stale bool
 	var outcome client.Outcome
-	err := lease.Write(ctx, func(tx *model.Tx) (err error) {
+	err = lease.Write(ctx, func(tx *model.Tx) (err error) {
 		if err := follower.Record(tx, contactOf(r)); err != nil {
 			return err
 		}
@@ -52,7 +57,20 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 		}
 	}
 
+	return i.answerEvent(ctx, lease, question{received: r, meaning: m}, outcome)
+}
+
+// answerEvent replies to an event that has been applied, or leaves that to a job that may wait.
+func (i *Inbox) answerEvent(ctx context.Context, lease *jobs.Lease, q question, outcome client.Outcome) error {
+	r, c, reply := q.received, q.command, q.reply()
+	if i.needsModel(q.meaning) {
+		return i.handOver(ctx, lease, questionJob.New(reply.Origin, r), reply)
+	}
 	switch c.verb {
+	case askInstruments, askFiling:
+		return i.handOver(ctx, lease, questionJob.New(reply.Origin, r), reply)
+	case askMarket:
+		return i.handOver(ctx, lease, lookUpJob.New(reply.Origin, r), reply)
 	case askClosing, askIntraday:
 		return i.answerIfReady(ctx, lease, request{Reply: reply, Type: strategyTypes[c.verb]})
 	case askPortfolio:
@@ -75,12 +93,8 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 			return err
 		}
 		return i.say(ctx, lease, reply, "welcome", titles(topics))
-	case bindHelp, askIfStop, unclearVoice: // each names its message
-		return i.say(ctx, lease, reply, string(c.verb), nil)
-	case askHelp:
-		return i.say(ctx, lease, reply, "help", nil)
 	}
-	return nil
+	return i.deliverAnswer(ctx, lease, q)
 }
 
 func contactOf(r received) follower.Contact {
@@ -118,6 +132,9 @@ func choose(tx *model.Tx, r received, c command) error {
 			return err
 		}
 		if err := budget.Erase(tx, choice.OpenID); err != nil {
+			return err
+		}
+		if err := conversation.Erase(tx, choice.OpenID); err != nil {
 			return err
 		}
 		if err := follower.Forget(tx, choice.OpenID); err != nil {

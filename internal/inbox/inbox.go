@@ -13,11 +13,15 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"wxadvisor/internal/access/link"
+	"wxadvisor/internal/account"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/inbox/conversation"
+	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
@@ -38,18 +42,26 @@ var eventJob = jobs.Kind[received]{Name: "event", Queue: jobs.Taps}
 
 // Options are the parts and settings of an Inbox.
 type Options struct {
-	DB         *model.DB
-	Jobs       *jobs.Store
-	Gate       *compliance.Gate
-	Outbox     *delivery.Outbox
-	Strategies *strategy.Service
-	Advice     *advice.Desk
-	Clients    *client.Service
-	Holdings   *portfolio.Store
-	Analyst    *risk.Analyst
-	Market     *market.Service
-	Briefs     *research.Service
-	Links      link.Signer
+	DB            *model.DB
+	Jobs          *jobs.Store
+	Gate          *compliance.Gate
+	Outbox        *delivery.Outbox
+	Strategies    *strategy.Service
+	Advice        *advice.Desk
+	Clients       *client.Service
+	Holdings      *portfolio.Store
+	Analyst       *risk.Analyst
+	Market        *market.Service
+	Briefs        *research.Service
+	Links         link.Signer
+	Account       *account.Service
+	Conversations *conversation.Service
+	Names         *names.Directory
+	// Classifier is nil without a model.
+	Classifier *intent.Classifier
+	// HasBackend says that the firm has a backend for what is not recognised here, and
+	// HasDesk that its staff use WeChat's own customer-service desk.
+	HasBackend, HasDesk bool
 	// Holders returns those of openids whose strategy may be personal.
 	Holders func(ctx context.Context, openids []string) ([]string, error)
 	// PassiveReplies lets Accept answer. It must be off unless callbacks' bodies are authenticated,
@@ -66,13 +78,16 @@ type Inbox struct {
 	Options
 	words    vocabulary
 	arrivals *model.Batcher[*arrival]
-	// composing bounds the answers that are being composed for one follower each.
-	composing *semaphore.Weighted
+	// composing bounds the personal strategies that are being composed while WeChat waits, and asking the other answers.
+	composing, asking *semaphore.Weighted
 }
 
 // New returns an Inbox.
 func New(options Options) *Inbox {
-	i := &Inbox{Options: options, words: newVocabulary(options.Menu), composing: semaphore.NewWeighted(maxComposing)}
+	i := &Inbox{
+		Options: options, words: newVocabulary(options.Menu),
+		composing: semaphore.NewWeighted(maxComposing), asking: semaphore.NewWeighted(maxAsking),
+	}
 	i.arrivals = model.NewBatcher(batchSize, i.commit)
 	return i
 }
@@ -81,7 +96,7 @@ func New(options Options) *Inbox {
 func (i *Inbox) Handlers() []jobs.Handler {
 	return []jobs.Handler{
 		eventJob.Handle(i.handleEvent), answerJob.Handle(i.answer), lateJob.Handle(i.answerLate),
-		changedJob.Handle(i.sayChanged),
+		changedJob.Handle(i.sayChanged), questionJob.Handle(i.answerQuestion), lookUpJob.Handle(i.answerQuestion),
 		noticeJob.Handle(i.notice),
 		portfolioJob.Handle(i.answerPortfolio), watchlistJob.Handle(i.answerWatchlist),
 		editJob.Handle(i.edit), confirmJob.Handle(i.confirm),

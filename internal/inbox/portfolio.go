@@ -2,7 +2,6 @@ package inbox
 
 import (
 	"context"
-	"time"
 
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
@@ -11,9 +10,6 @@ import (
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/strategy"
 )
-
-// marketTime bounds the wait for prices, after which the reply does without.
-const marketTime = 20 * time.Second
 
 var (
 	portfolioJob = jobs.Kind[delivery.Reply]{Name: "portfolio", Queue: jobs.Holdings}

@@ -13,6 +13,11 @@ import (
 // rapidTaps is how close together two taps are when they mean one request.
 const rapidTaps = 3 * time.Second
 
+// repeatWithin lists the requests that are answered once in a period. The default reply's is that of WeChat's back office.
+var repeatWithin = map[verb]time.Duration{
+	askClosing: rapidTaps, askIntraday: rapidTaps, askPortfolio: rapidTaps, sayDefault: time.Hour,
+}
+
 func (r received) tap(v verb) model.Tap {
 	return model.Tap{OpenID: r.Event.User(), Command: string(v), EventKey: r.Event.Key(), TappedAt: model.MillisOf(r.At)}
 }
@@ -34,7 +39,7 @@ func findRepeats(tx *model.Tx, taps ...model.Tap) ([]bool, error) {
 		_, isSecond := accepted[kind]
 		switch last := lasts[n]; {
 		case last.EventKey == tap.EventKey:
-		case isSecond, pending[last.EventKey], tap.TappedAt.Time().Sub(last.TappedAt.Time()) < rapidTaps:
+		case isSecond, pending[last.EventKey], tap.TappedAt.Time().Sub(last.TappedAt.Time()) < repeatWithin[verb(tap.Command)]:
 			repeated[n] = true
 		default:
 			accepted[kind] = tap

@@ -20,14 +20,14 @@ func (i *Inbox) sayChanged(ctx context.Context, lease *jobs.Lease, reply deliver
 
 // admitAgain admits a stored passive reply, for WeChat's resend of its callback. It returns nil if the follower
 // has been erased since, and also, with a notice, if a stop, a withdrawal or their standing is in its way.
-func (i *Inbox) admitAgain(ctx context.Context, row *model.Delivery) (*delivery.Admitted, error) {
+func (i *Inbox) admitAgain(ctx context.Context, r received, row *model.Delivery) (*delivery.Admitted, error) {
 	switch err := link.CheckSent(i.DB.Read(ctx), *row); {
 	case errors.Is(err, link.ErrExpired):
 		return nil, nil
 	case err != nil:
 		return nil, err
 	}
-	admitted, err := i.admitStored(ctx, row)
+	admitted, err := i.admitStored(ctx, r, row)
 	if err != nil || admitted != nil {
 		return admitted, err
 	}
@@ -35,7 +35,7 @@ func (i *Inbox) admitAgain(ctx context.Context, row *model.Delivery) (*delivery.
 	return nil, i.DB.Write(ctx, func(tx *model.Tx) error { return i.Jobs.Add(tx, notice) })
 }
 
-func (i *Inbox) admitStored(ctx context.Context, row *model.Delivery) (*delivery.Admitted, error) {
+func (i *Inbox) admitStored(ctx context.Context, r received, row *model.Delivery) (*delivery.Admitted, error) {
 	message, err := compliance.Load(i.DB.Read(ctx), model.ChannelText, row.MessageID)
 	if err != nil {
 		return nil, err
@@ -44,6 +44,9 @@ func (i *Inbox) admitStored(ctx context.Context, row *model.Delivery) (*delivery
 		if fits, err := i.Advice.StillFits(ctx, row.OpenID, page); err != nil || !fits {
 			return nil, err
 		}
+	}
+	if brief := message.Record().BriefID; brief != "" {
+		message.RestoreLink(i.briefLink(brief, r))
 	}
 	return i.Outbox.Passive.Repeat(ctx, delivery.Outgoing{Row: row, Message: message})
 }

@@ -11,7 +11,7 @@ import (
 	"wxadvisor/model"
 )
 
-// This file composes the answer to a tap whose views exist, while WeChat waits.
+// This file composes the answer to a tap whose views exist, or to a question, while WeChat waits.
 
 const (
 	// commonWithin is short because every callback in the batch waits for it.
@@ -20,6 +20,8 @@ const (
 	composeWithin = time.Second
 	// maxComposing keeps answers that need much work from slowing each other until none is in time.
 	maxComposing = 8
+	// maxAsking is higher, since answers to questions mostly wait for a feed.
+	maxAsking = 64
 )
 
 // composeCommon answers the taps of followers who hold and watch nothing. They share its reads,
@@ -75,4 +77,19 @@ func (i *Inbox) composePersonal(ctx context.Context, r request) *compliance.Mess
 	}
 	answer, _ := i.word(ctx, model.ChannelText, r.Reply, built)
 	return answer
+}
+
+// composeAtOnce returns nil unless the answer is one passive reply, and ready in time.
+func (i *Inbox) composeAtOnce(ctx context.Context, q question) *compliance.Message {
+	ctx, cancel := context.WithTimeout(ctx, composeWithin)
+	defer cancel()
+	if i.needsModel(q.meaning) || i.asking.Acquire(ctx, 1) != nil {
+		return nil
+	}
+	defer i.asking.Release(1)
+	messages, err := i.compose(ctx, q)
+	if err != nil || len(messages) != 1 || !messages[0].IsPassive() {
+		return nil
+	}
+	return messages[0]
 }

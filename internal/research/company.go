@@ -27,6 +27,13 @@ func (s *Service) LatestPublished(ctx context.Context, company market.Instrument
 	return s.lastPublished(ctx, found[0].Name, anyFiscalYear)
 }
 
+// NamesCompany reports whether text names a company whose filings are held, listed or not.
+func (s *Service) NamesCompany(ctx context.Context, text string) (bool, error) {
+	held, err := s.opts.Library.Companies(ctx)
+	named, _ := cutCompanies(text, held, nil)
+	return len(named) > 0, err
+}
+
 func namesOf(company filings.Company) []string {
 	return append([]string{company.Name}, company.Aliases...)
 }

@@ -2,23 +2,18 @@ package app
 
 import (
 	"context"
-	"slices"
 
 	"wxadvisor/internal/account"
 	"wxadvisor/internal/inbox"
-	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/ops/doctor"
 	"wxadvisor/wechat"
 )
 
 // AccountOptions returns what the account's service needs besides a database and the gate.
 func (e *Env) AccountOptions(client *wechat.Client) account.Options {
-	isCommand := func(text string) bool {
-		_, isStop := intent.Stop(text)
-		return isStop || slices.Contains(inbox.MenuKeys(), text)
-	}
+	menu, keys := e.Config.WeChat.Menu, inbox.MenuKeys()
 	return account.Options{
-		WeChat: client, Menu: e.Config.WeChat.Menu, MenuKeys: inbox.MenuKeys(), IsCommand: isCommand, Wall: e.Wall,
+		WeChat: client, Menu: menu, MenuKeys: keys, IsCommand: inbox.IsCommand(menu), Wall: e.Wall,
 	}
 }
 

@@ -180,7 +180,7 @@ func (a *App) Routes(ctx context.Context, redis *tasks.Redis) (http.Handler, err
 		return nil, err
 	}
 	return handler.New(&a.Services, handler.Options{
-		Receiver: receiver, Probes: probes, TrustedProxies: a.Config.TrustedProxies,
+		Receiver: receiver, RelayURL: a.Config.WeChat.RelayURL, Probes: probes, TrustedProxies: a.Config.TrustedProxies,
 		MCP: handler.MCP{
 			Tools: a.Tools.Streamable(), Gateway: a.Gateway.Streamable(), Hosts: a.Config.MCP.AllowedHosts,
 			SSE: func(messagePath string) (stream, messages http.Handler) { return a.Tools.SSE(ctx, messagePath) },

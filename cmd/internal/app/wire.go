@@ -20,6 +20,7 @@ import (
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/inbox/conversation"
+	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/llm"
 	"wxadvisor/internal/market"
@@ -192,12 +193,9 @@ func (a *App) wirePushes(context.Context) error {
 		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall, Logger: a.Log,
 	})
 	a.Account = a.newAccount()
-	a.Inbox = inbox.New(inbox.Options{
-		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, Strategies: a.Strategies, Advice: a.Advice,
-		Holdings: a.Holdings, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs, Market: a.Market,
-		Links: a.Links, Menu: c.WeChat.Menu, Wall: a.Wall, Logger: a.Log,
-		Holders: a.holders, PassiveReplies: c.WeChat.PassiveReplies && wechat.Mode(c.WeChat.Mode) != wechat.Plain,
-	})
+	if a.Inbox, err = a.newInbox(); err != nil {
+		return err
+	}
 	a.Board = overview.New(a.DB, a.Wall)
 	a.Gateway = mcp.NewGateway(a.toolDeps())
 	a.Reviews = &review.Service{
@@ -210,6 +208,28 @@ func (a *App) wirePushes(context.Context) error {
 		Rules: rules, Wall: a.Wall, Logger: a.Log,
 	})
 	return nil
+}
+
+func (a *App) newInbox() (*inbox.Inbox, error) {
+	account := a.Config.WeChat
+	options := inbox.Options{
+		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, Strategies: a.Strategies, Advice: a.Advice,
+		Holdings: a.Holdings, Holders: a.holders, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs,
+		Market: a.Market, Names: a.Names, Account: a.Account, Conversations: a.Conversations, Links: a.Links,
+		Menu: account.Menu, HasBackend: account.RelayURL != "", HasDesk: account.CustomerServiceDesk,
+		PassiveReplies: account.PassiveReplies && wechat.Mode(account.Mode) != wechat.Plain,
+		Wall:           a.Wall, Logger: a.Log,
+	}
+	if a.hasModel() {
+		chat, err := a.chatModel()
+		if err == nil {
+			options.Classifier, err = intent.NewClassifier(chat, a.Files)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return inbox.New(options), nil
 }
 
 // Rehearsals returns the sender of a rehearsal's messages.

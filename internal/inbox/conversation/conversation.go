@@ -62,7 +62,7 @@ func (s *Service) audit() audit.Log { return audit.Log{DB: s.DB, Wall: s.Wall} }
 // before before, newest first, and at most 10.
 func (s *Service) Recent(ctx context.Context, openid string, since, before time.Time) ([]Understanding, error) {
 	rows, err := model.Find[model.FollowerMessage](inUse(s.DB.Read(ctx), openid).
-		Select("intent", "symbols", "needs_staff", "is_complaint").
+		Select("intent", "symbols", "needs_staff", "is_complaint", "content").
 		Where("at >= ? AND at < ?", model.MillisOf(since), model.MillisOf(before)).
 		Order("at DESC, id DESC").Limit(maxRecent))
 	return collect.Map(rows, understandingOf), err

@@ -21,6 +21,8 @@ type Understanding struct {
 	Symbols []market.Symbol
 	// NeedsStaff is implied by IsComplaint and by IntentHuman.
 	NeedsStaff, IsComplaint bool
+	// Text is the message itself. Only Recent sets it.
+	Text string
 }
 
 func (u Understanding) urgency() model.Urgency {
@@ -42,6 +44,7 @@ func (u Understanding) applyTo(row *model.FollowerMessage) {
 func understandingOf(row model.FollowerMessage) Understanding {
 	return Understanding{
 		Intent: row.Intent, Symbols: symbolsOf(row.Symbols), NeedsStaff: row.NeedsStaff, IsComplaint: row.IsComplaint,
+		Text: row.Content,
 	}
 }
 

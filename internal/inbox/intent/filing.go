@@ -13,3 +13,6 @@ var (
 )
 
 func (m message) asksOfFiling() bool { return m.has(filingItem) && !m.has(asksOfPrice) }
+
+// AsksOfFiling reports whether text asks for something that a company's report has, whichever company that is.
+func AsksOfFiling(text string) bool { return newMessage(text, nil).asksOfFiling() }

@@ -62,8 +62,8 @@ func (d *Directory) Stocks(ctx context.Context, name string) []market.Instrument
 	})
 }
 
-// Mentioned returns the instruments that a message may name. Doubtful words count only for those of likely,
-// whose names alone it asks the feeds for.
+// Mentioned returns the instruments that a message may name. It errs towards a match, for the gate: a whole name counts
+// even if it is an ordinary word. A loose shortening counts only for those of likely, whose names alone it asks the feeds for.
 func (d *Directory) Mentioned(ctx context.Context, text string, likely []market.Symbol) (found []market.Instrument) {
 	quotes, _ := d.market.Quotes(ctx, likely) // it fails only by running out of time
 	quoted := collect.Map(quotes, func(q market.Quote) market.Instrument {
@@ -77,7 +77,8 @@ func (d *Directory) Mentioned(ctx context.Context, text string, likely []market.
 	})
 	for _, mention := range slices.Concat(known, ofLikely) {
 		for _, in := range mention.Candidates {
-			isMeant := mention.IsCode || !mention.Doubtful || slices.Contains(likely, in.Symbol)
+			isWholeName := market.BaseName(mention.Text) == market.BaseName(in.Name)
+			isMeant := mention.IsCode || !mention.Doubtful || isWholeName || slices.Contains(likely, in.Symbol)
 			if isMeant && !slices.Contains(found, in) {
 				found = append(found, in)
 			}

@@ -36,7 +36,7 @@ func TestADirectoryFollowsNamesCSV(t *testing.T) {
 		}
 		return symbols
 	}
-	assert.Equal(t, []market.Symbol{"sh600519", "sh588000"}, mentioned("sh510050"))
+	assert.Equal(t, []market.Symbol{"sh603883", "sh600519", "sh588000"}, mentioned("sh510050"))
 	assert.Equal(t, []market.Symbol{"sh603883", "sh600519", "sh588000"}, mentioned("sh603883"))
 
 	write("names.csv", "\"")

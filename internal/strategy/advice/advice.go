@@ -104,6 +104,8 @@ func (a *Advice) For(ctx context.Context, reader suitability.Reader) (compliance
 type excerpt struct {
 	strategy.Strategy
 	More int
+	// IsShort cuts the market review to a line.
+	IsShort bool
 }
 
 // Draft describes the strategy's message.
@@ -112,10 +114,11 @@ func (a *Advice) Draft() compliance.Draft {
 	draft := compliance.Draft{
 		Template: "strategy", Data: excerpt{Strategy: s}, RiskNotice: s, Card: a.card(),
 		Page: s, AIWritten: s.AIWritten, Fixed: s.ByCaller, Memo: a.memo,
-		Shorten: func(leftOut int) (any, bool) {
-			shown := excerpt{Strategy: s, More: leftOut}
+		Shorten: func(step int) (any, bool) {
+			leftOut := step - 1 // the market review gives way before any view
+			shown := excerpt{Strategy: s, More: leftOut, IsShort: true}
 			shown.Suggestions = s.Suggestions[:max(0, len(s.Suggestions)-leftOut)]
-			return shown, len(shown.Suggestions) > 0
+			return shown, leftOut == 0 || len(shown.Suggestions) > 0
 		},
 	}
 	switch {
