@@ -1,5 +1,6 @@
-// Package intent works out what a follower asked. Read does so by rules, with no model and no I/O, and a Classifier
-// asks a model about the messages that the rules are unsure of. Neither writes an answer, or logs.
+// Package intent works out what a follower asked. Read does so with no language model and no I/O: by rules, and where
+// they find no request, by a small regression. A Classifier asks a model about the messages that Read is unsure of.
+// Neither writes an answer, or logs.
 package intent
 
 import (
@@ -36,7 +37,7 @@ type Reading struct {
 	Topics []follower.Topic
 	// IsComplaint may be set with Human and with OptOut.
 	IsComplaint bool
-	// Unclear means that the rules are unsure, so a model may be asked.
+	// Unclear means that the rules are unsure, or that the Kind is a guess, so a model may be asked.
 	Unclear bool
 	// IsUnlisted means that an Instrument with no Mentions has a subject of its own that we cannot identify, as in
 	// 特斯拉股价, so the context's instruments must not stand in for it.
@@ -49,6 +50,10 @@ type Reading struct {
 // Read tells what text asks. mentions are those that names.Index.Scan found in it, and previous is the Kind of the
 // follower's last few minutes, or empty.
 func Read(text string, mentions []names.Mention, previous Kind) Reading {
+	return readWith(trained(), text, mentions, previous)
+}
+
+func readWith(r regression, text string, mentions []names.Mention, previous Kind) Reading {
 	m := newMessage(text, mentions)
 	if reading, ok := m.stop(); ok {
 		return reading
@@ -67,7 +72,11 @@ func Read(text string, mentions []names.Mention, previous Kind) Reading {
 	case len(meant) > 0 && !m.onlyIllustratesMarket():
 		return m.readNamed(meant, previous)
 	}
-	return m.readUnnamed(previous)
+	reading := m.readUnnamed(previous)
+	if reading.Kind == Other {
+		return m.guess(r, reading)
+	}
+	return reading
 }
 
 // readNamed reads a message about the instruments that it names.
