@@ -66,7 +66,7 @@ func (r *rig) background(work func(ctx context.Context)) {
 }
 
 func (r *rig) start() {
-	r.background(func(ctx context.Context) { assert.NoError(r, r.Workers.Run(ctx)) })
+	r.background(func(ctx context.Context) { assert.NoError(r, r.Run(ctx)) })
 }
 
 func (r *rig) add(store *jobs.Store, added ...jobs.Job) {

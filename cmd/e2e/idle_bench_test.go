@@ -19,10 +19,10 @@ func cpuSoFar(tb testing.TB, server *exec.Cmd) time.Duration {
 	}
 	// After the name in brackets, the 12th and 13th fields are user and system time, in hundredths of a second.
 	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	var user, system time.Duration
+	var user, system int64
 	_, err = fmt.Sscan(fields[11]+" "+fields[12], &user, &system)
 	require.NoError(tb, err)
-	return (user + system) * 10 * time.Millisecond
+	return time.Duration(user+system) * 10 * time.Millisecond
 }
 
 // BenchmarkIdle measures the share of one core that a server uses once it has answered a tap and has nothing to do.

@@ -66,14 +66,16 @@ func (i *Inbox) understandBy(ctx context.Context, r received, read reader) (m me
 		return m, nil
 	case r.Event.Event == wechat.EventClick:
 		m.imported, err = i.Account.ForButton(ctx, r.Event.EventKey)
-	case text != "" && m.reading.Kind != intent.MaybeOptOut:
+	case text != "":
 		m.imported, err = i.Account.ForKeyword(ctx, text, r.Event.Key())
 	}
+	// A mere guess does not take a message from the firm's backend.
+	isGuess := m.reading.Unclear && len(m.reading.Mentions) == 0
 	switch verb, isQuestion := verbsOfQuestions[m.reading.Kind]; {
 	case err != nil:
 	case len(m.imported) > 0:
 		m.verb = sayImported
-	case isQuestion:
+	case isQuestion && (!isGuess || !i.HasBackend):
 		m.verb = verb
 	case m.verb == unrecognised:
 		err = i.fallBack(ctx, r, &m)
