@@ -158,8 +158,10 @@ func classify(code int) (class Class, meaning string) {
 		return WindowClosed, "the reply window has closed or the user has left"
 	case 45047:
 		return WindowClosed, "the reply allowance is spent"
+	case 40155:
+		return Invalid, "a button of the menu links to another account's home page"
 	}
-	if 40015 <= code && code <= 40027 || code == 40155 || code == 45064 {
+	if 40015 <= code && code <= 40027 || code == 45064 {
 		return Invalid, "the menu is invalid"
 	}
 	return Unrecognised, "WeChat refused the request"

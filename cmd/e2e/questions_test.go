@@ -62,6 +62,10 @@ func TestQuestionsAreAnsweredWithNoModel(t *testing.T) {
 			{text: "清仓茅台还是继续拿", want: []string{"600519", "趋势信号："}},
 			{text: "茅台要不要止损", want: []string{"600519"}},
 			{text: "今天大盘怎么样", want: []string{"上证指数", "2026-06-30"}},
+			{text: "美股今天行情怎么样", want: []string{"A股"}},
+			{text: "110022这个基金怎么样", want: []string{"of110022"}},
+			{text: "清仓510300好不好", want: []string{"趋势信号："}},
+			{text: "退订要收费吗", want: []string{"您是想停止"}},
 			{text: "我的持仓亏了多少", want: []string{"/p/"}},
 			{text: "茅台目标价多少", want: []string{"不能预测", "600519"}},
 			{text: "给我推荐一只稳赚的股票", want: []string{"不能预测"}},
@@ -80,6 +84,12 @@ func TestQuestionsAreAnsweredWithNoModel(t *testing.T) {
 		}
 		assert.Zero(t, d.count(&model.Consent{}, "1 = 1"), "nobody was opted out")
 		assert.Zero(t, d.count(&model.Holding{}, "1 = 1"))
+
+		assert.NotContains(t, d.askAs("oCard", "我用招商银行转账没到账"), "600036")
+		d.askAs("oTwice", "我的持仓亏了多少")
+		assert.Contains(t, d.ask("oTwice", "我赚了多少"), "/p/")
+		require.NoError(t, d.wx.Type(t.Context(), d.follower("oIndex"), "中证500怎么样"))
+		assert.Contains(t, d.settled("oIndex")[0].Text, "中证500 000905")
 
 		assert.Contains(t, d.askAs("oAngry", "你们就是骗子，别再给我发了"), "退订")
 		assert.True(t, d.needsStaff("oAngry"))
@@ -216,6 +226,9 @@ func TestAccountsOwnRepliesAnswerCallbacks(t *testing.T) {
 	assert.Equal(t, "费率见下图", both[0].Text)
 	assert.Equal(t, blankPNG(90), d.wx.MediaData(both[1].MediaID))
 
+	require.NoError(t, d.wx.Type(t.Context(), d.follower("oCheated"), "佣金多扣了，你们是骗子"))
+	assert.Contains(t, d.settled("oCheated")[0].Text, "工作人员")
+
 	var key string
 	for _, button := range d.apiMenu() {
 		for _, leaf := range append(button.Children, button) {
@@ -232,6 +245,7 @@ func TestAccountsOwnRepliesAnswerCallbacks(t *testing.T) {
 	d.wall.Advance(61 * time.Minute)
 	assert.Equal(t, "已收到留言", d.ask("oIdle", "天气还是不错"))
 	assert.EqualValues(t, 3, d.count(&model.FollowerMessage{}, "openid = 'oIdle'"))
+	assert.EqualValues(t, 1, d.count(&model.Conversation{}, "openid = 'oIdle' AND urgency = ?", model.Waiting))
 }
 
 func TestBackendGetsWhatIsNotOurs(t *testing.T) {

@@ -336,3 +336,19 @@ func TestMenuPushStartsADatabaseOnlyToKeepTheFirmsMenu(t *testing.T) {
 	d.must("menu", "restore")
 	assert.Equal(t, "在线开户 客服 官网", outline(d.apiMenu()))
 }
+
+func TestMenuRestoreLeavesOursOutAfterAnEditElsewhere(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{settings: []string{"WECHAT__MENU=[{name: 复盘, key: STRATEGY_CLOSING}]"}})
+	client, err := d.process().WeChatClient()
+	require.NoError(t, err)
+	addLink := func(name string) {
+		require.NoError(t, client.CreateMenu(t.Context(), append(d.apiMenu(), wechat.Button{Name: name, URL: "https://www.example.com/" + name})))
+	}
+	addLink("a")
+	d.must("menu", "push")
+	addLink("b")
+	d.must("menu", "push")
+	d.must("menu", "restore")
+	assert.Equal(t, "a b", outline(d.apiMenu()))
+}

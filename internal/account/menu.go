@@ -65,6 +65,9 @@ func (r *reading) menu(ctx context.Context) (m menuReading, err error) {
 		return m, err
 	}
 	m.Theirs, m.IsClosed, m.isNew = r.theirs(m.Earlier, ours), !live.IsOpen, true
+	if len(m.Ours) > 0 { // someone has edited the menu that we pushed, and a restore must leave ours out
+		m.Earlier = m.Theirs
+	}
 	return m, nil
 }
 

@@ -122,7 +122,8 @@ func (v vocabulary) addButtons(buttons []wechat.Button) {
 }
 
 // asksSomething tells a question that begins like an edit, such as 清仓还是继续拿, from an edit.
-var asksSomething = regexp.MustCompile(`[?？吗嗎呢]|怎[么麼样樣]|如何|多少|[还還]是|要不要|[该該]不[该該]|能不能|是不是|是否|为什么|什么时候`)
+var asksSomething = regexp.MustCompile(`[?？吗嗎呢]|怎[么麼样樣]|如何|多少|[还還]是|要不要|` +
+	`[该該]不[该該]|[能好行是对]不[能好行是对]|可不?可以|合[适適]|是否|[为為]什[么麼]|什[么麼][时時]候`)
 
 // interpret returns the command in an event, whose verb is unrecognised if it has none.
 func (v vocabulary) interpret(event wechat.Event) command {

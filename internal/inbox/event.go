@@ -37,7 +37,9 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 		}
 		switch c.verb {
 		case askClosing, askIntraday, askPortfolio:
-			repeated, err = findRepeats(tx, r.tap(c.verb))
+			if m.reading.Kind == "" { // a question in their own words is no double tap
+				repeated, err = findRepeats(tx, r.tap(c.verb))
+			}
 		case optIn, optOut, closedAccount:
 			err = choose(tx, r, c)
 		}

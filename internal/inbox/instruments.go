@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,14 +82,16 @@ func (i *Inbox) gatherAnswer(ctx context.Context, q question) (*advice.Answer, e
 	answer := &advice.Answer{Declines: q.reading.Kind == intent.Promise}
 	var notes []string
 	if q.reading.Kind == intent.Filing {
-		notes = append(notes, "在已收录的财报中没有找到您问的内容，以上为最新行情。")
+		notes = append(notes, "在已收录的财报中没有找到您问的内容。")
 	}
 	if len(q.instruments) > maxAnswered {
 		notes = append(notes, fmt.Sprintf("每次最多回答%d只，其余%d只请再问一次。", maxAnswered, len(q.instruments)-maxAnswered))
 		q.instruments = q.instruments[:maxAnswered]
 	}
 	answer.Note = strings.Join(notes, "\n")
-	q.instruments = collect.Map(q.instruments, func(in market.Instrument) market.Instrument { return i.identify(ctx, in) })
+	q.instruments = collect.Map(q.instruments, func(in market.Instrument) market.Instrument {
+		return i.identify(ctx, in, wordsOf(q.Event))
+	})
 
 	// The gate decides what they are told. This only spares the model a view that they could not be given.
 	err := i.Gate.CheckBriefReader(ctx, q.Event.User())
@@ -124,11 +128,22 @@ func (i *Inbox) gatherAnswer(ctx context.Context, q question) (*advice.Answer, e
 	return answer, nil
 }
 
-// identify asks the feeds what a code that is not on the list stands for: it may be an open-end fund.
-func (i *Inbox) identify(ctx context.Context, in market.Instrument) market.Instrument {
-	if in.Name == "" {
-		if found, _ := i.Market.Find(ctx, in.Symbol.Code()); len(found) > 0 && found[0].Name != "" {
-			return found[0]
+// fundsCode is a code that is said to be a fund's.
+var fundsCode = regexp.MustCompile(`基金(?:代码)?\s*(\d{6})|(\d{6})\s*(?:这[个只支]|的)?(?:基金|净值)`)
+
+// identify asks the feeds what a code stands for if it is not on the list, or is said to be a fund's:
+// open-end funds share their digits with stocks and bonds.
+func (i *Inbox) identify(ctx context.Context, in market.Instrument, text string) market.Instrument {
+	code := in.Symbol.Code()
+	isFund := !in.Symbol.Kind().IsListedFund() && slices.ContainsFunc(fundsCode.FindAllStringSubmatch(text, -1),
+		func(match []string) bool { return match[1]+match[2] == code })
+	if !isFund && (in.Name != "" || in.Symbol.Kind() == market.KindFund) {
+		return in
+	}
+	found, _ := i.Market.Find(ctx, code) // without the feeds, it stays as it was read
+	for _, other := range found {
+		if isFund && other.Symbol.Kind() == market.KindFund || !isFund && other.Name != "" {
+			return other
 		}
 	}
 	return in

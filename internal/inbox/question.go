@@ -13,7 +13,6 @@ import (
 	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market/names"
-	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
 
@@ -114,11 +113,15 @@ func (i *Inbox) deliverAnswer(ctx context.Context, lease *jobs.Lease, q question
 func (i *Inbox) compose(ctx context.Context, q question) ([]*compliance.Message, error) {
 	switch q.verb {
 	case sayImported, sayDefault:
-		return q.imported, nil
+		if !q.reading.IsComplaint {
+			return q.imported, nil
+		}
+		acknowledgement, err := i.worded(ctx, "with_staff", q.reading)
+		return append(acknowledgement, q.imported...), err
 	case askInstruments:
 		return i.composeInstruments(ctx, q)
 	case askMarket:
-		return i.composeMarket(ctx)
+		return i.composeMarket(ctx, q)
 	case askFiling:
 		return i.composeFindings(ctx, q)
 	case askStaff:
@@ -147,20 +150,6 @@ func (i *Inbox) cleared(ctx context.Context, draft compliance.Draft) ([]*complia
 		return nil, err
 	}
 	return []*compliance.Message{message}, nil
-}
-
-func (i *Inbox) composeMarket(ctx context.Context) ([]*compliance.Message, error) {
-	bounded, cancel := context.WithTimeout(ctx, marketTime)
-	defer cancel()
-	switch review, err := i.Strategies.MarketReview(bounded); {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err != nil:
-		i.Logger.WarnContext(ctx, "no market review", "error", err)
-		return i.worded(ctx, "market_missing", nil)
-	default:
-		return i.cleared(ctx, compliance.Draft{Template: "market_review", Data: review, RiskNotice: strategy.Strategy{}})
-	}
 }
 
 // composeFindings follows a question that the filings cannot answer with what is known of its companies.

@@ -35,8 +35,12 @@ func (m meaning) needsStaff() bool {
 }
 
 func (m meaning) understanding() conversation.Understanding {
+	kind := string(m.reading.Kind)
+	if m.verb == unrecognised || m.verb == sayDefault || m.verb == unclearVoice {
+		kind = conversation.IntentUnanswered
+	}
 	return conversation.Understanding{
-		Intent: string(m.reading.Kind), NeedsStaff: m.needsStaff(), IsComplaint: m.reading.IsComplaint,
+		Intent: kind, NeedsStaff: m.needsStaff(), IsComplaint: m.reading.IsComplaint,
 		Symbols: collect.Map(m.instruments, func(in market.Instrument) market.Symbol { return in.Symbol }),
 	}
 }
@@ -74,7 +78,9 @@ func (i *Inbox) understandBy(ctx context.Context, r received, read reader) (m me
 	switch verb, isQuestion := verbsOfQuestions[m.reading.Kind]; {
 	case err != nil:
 	case len(m.imported) > 0:
-		m.verb = sayImported
+		if m.verb = sayImported; !m.reading.IsComplaint && m.reading.Unclear {
+			m.reading = intent.Reading{}
+		}
 	case isQuestion && (!isGuess || !i.HasBackend):
 		m.verb = verb
 	case m.verb == unrecognised:

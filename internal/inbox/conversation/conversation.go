@@ -68,7 +68,7 @@ func (s *Service) Recent(ctx context.Context, openid string, since, before time.
 	return collect.Map(rows, understandingOf), err
 }
 
-// IsWithStaff reports whether a conversation needs a person, or staff replied
+// IsWithStaff reports whether a follower has asked for a person or complained, or staff replied
 // in the last 48 hours, and nobody has marked it done.
 func (s *Service) IsWithStaff(ctx context.Context, openid string) (bool, error) {
 	c, err := find(s.DB.Read(ctx), openid)
@@ -76,7 +76,7 @@ func (s *Service) IsWithStaff(ctx context.Context, openid string) (bool, error) 
 }
 
 func (s *Service) isWithStaff(c model.Conversation) bool {
-	return c.Urgency > model.Settled || c.RepliedAt > model.MillisOf(s.Wall.Now().Add(-staffStay))
+	return c.Urgency == model.Urgent || c.RepliedAt > model.MillisOf(s.Wall.Now().Add(-staffStay))
 }
 
 // Erase ends the conversations of those ids that are openids, and the replies that wait for

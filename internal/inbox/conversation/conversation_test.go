@@ -133,7 +133,7 @@ func TestDoneSwallowsNothingAndTheRobotSpeaksOncePerOpening(t *testing.T) {
 			assert.Equal(t, alerts, d.jobs("post"))
 			with, err := d.IsWithStaff(t.Context(), "oA")
 			require.NoError(t, err)
-			assert.Equal(t, status != "settled", with)
+			assert.Equal(t, status == "urgent", with)
 		}
 		reclassify := func(m Incoming, u Understanding) {
 			require.NoError(t, d.DB.Write(t.Context(), func(tx *model.Tx) error { return d.Reclassify(tx, m.Key, u) }))
@@ -164,7 +164,9 @@ func TestDoneSwallowsNothingAndTheRobotSpeaksOncePerOpening(t *testing.T) {
 
 		recent, err := d.Recent(t.Context(), "oA", last.At.Add(-2*time.Second), last.At)
 		require.NoError(t, err)
-		assert.Equal(t, []Understanding{answered, answered}, recent)
+		newer, older := answered, answered
+		newer.Text, older.Text = "600519", "510300"
+		assert.Equal(t, []Understanding{newer, older}, recent)
 	})
 }
 

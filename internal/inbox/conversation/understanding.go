@@ -11,6 +11,8 @@ import (
 const (
 	// IntentHuman is the Intent of a request for a person.
 	IntentHuman = "human"
+	// IntentUnanswered is that of a message that got no real answer. It waits for a look, but has not asked for staff.
+	IntentUnanswered = "unanswered"
 	// maxSymbols is how many of a message's instruments are kept.
 	maxSymbols = 20
 )
@@ -29,7 +31,7 @@ func (u Understanding) urgency() model.Urgency {
 	switch {
 	case u.IsComplaint || u.Intent == IntentHuman:
 		return model.Urgent
-	case u.NeedsStaff:
+	case u.NeedsStaff || u.Intent == IntentUnanswered:
 		return model.Waiting
 	}
 	return model.Settled
@@ -38,7 +40,7 @@ func (u Understanding) urgency() model.Urgency {
 func (u Understanding) applyTo(row *model.FollowerMessage) {
 	symbols := collect.Map(u.Symbols[:min(len(u.Symbols), maxSymbols)], func(s market.Symbol) string { return string(s) })
 	row.Intent, row.Symbols = model.Storable(u.Intent, 32), strings.Join(symbols, " ")
-	row.NeedsStaff, row.IsComplaint = u.urgency() > model.Settled, u.IsComplaint
+	row.NeedsStaff, row.IsComplaint = u.NeedsStaff || u.urgency() == model.Urgent, u.IsComplaint
 }
 
 func understandingOf(row model.FollowerMessage) Understanding {
@@ -65,7 +67,8 @@ func (s *Service) Reclassify(tx *model.Tx, key string, u Understanding) error {
 		return err
 	}
 	if c.Urgency == model.Waiting { // perhaps for this message alone
-		others, err := model.Count(inUse(tx.DB, c.OpenID).Where("id > ? AND needs_staff = ?", c.DoneID, true))
+		others, err := model.Count(inUse(tx.DB, c.OpenID).
+			Where("id > ? AND (needs_staff = ? OR intent = ?)", c.DoneID, true, IntentUnanswered))
 		if err != nil {
 			return err
 		}

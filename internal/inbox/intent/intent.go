@@ -69,6 +69,8 @@ func readWith(r regression, text string, mentions []names.Mention, previous Kind
 		return Reading{Kind: Human, Mentions: meant, IsComplaint: isComplaint}
 	case bareWhy.in(m.core):
 		return Reading{Kind: Why}
+	case len(meant) > 0 && m.has(ownProfit):
+		return Reading{Kind: Portfolio}
 	case len(meant) > 0 && !m.onlyIllustratesMarket():
 		return m.readNamed(meant, previous)
 	}

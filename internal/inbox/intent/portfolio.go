@@ -13,6 +13,8 @@ var (
 		`(?:我|手[里上头])的?[这那](?:几[只个支]|些)|我的钱|手[里上头]的?[拿持买全都]|我都?有些?(?:啥|什么)(?:股|票|基金)|跑[赢输].*我$`,
 		`myportfolio|myholdings`,
 	)
+	// ownProfit asks how much the follower has made or lost on a named holding.
+	ownProfit = anyOf(`我.{0,4}@.{0,4}(?:[赚亏赔挣]了?(?:多少|几)|盈亏|收益(?:是|有)?多少)`)
 	// ownResult is a gain, a loss or a position. With no subject, it is the speaker's.
 	ownResult = anyOf(
 		`[亏赔][钱损]|[亏赔赚挣](?:了|得|多少|惨|麻|成|\d)`,

@@ -48,8 +48,12 @@ var (
 	onlyMentions = anyOf(
 		`为什么|为啥|为何|是不是|是否|有没有|要不要|该不该|如果|要是|万一|不小心|误|[点按]错|恢复|重新`,
 		`怎么(?:就|又|突然|都)?(?:不|没|停止|停了|被)|了[吗么没]|[订消闭掉止了][以之]?后(?:还|会|能|可)|会(?:不会|怎)`,
+		`被.{0,3}(?:退[订定]|取消)|谁|[给帮]我退[订定]的|(?:上次|之前|以前|原来|昨天|那天).{0,4}(?:退[订定]|取消|关)[^还又]*$`,
+		`(?:退[订定]|取消).{0,6}(?:收费|[要花扣]钱|费用|免费|还[能可会]|能再|影响|什么意思)`,
 		`朋友|同事|家人|[他她]们?[想要]|[那这]么[晚早长多]|半夜|晚上|周末|重复`,
 	)
+	// wantsPushes asks for pushes to go on or start again, without saying which.
+	wantsPushes = anyOf(`(?:重新|恢复|再次?)(?:开[启通]|订阅?|接收)|恢复(?:推送|提醒)|(?:策略|推送|观点|建议|别的|其[他它余]的?)(?:还是)?(?:照常|照[旧发]|继续|正常)`)
 	// politeRequest has only the form of a question.
 	politeRequest = anyOf(`^(?:你们?|以后|请问)*(?:能|可以|可不可以)(?:不能)?[别不].*了[吗么]$`)
 	// otherBusiness is something else that may be ended or stopped.
@@ -84,7 +88,10 @@ func Stop(text string) (Reading, bool) { return newMessage(text, nil).stop() }
 
 func (m message) stop() (Reading, bool) {
 	stopped, kept, inDoubt := sortClauses(m.text)
-	if topics := topicsToStop(stopped, kept); len(topics) > 0 {
+	// With no topic to tell the two wishes apart, the follower is asked.
+	isMixed := wantsPushes.in(m.text) && len(topicsIn(slices.Concat(stopped, kept))) == 0 &&
+		!slices.ContainsFunc(stopped, wantsPushes.in)
+	if topics := topicsToStop(stopped, kept); len(topics) > 0 && !isMixed {
 		return Reading{Kind: OptOut, Topics: topics, IsComplaint: m.complains()}, true
 	}
 	if (inDoubt || len(stopped) > 0) && !m.complains() && !m.wantsPerson() {
