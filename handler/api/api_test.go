@@ -60,7 +60,7 @@ func TestEveryRouteChecksKeyAndScopeBeforeTheBody(t *testing.T) {
 			continue
 		}
 		lacking := "no-clients"
-		if strings.HasPrefix(r.Path, "/api/v1/pushes") || strings.HasSuffix(r.Path, "publish") {
+		if strings.HasPrefix(r.Path, "/api/v1/pushes") || strings.HasSuffix(r.Path, "publish") || strings.HasSuffix(r.Path, "/replies") {
 			lacking = "no-push"
 		} else if strings.HasPrefix(r.Path, "/api/v1/backcheck") || strings.HasPrefix(r.Path, "/api/v1/briefs") {
 			lacking = "no-read"
