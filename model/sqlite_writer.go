@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -19,12 +18,10 @@ const (
 	maxBulkSkips = 16
 )
 
-var errPanicked = errors.New("the write panicked")
-
 // sqliteWriter shares SQLite's one write connection. Writes run one at a time,
 // and those that have queued up share a commit, whose flush to disk costs more
-// than most of them. Each after the first has a savepoint, so it fails alone,
-// and none returns before the commit.
+// than most of them. Each has a savepoint, so it fails alone, and none returns
+// before the commit.
 type sqliteWriter struct {
 	db *gorm.DB
 
@@ -50,8 +47,7 @@ func (w *sqliteWriter) write(ctx context.Context, isBulk bool, fn func(*gorm.DB)
 	if err != nil {
 		return err
 	}
-	isFirst := group == nil
-	if isFirst {
+	if group == nil {
 		// It has no context, since cancelling would make the pool discard the connection.
 		tx := w.db.Begin()
 		group = &commitGroup{tx: tx, opened: time.Now(), done: make(chan struct{}), err: tx.Error}
@@ -59,23 +55,15 @@ func (w *sqliteWriter) write(ctx context.Context, isBulk bool, fn func(*gorm.DB)
 	group.hasUrgent = group.hasUrgent || !isBulk
 	succeeded := false
 	defer func() { // after a panic too
-		switch {
-		case !isFirst && succeeded:
-			group.exec("RELEASE one_write")
-		case !isFirst:
+		if !succeeded {
 			group.exec("ROLLBACK TO one_write")
-			group.exec("RELEASE one_write")
-		case !succeeded:
-			group.err = cmp.Or(group.err, err, errPanicked)
 		}
+		group.exec("RELEASE one_write")
 		w.endTurn(group)
 		<-group.done
 		err = cmp.Or(err, group.err)
 	}()
-	if !isFirst {
-		group.exec("SAVEPOINT one_write")
-	}
-	if group.err == nil {
+	if group.exec("SAVEPOINT one_write"); group.err == nil {
 		err = fn(group.tx.WithContext(context.WithoutCancel(ctx)))
 		succeeded = err == nil
 	}
