@@ -10,13 +10,6 @@ import (
 	"wxadvisor/model"
 )
 
-// Topic is a kind of push that a follower can agree to. The topics are the
-// strategy request types.
-type Topic string
-
-// AllTopics lists the topics.
-func AllTopics() []Topic { return []Topic{"closing", "intraday", "position_change"} }
-
 // Choice is a follower's decision to opt in to or out of some topics.
 type Choice struct {
 	OpenID  string

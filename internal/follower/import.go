@@ -31,8 +31,6 @@ const (
 
 // ImportOptions say how to import.
 type ImportOptions struct {
-	// Titles are the topics' Chinese names, which a file may use instead.
-	Titles map[Topic]string
 	DryRun bool
 	Wall   clock.Clock
 }
@@ -87,7 +85,7 @@ func Import(
 	list := &list{}
 	defer list.stored.Close()
 	erasedAmong := func(ids []string) (IDSet, error) { return ErasedAmong(db.Read(ctx), ids) }
-	if err := list.read(file, rowReader{titles: opts.Titles, now: now}, erasedAmong); err != nil {
+	if err := list.read(file, rowReader{now: now}, erasedAmong); err != nil {
 		return ImportResult{}, err
 	}
 	if err := list.checkAgainst(db.Read(ctx)); err != nil {

@@ -19,7 +19,7 @@ func FuzzReadList(f *testing.F) {
 		var l list
 		defer l.stored.Close()
 		nobody := func([]string) (IDSet, error) { return nil, nil }
-		err := l.read(strings.NewReader(text), rowReader{titles: map[Topic]string{"closing": "收盘"}, now: now}, nobody)
+		err := l.read(strings.NewReader(text), rowReader{now: now}, nobody)
 		if err != nil {
 			require.True(t, fault.Invalid.Is(err), err)
 			return

@@ -21,7 +21,6 @@ const firstConsentYear = 2000
 // rowReader reads single rows with the date style and customer ids of the whole file.
 type rowReader struct {
 	header    table.Header
-	titles    map[Topic]string
 	dates     table.DateStyle
 	customers CustomerColumn
 	now       time.Time
@@ -84,7 +83,7 @@ func (r *rowReader) choice(optIn, topicList string) (topics []Topic, granted boo
 	}
 	if granted, ok := yesOrNo(optIn); ok {
 		if len(topics) == 0 {
-			topics = AllTopics()
+			topics = StrategyTopics()
 		}
 		return topics, granted, nil
 	}
@@ -115,11 +114,11 @@ func (r *rowReader) topics(cell string) (topics []Topic, ok bool) {
 	all := AllTopics()
 	isSeparator := func(r rune) bool { return strings.ContainsRune(",;|/、+ \n", r) }
 	for word := range strings.FieldsFuncSeq(strings.ToLower(cell), isSeparator) {
-		switch at := slices.IndexFunc(all, func(t Topic) bool { return word == string(t) || word == r.titles[t] }); {
+		switch at := slices.IndexFunc(all, func(t Topic) bool { return word == string(t) || word == t.Title() }); {
 		case at >= 0:
 			topics = append(topics, all[at])
 		case word == "all" || word == "全部":
-			topics = append(topics, all...)
+			topics = append(topics, StrategyTopics()...)
 		default:
 			return nil, false
 		}
@@ -129,7 +128,7 @@ func (r *rowReader) topics(cell string) (topics []Topic, ok bool) {
 }
 
 func (r *rowReader) topicNames() string {
-	names := collect.Map(AllTopics(), func(t Topic) string { return fmt.Sprintf("%s (%s)", t, r.titles[t]) })
+	names := collect.Map(AllTopics(), func(t Topic) string { return fmt.Sprintf("%s (%s)", t, t.Title()) })
 	return strings.Join(names, ", ")
 }
 

@@ -18,7 +18,7 @@ import (
 
 func tryImport(tb testing.TB, db *model.DB, text string, dryRun bool) (follower.ImportResult, error) {
 	return follower.Import(tb.Context(), db, access.System("test"), strings.NewReader(text), follower.ImportOptions{
-		Titles: map[follower.Topic]string{"closing": "收盘复盘"}, DryRun: dryRun, Wall: afternoon(),
+		DryRun: dryRun, Wall: afternoon(),
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"wxadvisor/internal/inbox/entry"
 	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/platform/collect"
-	"wxadvisor/internal/strategy"
 	"wxadvisor/wechat"
 )
 
@@ -84,8 +83,8 @@ func newVocabulary(menu []wechat.Button) vocabulary {
 	for _, key := range MenuKeys() {
 		v.add(command{verb: verb(key)}, key)
 	}
-	v.add(command{verb: optIn, topics: follower.AllTopics()}, string(optIn))
-	v.add(command{verb: optOut, topics: follower.AllTopics()}, string(optOut))
+	v.add(command{verb: optIn, topics: follower.StrategyTopics()}, string(optIn))
+	v.add(command{verb: optOut, topics: follower.StrategyTopics()}, string(optOut))
 	v.addButtons(menu)
 	v.add(command{verb: askHelp}, "帮助", "幫助")
 	v.add(command{verb: bindHelp}, "绑定", "綁定", "绑定码", "bind")
@@ -96,9 +95,9 @@ func newVocabulary(menu []wechat.Button) vocabulary {
 	v.add(command{verb: askPortfolio}, "我的持仓", "持仓", "查看持仓")
 	v.add(command{verb: askWatchlist}, "我的自选", "自选", "自选股", "查看自选")
 	for _, word := range []string{"订阅", "訂閱", "订阅推送", "开启推送", "恢复推送", "恢复订阅", "重新订阅"} {
-		v.add(command{verb: optIn, topics: follower.AllTopics()}, word, word+"全部", "全部"+word, word+"所有")
-		for _, topic := range follower.AllTopics() {
-			v.add(command{verb: optIn, topics: []follower.Topic{topic}}, word+strategy.RequestType(topic).Title())
+		v.add(command{verb: optIn, topics: follower.StrategyTopics()}, word, word+"全部", "全部"+word, word+"所有")
+		for _, topic := range follower.StrategyTopics() {
+			v.add(command{verb: optIn, topics: []follower.Topic{topic}}, word+topic.Title())
 		}
 	}
 	return v
@@ -158,7 +157,7 @@ func (v vocabulary) interpret(event wechat.Event) command {
 	case wechat.EventScan:
 		return command{verb: unrecognised}
 	case wechat.EventAuthCancelled:
-		return command{verb: closedAccount, topics: follower.AllTopics()}
+		return command{verb: closedAccount, topics: follower.StrategyTopics()}
 	}
 	return command{verb: noReply}
 }

@@ -13,7 +13,6 @@ import (
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/portfolio"
-	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
@@ -147,6 +146,6 @@ func choose(tx *model.Tx, r received, c command) error {
 }
 
 func titles(topics []follower.Topic) string {
-	names := collect.Map(topics, func(topic follower.Topic) string { return strategy.RequestType(topic).Title() })
+	names := collect.Map(topics, follower.Topic.Title)
 	return strings.Join(names, "、")
 }

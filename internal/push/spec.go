@@ -71,7 +71,7 @@ func (s *Service) normalise(spec Spec) (_ Spec, err error) {
 	spec.Correction = spec.Correction || spec.Corrects != ""
 	spec.RequestType, spec.MsgType = cmp.Or(spec.RequestType, "closing"), cmp.Or(spec.MsgType, model.ChannelTemplate)
 	switch {
-	case !slices.Contains(follower.AllTopics(), spec.RequestType):
+	case !slices.Contains(follower.StrategyTopics(), spec.RequestType):
 		err = fault.Invalid.New("not_one_of", "request_type", "must be one of %v", "closing, intraday, position_change")
 	case spec.Audience != "" && spec.Audience != Subscribers:
 		err = fault.Invalid.New("not_one_of", "audience", "must be %s", Subscribers)

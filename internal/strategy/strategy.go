@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/market"
 )
 
@@ -36,18 +37,7 @@ func ParseRequestType(s string) (RequestType, error) {
 }
 
 // Title is the type's name as followers read it.
-func (t RequestType) Title() string {
-	switch t {
-	case Closing:
-		return "收盘复盘"
-	case Intraday:
-		return "盘中策略"
-	case PositionChange:
-		return "持仓变动"
-	default:
-		return ""
-	}
-}
+func (t RequestType) Title() string { return follower.Topic(t).Title() }
 
 // Action is the direction of a view.
 type Action string

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"wxadvisor/internal/follower"
-	"wxadvisor/internal/strategy"
 )
 
 func (p *Process) followersCommand() *cobra.Command {
@@ -42,11 +41,7 @@ import is safe. The limits are %d rows and %d MiB.`, command.Short, follower.Max
 }
 
 func (p *Process) importFollowers(c call, path string, dryRun bool) error {
-	titles := map[follower.Topic]string{}
-	for _, topic := range follower.AllTopics() {
-		titles[topic] = strategy.RequestType(topic).Title()
-	}
-	options := follower.ImportOptions{Titles: titles, DryRun: dryRun, Wall: p.Wall}
+	options := follower.ImportOptions{DryRun: dryRun, Wall: p.Wall}
 	done, err := readFile(path, func(file io.Reader) (follower.ImportResult, error) {
 		return follower.Import(c.ctx, c.DB, c.actor, file, options)
 	})

@@ -158,7 +158,7 @@ func consentText(consents []Consent) string {
 		if c.Granted {
 			choice = "订阅"
 		}
-		return fmt.Sprintf("%s%s（%s，%s）", choice, strategy.RequestType(c.Topic).Title(), stamp(c.At), c.Source)
+		return fmt.Sprintf("%s%s（%s，%s）", choice, c.Topic.Title(), stamp(c.At), c.Source)
 	}), "\n")
 }
 

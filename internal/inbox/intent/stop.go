@@ -138,11 +138,11 @@ func topicsToStop(stopped, kept []string) []follower.Topic {
 		return topics
 	}
 	keep := topicsIn(kept)
-	return slices.DeleteFunc(follower.AllTopics(), func(t follower.Topic) bool { return slices.Contains(keep, t) })
+	return slices.DeleteFunc(follower.StrategyTopics(), func(t follower.Topic) bool { return slices.Contains(keep, t) })
 }
 
 func topicsIn(clauses []string) []follower.Topic {
-	return slices.DeleteFunc(follower.AllTopics(), func(topic follower.Topic) bool {
+	return slices.DeleteFunc(follower.StrategyTopics(), func(topic follower.Topic) bool {
 		return !slices.ContainsFunc(clauses, topicWords[topic].in)
 	})
 }

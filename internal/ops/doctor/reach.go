@@ -37,7 +37,7 @@ func (r Reach) Check(ctx context.Context) Finding {
 	limit := r.Quota.Limit(delivery.Terms{LeavesReserve: true})
 	var problems []string
 	var largest, scheduled int
-	for _, topic := range follower.AllTopics() {
+	for _, topic := range follower.StrategyTopics() {
 		counts, err := follower.CountConsents(ctx, r.Database.db, topic)
 		if err != nil {
 			return unreadable(err)
