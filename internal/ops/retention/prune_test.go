@@ -26,7 +26,7 @@ var records = []string{
 	"deliveries", "messages", "pushes", "strategies", "strategy_links", "strategy_views", "scores", "price_alerts",
 	"strategy_parts", "market_reviews", "link_ends", "delivery_totals", "late_replies",
 	"reviews", "withdrawals", "briefs", "audit_entries", "contacts",
-	"consent_changes", "client_terms", "ratings", "bindings", "erasures",
+	"consent_changes", "subscription_changes", "client_terms", "ratings", "bindings", "erasures",
 	"follower_messages", "attachments", "staff_replies",
 	"daily_bars", // the prices behind views and scores, which a feed may not serve again
 }
@@ -34,7 +34,7 @@ var records = []string{
 // current holds a row for each thing that exists, and does not grow with time.
 var current = []string{
 	"migrations", "settings", "followers", "consents", "holdings", "splits", "emptied_books",
-	"conversations", "staff_members", "instrument_names",
+	"conversations", "portfolio_subscriptions", "staff_members", "instrument_names",
 	"filings", "filing_pages", "filing_vectors",
 	"account_rules", "account_media", "tags", "follower_tags",
 }
