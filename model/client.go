@@ -12,10 +12,27 @@ type ClientTerms struct {
 	Grade      int
 	GradeUntil string
 	Adviser    string
+	Tier       string
 	Actor      string
 	SetAt      Millis
 	// ReplacedAt is zero for the version in force.
 	ReplacedAt Millis
+}
+
+// ClientDetails are a client's name and phone number. Unlike their terms, they have no history and can be erased.
+type ClientDetails struct {
+	CustomerID string `gorm:"primaryKey"`
+	Name       string
+	Phone      string
+}
+
+// Audience is a named filter of followers.
+type Audience struct {
+	Name string `gorm:"primaryKey"`
+	// Definition is the filter, as JSON.
+	Definition string
+	Actor      string
+	SetAt      Millis
 }
 
 // Rating is one version of an instrument's risk rating.

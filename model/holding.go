@@ -24,6 +24,12 @@ type Holding struct {
 	UpdatedAt Millis `gorm:"autoUpdateTime:false"`
 }
 
+// HoldingInForce is the SQL condition that a row of holdings (h) puts its instrument in the book of a follower (f).
+const HoldingInForce = `h.quantity <> '0' AND (h.amends = '' OR h.amends <> COALESCE(f.customer_id, ''))
+	AND NOT EXISTS (SELECT 1 FROM holdings cleared WHERE cleared.owner = f.openid AND cleared.watched = h.watched
+		AND cleared.symbol = h.symbol AND cleared.quantity = '0' AND cleared.amends = h.owner
+		AND cleared.stated_at > h.stated_at)`
+
 // Split is a change in the units of an instrument that someone holds, as in market.Split.
 type Split struct {
 	Symbol      string `gorm:"primaryKey"`

@@ -62,3 +62,13 @@ func CountConsents(ctx context.Context, db *model.DB, topic Topic) (ConsentCount
 		FROM consents c LEFT JOIN followers f ON f.openid = c.openid
 		WHERE c.topic = ?`, goneStatuses, model.Following, model.Following, topic))
 }
+
+// CountConsentsAmong is CountConsents for a selection of followers (f).
+func CountConsentsAmong(followers *gorm.DB, topic Topic) (ConsentCounts, error) {
+	return model.First[ConsentCounts](followers.
+		Joins("LEFT JOIN consents c ON c.topic = ? AND c.openid = f.openid", topic).
+		Select(`COUNT(CASE WHEN c.granted THEN 1 END) AS opted_in,
+			COUNT(CASE WHEN c.granted AND f.status IN ? THEN 1 END) AS not_following,
+			COUNT(CASE WHEN NOT c.granted THEN 1 END) AS opted_out,
+			COUNT(CASE WHEN c.granted IS NULL AND f.status = ? THEN 1 END) AS no_choice`, goneStatuses, model.Following))
+}

@@ -68,7 +68,7 @@ func TestOwnEntriesOutliveBindingsAndImports(t *testing.T) {
 		require.NoError(t, r.set("oA", held("sh600004", "0", "")))
 		assert.Equal(t, "600001 1, 600002 2, 600003 3, 600005 50", r.lines("u_1"))
 		const join = "SELECT h.symbol FROM holdings h JOIN followers f ON h.owner IN (f.openid, f.customer_id) WHERE "
-		alerted, err := model.Find[string](r.db.Read(t.Context()).Raw(join + portfolio.InForce))
+		alerted, err := model.Find[string](r.db.Read(t.Context()).Raw(join + model.HoldingInForce))
 		require.NoError(t, err)
 		assert.ElementsMatch(t, []string{"sh600001", "sh600002", "sh600003", "sh600005"}, alerted)
 

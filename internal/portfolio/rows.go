@@ -29,12 +29,6 @@ const (
 // unsaved is the StatedAt of a row that save has yet to stamp.
 const unsaved model.Millis = math.MaxInt64
 
-// InForce is the SQL condition that a row of holdings (h) puts its instrument in the book of a follower (f).
-const InForce = `h.quantity <> '0' AND (h.amends = '' OR h.amends <> COALESCE(f.customer_id, ''))
-	AND NOT EXISTS (SELECT 1 FROM holdings cleared WHERE cleared.owner = f.openid AND cleared.watched = h.watched
-		AND cleared.symbol = h.symbol AND cleared.quantity = '0' AND cleared.amends = h.owner
-		AND cleared.stated_at > h.stated_at)`
-
 // storedRows are some people's rows, and the known splits of what they hold.
 type storedRows struct {
 	byOwner map[string][]model.Holding

@@ -19,12 +19,12 @@ func (s *Service) countAudience(ctx context.Context, spec Spec, lookUpFor time.D
 	case spec.MsgType == model.ChannelRobot:
 		return Forecast{Audience: 1}, nil
 	case spec.isBroadcast():
-		counts, err := follower.CountConsents(ctx, s.DB, spec.RequestType)
+		counts, err := s.countConsents(ctx, spec)
 		f.Audience = counts.OptedIn + counts.OptedOut
 		f.Excluded = Exclusions{OptedOut: counts.OptedOut, NotFollowing: counts.NotFollowing}
 		return f, err
 	}
-	next, err := recipientsOf(ctx, s.DB, spec, spec.UserIDs)
+	next, err := recipientsOf(ctx, s.DB, spec, spec.UserIDs, s.Wall.Now())
 	if err != nil {
 		return f, err
 	}
@@ -44,6 +44,13 @@ func (s *Service) countAudience(ctx context.Context, spec Spec, lookUpFor time.D
 		}
 		after, strangers = openids[len(openids)-1], append(strangers, unknown...)
 	}
+}
+
+func (s *Service) countConsents(ctx context.Context, spec Spec) (follower.ConsentCounts, error) {
+	if spec.Filter == nil {
+		return follower.CountConsents(ctx, s.DB, spec.RequestType)
+	}
+	return follower.CountConsentsAmong(spec.Filter.Followers(s.DB.Read(ctx), s.Wall.Now()), spec.RequestType)
 }
 
 // countKnown counts the openids, and returns those of which we have no record.

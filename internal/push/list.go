@@ -3,6 +3,7 @@ package push
 import (
 	"context"
 	"sort"
+	"time"
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/model"
@@ -20,7 +21,8 @@ type listing struct {
 // nextChunk gives the chunk of a push's openids that follows a given one.
 type nextChunk func(after string) ([]string, error)
 
-func (w *Worker) recipients(ctx context.Context, spec Spec, userIDs []string) (nextChunk, error) {
+func (w *Worker) recipients(ctx context.Context, push *stored, userIDs []string) (nextChunk, error) {
+	spec := push.spec
 	if spec.isBroadcast() || spec.Named > chunkSize {
 		if err := w.DB.Analyse(ctx, "followers", "consents"); err != nil {
 			w.Logger.WarnContext(ctx, "cannot refresh the database's statistics; the push may be slow", "error", err)
@@ -30,13 +32,18 @@ func (w *Worker) recipients(ctx context.Context, spec Spec, userIDs []string) (n
 		reached, err := w.Reached(ctx, spec.Corrects)
 		return chunksOf(reached.OpenIDs), err
 	}
-	return recipientsOf(ctx, w.DB, spec, userIDs)
+	return recipientsOf(ctx, w.DB, spec, userIDs, push.CreatedAt.Time())
 }
 
-func recipientsOf(ctx context.Context, db *model.DB, spec Spec, userIDs []string) (nextChunk, error) {
+// recipientsOf lists the recipients of a push that started at a time.
+func recipientsOf(ctx context.Context, db *model.DB, spec Spec, userIDs []string, started time.Time) (nextChunk, error) {
 	switch {
 	case spec.MsgType == model.ChannelRobot:
 		return chunksOf([]string{spec.Robot}), nil
+	case spec.isBroadcast() && spec.IsRestricted():
+		return func(after string) ([]string, error) {
+			return spec.Filter.Subscribers(db.Read(ctx), started, spec.RequestType, after, chunkSize)
+		}, nil
 	case spec.isBroadcast():
 		return func(after string) ([]string, error) {
 			return follower.Subscribers(ctx, db, spec.RequestType, after, chunkSize)

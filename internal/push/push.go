@@ -73,7 +73,7 @@ func (w *Worker) listRecipients(ctx context.Context, lease *jobs.Lease, l listin
 	if err != nil {
 		return err
 	}
-	next, err := w.recipients(ctx, push.spec, l.UserIDs)
+	next, err := w.recipients(ctx, push, l.UserIDs)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func listTheRest(ctx context.Context, db *model.DB, tx *model.Tx, push *stored, 
 	if err != nil {
 		return 0, err
 	}
-	next, err := recipientsOf(ctx, db, push.spec, job.UserIDs)
+	next, err := recipientsOf(ctx, db, push.spec, job.UserIDs, push.CreatedAt.Time())
 	if err != nil {
 		return 0, err
 	}

@@ -10,6 +10,7 @@ import (
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
@@ -27,6 +28,8 @@ type Spec struct {
 	// UserIDs are customer ids or openids. A template push has these or an Audience.
 	UserIDs  []string `json:"user_ids,omitempty"`
 	Audience string   `json:"audience,omitempty"`
+	// Filter narrows a broadcast to the subscribers who match it. A named Audience's is copied here when the push starts.
+	Filter *audience.Filter `json:"filter,omitempty"`
 	// RequestType defaults to closing.
 	RequestType     follower.Topic `json:"request_type"`
 	IncludePosition bool           `json:"include_position,omitempty"`
@@ -75,8 +78,10 @@ func (s *Service) normalise(spec Spec) (_ Spec, err error) {
 		err = fault.Invalid.New("not_one_of", "request_type", "must be one of %v", "closing, intraday, position_change")
 	case spec.Audience != "" && spec.Audience != Subscribers:
 		err = fault.Invalid.New("not_one_of", "audience", "must be %s", Subscribers)
-	case spec.Audience != "" && len(spec.UserIDs) > 0:
+	case spec.isBroadcast() && len(spec.UserIDs) > 0:
 		err = fault.Invalid.New("audience_and_users", "audience", "give either an audience or user ids, not both")
+	case spec.MsgType == model.ChannelRobot && spec.IsRestricted():
+		err = fault.Invalid.New("audience_and_robot", "audience", "a robot posts to its whole group, and not to an audience")
 	case spec.MsgType == model.ChannelRobot:
 		spec.UserIDs, spec.Audience, spec.IncludePosition = nil, "", false
 		spec.Robot, err = s.Outbox.Sender.Robots().Choose(spec.Robot)
@@ -98,7 +103,7 @@ func (s *Service) checkRecipients(spec Spec) error {
 		return fault.Invalid.New("robot_without_type", "robot", "goes only with msg_type robot")
 	case !s.Gate.Wording.HasTemplate():
 		return fault.Invalid.New("no_template", "msg_type", "%v", compliance.ErrNoTemplate)
-	case spec.Audience == "" && len(spec.UserIDs) == 0 && !spec.findsRecipients():
+	case !spec.isBroadcast() && len(spec.UserIDs) == 0 && !spec.findsRecipients():
 		return fault.Invalid.New("no_recipients", "user_id", "is required, unless the request names other recipients")
 	case len(spec.UserIDs) > MaxNamedUsers:
 		return fault.Invalid.New("too_many", "user_ids", "at most %d; use an audience for more", MaxNamedUsers)
@@ -113,10 +118,17 @@ func (s *Service) checkRecipients(spec Spec) error {
 }
 
 // isBroadcast reports whether the calendar applies. Someone who names the recipients has chosen the moment too.
-func (s Spec) isBroadcast() bool { return s.Audience != "" }
+func (s Spec) isBroadcast() bool { return s.Retries == "" && (s.Audience != "" || s.Filter != nil) }
+
+// IsRestricted reports whether it is for only some of the subscribers.
+func (s Spec) IsRestricted() bool {
+	return s.Filter != nil || s.Audience != "" && s.Audience != Subscribers
+}
 
 // IsPublic reports whether its words are meant for anyone, and not for the people named.
-func (s Spec) IsPublic() bool { return s.isBroadcast() || s.MsgType == model.ChannelRobot }
+func (s Spec) IsPublic() bool {
+	return s.isBroadcast() && !s.IsRestricted() || s.MsgType == model.ChannelRobot
+}
 
 // findsRecipients reports whether the ledger says who gets it.
 func (s Spec) findsRecipients() bool { return s.Corrects != "" || s.Retries != "" }
@@ -138,5 +150,8 @@ func (s Spec) terms() delivery.Terms {
 
 // String describes the spec for the audit log, without its words.
 func (s Spec) String() string {
+	if s.isBroadcast() && s.Audience == "" {
+		return fmt.Sprintf("%s to some subscribers", s.RequestType)
+	}
 	return fmt.Sprintf("%s to %s", s.RequestType, cmp.Or(s.Audience, s.Robot, fmt.Sprint(s.Named, " named")))
 }

@@ -34,6 +34,7 @@ type Change struct {
 	Grade          *string `json:"grade,omitempty" doc:"The risk grade, C1 to C5."`
 	GradeUntil     *string `json:"grade_until,omitempty" doc:"The grade's last day."`
 	Adviser        *string `json:"adviser,omitempty" doc:"The client's adviser."`
+	Tier           *string `json:"tier,omitempty" doc:"The service tier, such as 金卡."`
 }
 
 // Whole returns the change that also clears the fields that c leaves as they are.
@@ -55,7 +56,7 @@ func (c *Change) fields() []field {
 	return []field{
 		{"agreement", &c.Agreement, false}, {"agreement_from", &c.AgreementFrom, true},
 		{"agreement_until", &c.AgreementUntil, true}, {"grade", &c.Grade, false},
-		{"grade_until", &c.GradeUntil, true}, {"adviser", &c.Adviser, false},
+		{"grade_until", &c.GradeUntil, true}, {"adviser", &c.Adviser, false}, {"tier", &c.Tier, false},
 	}
 }
 
@@ -108,6 +109,7 @@ func insertTerms(tx *model.Tx, rows []model.ClientTerms) error {
 		model.Each("grade", func(i int) int64 { return int64(rows[i].Grade) }),
 		model.Each("grade_until", func(i int) string { return rows[i].GradeUntil }),
 		model.Each("adviser", func(i int) string { return rows[i].Adviser }),
+		model.Each("tier", func(i int) string { return rows[i].Tier }),
 		model.Same("actor", rows[0].Actor), model.Same("set_at", rows[0].SetAt), model.Same[int64]("replaced_at", 0))
 	return err
 }
@@ -139,6 +141,7 @@ func (c Change) applyTo(row model.ClientTerms) (_ model.ClientTerms, err error) 
 		{"agreement_until", c.AgreementUntil, &row.AgreementUntil, checkDate},
 		{"grade_until", c.GradeUntil, &row.GradeUntil, checkDate},
 		{"adviser", c.Adviser, &row.Adviser, checkText},
+		{"tier", c.Tier, &row.Tier, checkText},
 	} {
 		if field.given == nil {
 			continue

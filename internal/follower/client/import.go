@@ -33,6 +33,7 @@ func termsColumns() []table.Column {
 		{Name: "grade", Aliases: []string{"风险等级", "客户风险等级", "风险承受能力"}, Optional: true},
 		{Name: "grade_until", Aliases: []string{"测评到期日", "测评到期日期", "测评有效期", "风险等级有效期"}, Optional: true},
 		{Name: "adviser", Aliases: []string{"advisor", "投资顾问", "投顾", "顾问"}, Optional: true},
+		{Name: "tier", Aliases: []string{"服务等级", "服务级别", "客户等级", "客户级别", "会员等级"}, Optional: true},
 	}
 }
 

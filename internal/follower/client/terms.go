@@ -10,7 +10,7 @@ import (
 	"wxadvisor/model"
 )
 
-// Terms are a client's agreement, risk grade and adviser. Each date is the last, or first, day that counts.
+// Terms are a client's agreement, risk grade, adviser and tier. Each date is the last, or first, day that counts.
 type Terms struct {
 	Agreement      string      `json:"agreement"`
 	AgreementFrom  market.Date `json:"agreement_from"`
@@ -18,6 +18,7 @@ type Terms struct {
 	Grade          Grade       `json:"grade"`
 	GradeUntil     market.Date `json:"grade_until"`
 	Adviser        string      `json:"adviser"`
+	Tier           string      `json:"tier"`
 }
 
 // StandingOn is a bound client's standing on a day. Whatever is missing counts as expired.
@@ -36,6 +37,7 @@ func termsOf(row model.ClientTerms) Terms {
 		Agreement:     row.Agreement,
 		AgreementFrom: market.Date(row.AgreementFrom), AgreementUntil: market.Date(row.AgreementUntil),
 		Grade: Grade(levelName("C", row.Grade)), GradeUntil: market.Date(row.GradeUntil), Adviser: row.Adviser,
+		Tier: row.Tier,
 	}
 }
 
@@ -59,6 +61,10 @@ func currentTerms(db *gorm.DB, customerIDs []string) (map[string]model.ClientTer
 	return collect.By(rows, func(row model.ClientTerms) string { return row.CustomerID }), err
 }
 
+// NotErased is the SQL condition that neither id of a follower (f) is erased.
+const NotErased = `NOT EXISTS (SELECT 1 FROM erasures e WHERE e.user_id = f.customer_id)
+	AND NOT EXISTS (SELECT 1 FROM erasures e WHERE e.user_id = f.openid)`
+
 // TermsOf returns the terms in force for those of openids who are bound to a customer and not erased.
 func TermsOf(db *gorm.DB, openids []string) (map[string]Terms, error) {
 	type bound struct {
@@ -66,11 +72,9 @@ func TermsOf(db *gorm.DB, openids []string) (map[string]Terms, error) {
 		model.ClientTerms
 	}
 	query := db.Table("followers f").
-		Select("f.openid, t.agreement, t.agreement_from, t.agreement_until, t.grade, t.grade_until").
+		Select("f.openid, t.agreement, t.agreement_from, t.agreement_until, t.grade, t.grade_until, t.adviser, t.tier").
 		Joins("LEFT JOIN client_terms t ON t.customer_id = f.customer_id AND t.replaced_at = 0").
-		Where(`f.customer_id IS NOT NULL
-			AND NOT EXISTS (SELECT 1 FROM erasures e WHERE e.user_id = f.customer_id)
-			AND NOT EXISTS (SELECT 1 FROM erasures e WHERE e.user_id = f.openid)`)
+		Where("f.customer_id IS NOT NULL AND " + NotErased)
 	rows, err := model.FindIn[bound](query, "f.openid", openids)
 	terms := make(map[string]Terms, len(rows))
 	for _, row := range rows {

@@ -36,7 +36,7 @@ var current = []string{
 	"migrations", "settings", "followers", "consents", "holdings", "splits", "emptied_books",
 	"conversations", "portfolio_subscriptions", "staff_members", "instrument_names",
 	"filings", "filing_pages", "filing_vectors",
-	"account_rules", "account_media", "tags", "follower_tags",
+	"account_rules", "account_media", "tags", "follower_tags", "client_details", "audiences",
 }
 
 func TestEveryTableIsClassifiedOnce(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
-	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
@@ -39,7 +38,7 @@ func selectConcerned[T any](db *gorm.DB, column string, condition clause.Expr) (
 	ownedBy := func(id string) string {
 		return "SELECT " + column + " FROM holdings h JOIN followers f ON f." + id + ` = h.owner
 			JOIN consents c ON c.topic = 'intraday' AND c.openid = f.openid AND c.granted
-			WHERE ? AND ` + portfolio.InForce
+			WHERE ? AND ` + model.HoldingInForce
 	}
 	return model.Find[T](db.Raw(ownedBy("openid")+" UNION "+ownedBy("customer_id"), condition, condition))
 }
