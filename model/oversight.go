@@ -35,11 +35,13 @@ const (
 	ReviewOfView  ReviewKind = "view"
 	ReviewOfPush  ReviewKind = "push"
 	ReviewOfBrief ReviewKind = "brief"
+
+	ReviewOfRebalance ReviewKind = "rebalance"
 )
 
 // Review is the approval that exact words wait for.
 type Review struct {
-	// ID is the view's or the brief's id. Each wording of a push has one of its own.
+	// ID is the view's, the brief's or the rebalance's id. Each wording of a push has one of its own.
 	ID   string     `gorm:"primaryKey"`
 	Kind ReviewKind `gorm:"default:view"`
 	// PushID and StrategyID are set only for a push.

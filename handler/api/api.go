@@ -42,6 +42,7 @@ func Mount(router *gin.Engine, services *web.Services) error {
 	s.addControl()
 	s.addReviews()
 	s.addHoldings()
+	s.addModelPortfolios()
 	s.addClients()
 	s.addConversations()
 	s.addRatings()

@@ -62,7 +62,8 @@ func TestEveryRouteChecksKeyAndScopeBeforeTheBody(t *testing.T) {
 		lacking := "no-clients"
 		if strings.HasPrefix(r.Path, "/api/v1/pushes") || strings.HasSuffix(r.Path, "publish") || strings.HasSuffix(r.Path, "/replies") {
 			lacking = "no-push"
-		} else if strings.HasPrefix(r.Path, "/api/v1/backcheck") || strings.HasPrefix(r.Path, "/api/v1/briefs") {
+		} else if strings.HasPrefix(r.Path, "/api/v1/backcheck") || strings.HasPrefix(r.Path, "/api/v1/briefs") ||
+			r.Method == http.MethodGet && slices.Contains([]string{"/api/v1/portfolios", "/api/v1/portfolios/:name"}, r.Path) {
 			lacking = "no-read"
 		}
 		for key, want := range map[string]int{"": 401, "wrong": 401, lacking: 403} {

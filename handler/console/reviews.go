@@ -29,7 +29,7 @@ func (c *console) reviewCards(r *request) ([]reviewCard, error) {
 	for i, item := range items {
 		card := reviewCard{Item: item, Own: c.Reviews.IsOwn(r.actor(), item.Submitter)}
 		switch {
-		case item.Brief != nil: // it has no edit form
+		case item.Brief != nil, item.Rebalance != nil: // they have no edit form
 		case item.View != nil:
 			card.Action, card.Draft = item.View.Action, item.View.Reason
 			card.Figures, err = item.View.Figures()

@@ -22,6 +22,7 @@ import (
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
@@ -57,7 +58,8 @@ type Services struct {
 	Scorer    *backcheck.Scorer
 	Board     *overview.Board
 
-	Conversations *conversation.Service
+	Conversations   *conversation.Service
+	ModelPortfolios *modelportfolio.Service
 
 	// Files holds the templates and static files.
 	Files     fs.FS

@@ -67,6 +67,9 @@ var (
 	RejectReview  = Action{Name: "review.reject", Scope: Control, Roles: advisers, NeedsPerson: true}
 	EditReview    = Action{Name: "review.edit", Scope: Control, Roles: advisers, NeedsPerson: true}
 
+	SetPortfolio     = Action{Name: "portfolio.set", Scope: Control, Roles: overseers}
+	PublishRebalance = Action{Name: "portfolio.rebalance", Scope: Control, Roles: overseers}
+
 	SetClient       = Action{Name: "client.set", Scope: Clients, Roles: operators}
 	ImportClients   = Action{Name: "client.import", Scope: Clients, Roles: operators}
 	InviteClient    = Action{Name: "client.invite", Scope: Clients, Roles: operators}

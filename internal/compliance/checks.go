@@ -26,6 +26,9 @@ const (
 	CallerItem
 	// Correction explains why a view is withdrawn.
 	Correction
+	// RebalanceReason explains a model portfolio's new weights, and PortfolioText is its title or description.
+	RebalanceReason
+	PortfolioText
 	// BriefLine is a line of a brief, whose figures are verified against the pages that it cites.
 	BriefLine
 	// AccountReply is a welcome, or an answer to a keyword or a button, that the firm's staff wrote.
@@ -55,10 +58,14 @@ var rules = map[Kind]rule{
 	EngineTip:     {maxLength: 120, isAdvice: true, facts: opinionOnly},
 	CallerSummary: {maxLength: 2000, isAdvice: true, facts: pricesTrue},
 	CallerItem:    {maxLength: 500, isAdvice: true, facts: pricesTrue},
-	Correction:    {maxLength: 500, noAdvice: true},
-	StaffText:     {maxLength: 500, facts: pricesTrue},
-	BriefLine:     {maxLength: 20_000, quotesFilings: true},
-	AccountReply:  {maxLength: 2000, isFirmsOwn: true},
+
+	RebalanceReason: {maxLength: 500, isAdvice: true, facts: pricesTrue},
+	PortfolioText:   {maxLength: 500},
+
+	Correction:   {maxLength: 500, noAdvice: true},
+	StaffText:    {maxLength: 500, facts: pricesTrue},
+	BriefLine:    {maxLength: 20_000, quotesFilings: true},
+	AccountReply: {maxLength: 2000, isFirmsOwn: true},
 }
 
 // MaxLength is the most characters that a passage of the kind may have.

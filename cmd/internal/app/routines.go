@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/ops/backup"
 	"wxadvisor/internal/ops/retention"
+	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/internal/strategy"
@@ -31,6 +32,7 @@ func (a *App) routines() ([]tasks.Routine, error) {
 		{Name: "apply receipts", Every: 200 * time.Millisecond, Do: a.Outbox.Receipts.Apply},
 		{Name: "give up on receipts", Every: time.Hour, Do: a.Outbox.Receipts.GiveUp},
 		{Name: "score advice", Every: 10 * time.Minute, Do: a.Scorer.ScoreDue},
+		{Name: "value model portfolios", Every: modelportfolio.CatchUpEvery, Do: a.ModelPortfolios.CatchUpAll},
 		{Name: "prune", Every: retention.Every, Do: pruner.Prune},
 		{Name: "preload histories", Every: time.Second, Do: a.preloader.Start},
 		{Name: "keep the market review", Every: strategy.KeepMarketReviewEvery, Do: a.Strategies.KeepMarketReview},

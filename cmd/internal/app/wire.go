@@ -28,6 +28,7 @@ import (
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/ops/rehearsal"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/preload"
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/push"
@@ -192,6 +193,9 @@ func (a *App) wirePushes(context.Context) error {
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, WeChat: a.WeChat, Examiner: a.Advice,
 		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall, Logger: a.Log,
 	})
+	a.ModelPortfolios = &modelportfolio.Service{
+		DB: a.DB, Audit: a.Audit, Gate: a.Gate, Examiner: a.Advice, Market: a.Market, Calendar: a.calendar,
+	}
 	a.Account = a.newAccount()
 	if a.Inbox, err = a.newInbox(); err != nil {
 		return err
@@ -200,7 +204,8 @@ func (a *App) wirePushes(context.Context) error {
 	a.Gateway = mcp.NewGateway(a.toolDeps())
 	a.Reviews = &review.Service{
 		DB: a.DB, Jobs: a.Jobs, Audit: a.Audit, Gate: a.Gate, Pushes: a.Pushes, Briefs: a.Briefs,
-		Alerts: a.Outbox.Alerts, Keys: a.Keys, ConsoleURL: a.publicURL("/console/reviews"), Wall: a.Wall,
+		Portfolios: a.ModelPortfolios, Alerts: a.Outbox.Alerts,
+		Keys: a.Keys, ConsoleURL: a.publicURL("/console/reviews"), Wall: a.Wall,
 	}
 	rules := watch.Rules{MovePercent: c.Alerts.MovePercent, Cooldown: c.Alerts.Cooldown, DailyCap: c.Alerts.DailyCap}
 	a.Watcher = watch.New(watch.Options{

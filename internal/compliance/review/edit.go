@@ -63,6 +63,9 @@ func (s *Service) prepareEdit(ctx context.Context, editor string, e Edit) (func(
 	case row.Kind == model.ReviewOfBrief:
 		return nil, fault.Conflict.New("brief_not_editable", "id",
 			"a brief cannot be edited; reject it and write another")
+	case row.Kind == model.ReviewOfRebalance:
+		return nil, fault.Conflict.New("rebalance_not_editable", "id",
+			"a rebalance cannot be edited; submit another, which replaces it")
 	case text == "" && (e.Action == "" || row.Kind == model.ReviewOfPush):
 		return nil, fault.Invalid.New("empty_edit", "text", "give the new text, or for a view a new action")
 	case row.Kind == model.ReviewOfPush:

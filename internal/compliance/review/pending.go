@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/compliance"
+	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
@@ -15,7 +16,7 @@ import (
 
 const maxPending = 200
 
-// Item is words that wait for approval: a View, the Strategy of a push, or a Brief.
+// Item is words that wait for approval: a View, the Strategy of a push, a Brief or a Rebalance.
 type Item struct {
 	ID string `json:"id"`
 	// Submitter wrote or last edited them, and cannot approve them.
@@ -25,6 +26,8 @@ type Item struct {
 	PushID    string             `json:"push_id,omitempty"`
 	Strategy  *strategy.Strategy `json:"strategy,omitempty"`
 	Brief     *Brief             `json:"brief,omitempty"`
+
+	Rebalance *modelportfolio.Rebalance `json:"rebalance,omitempty"`
 }
 
 // Brief is a brief that is published once it is approved.
@@ -40,6 +43,9 @@ func (i Item) Words() []string {
 		head := fmt.Sprintf("%s %s %s %s：%s", v.Slot, v.Name, v.Code.Code(), v.Action.Label(), v.Reason)
 		lines := append([]string{head, v.Summary}, v.RiskTips...)
 		return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	}
+	if i.Rebalance != nil {
+		return i.Rebalance.Words()
 	}
 	if i.Brief != nil {
 		return strings.Split(strings.TrimSpace(i.Brief.Markdown), "\n")
@@ -78,6 +84,9 @@ func (s *Service) Pending(ctx context.Context) ([]Item, error) {
 			var brief research.Brief
 			brief, err = s.Briefs.Get(ctx, row.ID)
 			item.Brief = &Brief{ID: brief.ID, Title: brief.Title(), Markdown: brief.Markdown}
+		case model.ReviewOfRebalance:
+			item.Rebalance = new(modelportfolio.Rebalance)
+			*item.Rebalance, err = s.Portfolios.Rebalance(ctx, row.ID)
 		case model.ReviewOfView:
 			item.View = new(strategy.View)
 			*item.View, err = strategy.LoadView(ctx, s.DB, row.ID)

@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/research"
 	"wxadvisor/model"
@@ -31,6 +32,8 @@ type Service struct {
 	Pushes *push.Service
 	Briefs *research.Service
 	Alerts delivery.Alerts
+	// Portfolios publish a rebalance once it is approved.
+	Portfolios *modelportfolio.Service
 	// Keys tell whose words a key submitted.
 	Keys access.Keys
 	// ConsoleURL is where advisers are sent to review.
@@ -63,7 +66,7 @@ type Rejection struct {
 	Note input.Note `json:"note,omitempty" doc:"Why."`
 }
 
-// Reject cancels a push of the words, and leaves a brief unpublished. A push that
+// Reject cancels a push of the words, and leaves a brief or a rebalance unpublished. A push that
 // shows a rejected view goes without it.
 func (s *Service) Reject(ctx context.Context, actor access.Actor, r Rejection) error {
 	return s.Audit.Write(ctx, actor, access.RejectReview, r.ID, string(r.Note), func(tx *model.Tx) error {
@@ -83,6 +86,8 @@ func (s *Service) decide(ctx context.Context, tx *model.Tx, row, decision model.
 		err = s.Pushes.Decide(ctx, tx, row.PushID, approved, decision.Reviewer)
 	case row.Kind == model.ReviewOfView:
 		err = s.Pushes.WakeAll(tx)
+	case approved && row.Kind == model.ReviewOfRebalance:
+		err = s.Portfolios.PublishApproved(tx, row.ID)
 	case approved:
 		err = s.Briefs.MarkPublished(tx, row.ID)
 	}

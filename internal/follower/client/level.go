@@ -21,6 +21,15 @@ func (g Grade) Level() int {
 // Risk is an instrument's rating: R1 (safest) to R5, or empty for none.
 type Risk string
 
+// RiskOf returns the rating of a level from 1 to 5, and none for zero.
+func RiskOf(level int) Risk { return Risk(levelName("R", level)) }
+
+// Level is 1 to 5, or zero for none. It reads a rating as people write it: r3, 3 or 中风险.
+func (r Risk) Level() int {
+	level, _ := parseLevel("R", string(r)) // zero for anything else
+	return level
+}
+
 // levelSpelling admits a description after the level, as in "C3 稳健型" or "R4(中高风险)".
 var levelSpelling = regexp.MustCompile(`^([CR]?)([1-5])(?:[ (:-]*\p{Han}+\)?)?$`)
 

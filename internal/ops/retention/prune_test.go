@@ -28,6 +28,7 @@ var records = []string{
 	"reviews", "withdrawals", "briefs", "audit_entries", "contacts",
 	"consent_changes", "subscription_changes", "client_terms", "ratings", "bindings", "erasures",
 	"follower_messages", "attachments", "staff_replies",
+	"model_portfolios", "rebalances", "portfolio_days",
 	"daily_bars", // the prices behind views and scores, which a feed may not serve again
 }
 

@@ -7,7 +7,7 @@
 //	json     its name; "-" keeps it from being bound
 //	min      the least number
 //	max      the greatest number, length of a text, or count of items or entries
-//	default  the value of an integer that is left out
+//	default  the value of a number that is left out
 package input
 
 import (
@@ -49,8 +49,8 @@ func NewBinder(in any) Binder {
 		if name, _, _ := strings.Cut(f.tag.Get("json"), ","); name != "-" && described.IsExported() {
 			b.fields[name] = f
 		}
-		if value, err := strconv.ParseInt(f.tag.Get("default"), 10, 64); err == nil {
-			target.SetInt(value)
+		if value, err := strconv.ParseFloat(f.tag.Get("default"), 64); err == nil {
+			target.Set(reflect.ValueOf(value).Convert(target.Type()))
 		}
 	}
 	return b

@@ -42,9 +42,8 @@ func actionOf(symbol market.Symbol, previous, bar market.Bar) market.Action {
 	units := bar.Units
 	if units == 0 {
 		units = 1
-		// The source may not tell a split from a dividend. An open-end fund's distribution can be this large.
-		drop := bar.Drop(previous)
-		if 1/drop >= market.MinInferredSplit || drop >= market.MinInferredSplit && symbol.Kind() != market.KindFund {
+		// The source may not tell a split from a dividend.
+		if drop := bar.Drop(previous); max(drop, 1/drop) >= market.MinInferredSplit {
 			units = market.InferUnits(symbol, previous.Close, previous.Close/drop)
 		}
 	}

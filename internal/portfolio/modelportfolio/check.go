@@ -1,0 +1,174 @@
+package modelportfolio
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
+	"gorm.io/gorm"
+
+	"wxadvisor/internal/access"
+	"wxadvisor/internal/compliance"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/portfolio/nav"
+	"wxadvisor/model"
+)
+
+const maxKey = 256
+
+// Rebalancing asks for a portfolio's weights to change.
+type Rebalancing struct {
+	Name           string             `json:"-" path:"name" doc:"The portfolio's name."`
+	Weights        map[string]float64 `json:"weights" max:"100" doc:"Every target weight by code, as in {\"sh510300\": 0.4}. The rest is cash, and a holding that is left out is sold."`
+	Reason         string             `json:"reason" doc:"Why, for followers, in up to 500 characters of Chinese."`
+	IdempotencyKey string             `json:"idempotency_key,omitempty" header:"Idempotency-Key" doc:"Text unique to this rebalance. Without it, the same weights and reason before the same open count as a repeat."`
+}
+
+// Draft is a Rebalancing that has passed the checks. Only Check makes one.
+type Draft struct {
+	// Rebalance is how it would read, with the weights before and after.
+	Rebalance
+
+	actor access.Actor
+	row   model.Rebalance
+}
+
+// Publish checks a rebalance and publishes it or, in review mode, submits it for approval.
+// A repeat returns the first as it stands.
+func (s *Service) Publish(ctx context.Context, actor access.Actor, r Rebalancing) (Rebalance, error) {
+	draft, err := s.Check(ctx, actor, r)
+	if err != nil {
+		return Rebalance{}, err
+	}
+	var id string
+	err = s.DB.Write(ctx, func(tx *model.Tx) (err error) {
+		id, err = s.Submit(tx, draft)
+		return err
+	})
+	if err != nil {
+		return Rebalance{}, err
+	}
+	rebalance, err := s.Rebalance(ctx, id)
+	rebalance.Unrated = draft.Unrated
+	return rebalance, err
+}
+
+// Check is the first half of Publish, which may be slow. It publishes nothing.
+func (s *Service) Check(ctx context.Context, actor access.Actor, r Rebalancing) (Draft, error) {
+	r.Reason = tidy(r.Reason)
+	targets, err := ParseWeights(r.Weights)
+	if err = cmp.Or(actor.Authorise(access.PublishRebalance), input.CheckFilled(r), err, r.checkLengths()); err != nil {
+		return Draft{}, err
+	}
+	db := s.DB.Read(ctx)
+	p, err := takePortfolio(db, r.Name)
+	if err != nil {
+		return Draft{}, err
+	}
+	row := model.Rebalance{
+		ID: model.NewID(), Portfolio: p.Name, Fingerprint: model.HashID(fmt.Sprint(targets), r.Reason),
+		Reason: r.Reason, Author: actor.Name(),
+	}
+	if r.IdempotencyKey != "" {
+		row.ID = model.HashID("rebalance", actor.Caller(), p.Name, r.IdempotencyKey)
+	}
+	// A repeat finds its rebalance even if the reason's prices are out of date by now.
+	first, err := s.findRepeat(db, row)
+	if err != nil || first.ID != "" {
+		return Draft{Rebalance: rebalanceOf(p, first), actor: actor, row: first}, err
+	}
+
+	unrated, err := s.checkSuitable(db, p, targets)
+	if err != nil {
+		return Draft{}, err
+	}
+	if row.Changes.V, row.Simulated, err = s.checkInstruments(ctx, p, targets); err != nil {
+		return Draft{}, err
+	}
+	if err := s.checkReason(ctx, r.Reason, targets); err != nil {
+		return Draft{}, err
+	}
+	row.Signature = compliance.Firm{}.Signature(row.Author)
+	if _, err := s.catchUpBriefly(ctx, p); err != nil {
+		return Draft{}, err
+	}
+	row.Changes.V, err = withPrevious(db, row)
+	draft := Draft{Rebalance: rebalanceOf(p, row), actor: actor, row: row}
+	draft.Unrated = unrated
+	return draft, err
+}
+
+func (r Rebalancing) checkLengths() error {
+	switch limit := compliance.RebalanceReason.MaxLength(); {
+	case r.Reason == "":
+		return required("reason")
+	case utf8.RuneCountInString(r.Reason) > limit:
+		return tooLong("reason", limit)
+	case utf8.RuneCountInString(r.IdempotencyKey) > maxKey:
+		return tooLong("idempotency_key", maxKey)
+	}
+	return nil
+}
+
+// checkReason does not hold the reason against the slot's views: a weight is no view of the day's direction.
+func (s *Service) checkReason(ctx context.Context, reason string, targets nav.Weights) error {
+	evidence, _, err := s.Examiner.Examine(ctx, reason, targets.Symbols())
+	if err != nil {
+		return err
+	}
+	return s.Gate.Check("reason", compliance.Passage{Kind: compliance.RebalanceReason, Text: reason, Evidence: evidence})
+}
+
+// checkInstruments names the targets. They and the benchmark must have prices, of the same kind as the record's.
+func (s *Service) checkInstruments(
+	ctx context.Context, p model.ModelPortfolio, targets nav.Weights,
+) (changes []model.WeightChange, simulated bool, _ error) {
+	benchmark, err := s.lookUp(ctx, "benchmark", market.Symbol(p.Benchmark))
+	if err == nil && p.StartedOn != "" && benchmark.Simulated != p.Simulated {
+		err = errMixedPrices(benchmark.Symbol)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	changes = make([]model.WeightChange, len(targets))
+	var fetches errgroup.Group
+	fetches.SetLimit(maxFetches)
+	for i, symbol := range targets.Symbols() {
+		fetches.Go(func() error {
+			history, err := s.lookUp(ctx, weightsField, symbol)
+			if err == nil && history.Simulated != benchmark.Simulated {
+				return errMixedPrices(symbol)
+			}
+			changes[i] = model.WeightChange{Symbol: string(symbol), Name: history.Name, Target: targets[symbol]}
+			return err
+		})
+	}
+	return changes, benchmark.Simulated, fetches.Wait()
+}
+
+// findRepeat returns the rebalance that row repeats, or the zero one.
+func (s *Service) findRepeat(db *gorm.DB, row model.Rebalance) (model.Rebalance, error) {
+	first, err := model.First[model.Rebalance](db.Where("id = ?", row.ID))
+	if first.ID != "" && first.Fingerprint != row.Fingerprint {
+		return first, fault.Conflict.New("rebalance_key_reused", "idempotency_key",
+			"it has been used for a different rebalance, %s", first.ID)
+	}
+	if err != nil || first.ID != "" {
+		return first, err
+	}
+
+	last, err := lastSubmitted(db, row.Portfolio)
+	if err != nil || last.Fingerprint != row.Fingerprint {
+		return model.Rebalance{}, err
+	}
+	review, err := reviewState(db, last.ID)
+	awaitsOpen := last.PublishedAt != 0 && s.Market.Now().Before(s.Calendar.NextOpen(last.PublishedAt.Time()))
+	if awaitsOpen || review == model.ReviewPending {
+		return last, err
+	}
+	return model.Rebalance{}, err
+}
