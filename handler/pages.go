@@ -29,7 +29,7 @@ func mountPages(router *gin.Engine, services *web.Services) error {
 	}
 	p := &pages{services, parsed}
 	private := router.Group("", keepPrivate)
-	private.GET(string(link.Strategy)+":token", p.strategy)
+	private.GET(string(link.Strategy)+":token", p.sent)
 	private.GET(string(link.Portfolio)+":token", p.portfolio)
 	private.POST(string(link.Portfolio)+":token", p.editPortfolio)
 	private.GET(string(link.Brief)+":token", p.brief)
@@ -47,10 +47,13 @@ func keepPrivate(c *gin.Context) {
 		"default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'")
 }
 
-func (p *pages) strategy(c *gin.Context) {
-	sent, owner, err := p.Inbox.OpenStrategy(c.Request.Context(), c.Param("token"))
-	if p.admit(c, owner, err) {
-		p.render(c, http.StatusOK, "strategy.html", sent)
+func (p *pages) sent(c *gin.Context) {
+	switch page, owner, err := p.Inbox.OpenSent(c.Request.Context(), c.Param("token")); {
+	case !p.admit(c, owner, err):
+	case page.Bulletin != nil:
+		p.render(c, http.StatusOK, "bulletin.html", page.Bulletin)
+	default:
+		p.render(c, http.StatusOK, "strategy.html", page.Strategy)
 	}
 }
 

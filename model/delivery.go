@@ -91,13 +91,17 @@ type Message struct {
 	// Rich is a wechat.Reply as JSON, unless that is a plain text. Content is then a readable rendition.
 	Rich       string
 	TemplateID string
-	// StrategyID is empty for help, notices and the like.
+	// StrategyID or BulletinID names its page. Help and the like have neither.
 	StrategyID string
+	BulletinID string
 	// BriefID is the brief that it links to, if any.
 	BriefID   string
 	AIWritten bool `gorm:"column:ai_written"`
 	CreatedAt Millis
 }
+
+// HasPage reports whether the message links to a strategy or a bulletin.
+func (m Message) HasPage() bool { return m.StrategyID != "" || m.BulletinID != "" }
 
 // Receipt is WeChat's report on a template message, kept until it is applied.
 type Receipt struct {

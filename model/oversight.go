@@ -44,9 +44,10 @@ type Review struct {
 	// ID is the view's, the brief's or the rebalance's id. Each wording of a push has one of its own.
 	ID   string     `gorm:"primaryKey"`
 	Kind ReviewKind `gorm:"default:view"`
-	// PushID and StrategyID are set only for a push.
+	// PushID is set only for a push, with the StrategyID or the BulletinID of its words.
 	PushID     string
 	StrategyID string
+	BulletinID string
 	State      ReviewState
 	// Submitter wrote or last edited the words, and so cannot approve them.
 	Submitter string

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/templates"
@@ -54,6 +55,7 @@ func pageFuncs(english bool) template.FuncMap {
 	return template.FuncMap{
 		"t":      func(zh, en string, args ...any) string { return translate(english, zh, en, args...) },
 		"number": func(n any) string { return message.NewPrinter(language.English).Sprint(n) },
+		"topic":  func(name any) string { return follower.Topic(fmt.Sprint(name)).Title() },
 		"span": func(d time.Duration) string {
 			minutes := int((d + time.Minute - 1) / time.Minute)
 			return translate(english, "%d 小时 %d 分", "%d h %d min", minutes/60, minutes%60)

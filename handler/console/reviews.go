@@ -2,6 +2,7 @@ package console
 
 import (
 	"slices"
+	"strings"
 
 	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/platform/input"
@@ -33,6 +34,8 @@ func (c *console) reviewCards(r *request) ([]reviewCard, error) {
 		case item.View != nil:
 			card.Action, card.Draft = item.View.Action, item.View.Reason
 			card.Figures, err = item.View.Figures()
+		case item.Bulletin != nil:
+			card.Draft = strings.Join(item.Bulletin.Lines()[1:], "\n")
 		case len(item.Strategy.Suggestions)+len(item.Strategy.RiskTips) == 0:
 			card.Draft = item.Strategy.Summary
 		default:

@@ -32,7 +32,8 @@ type Draft struct {
 	Approvals []string
 
 	// Page is stored with the message, which links to it.
-	Page Page
+	Page     Page
+	PageKind PageKind
 	// Link ends a reply, after the link to any Page. It is sent but not stored, since it is a credential.
 	Link Link
 	// BriefID names, for the record, the brief that Link leads to.
@@ -60,6 +61,15 @@ type Page interface {
 	// Save stores the page, once however often it is called, and returns its id.
 	Save(tx *model.Tx, now time.Time) (id string, err error)
 }
+
+// PageKind says what a Page is, and so how a message refers to it.
+type PageKind int
+
+// The kinds of page.
+const (
+	StrategyPage PageKind = iota
+	BulletinPage
+)
 
 // Link is a private address and the words that stand for it.
 type Link struct{ URL, Label string }

@@ -22,6 +22,7 @@ type Message struct {
 	rich    *wechat.Reply
 	// page is nil without one, and in a message that was loaded.
 	page             Page
+	pageKind         PageKind
 	link             Link
 	stoppable, fixed bool
 	stored           atomic.Bool
@@ -29,8 +30,8 @@ type Message struct {
 
 func newMessage(channel model.Channel, draft Draft, words Words) (*Message, error) {
 	m := &Message{
-		channel: channel, fields: words.Fields, rich: words.rich, page: draft.Page, link: draft.Link,
-		stoppable: draft.Stoppable, fixed: draft.Fixed,
+		channel: channel, fields: words.Fields, rich: words.rich, page: draft.Page, pageKind: draft.PageKind,
+		link: draft.Link, stoppable: draft.Stoppable, fixed: draft.Fixed,
 		record: model.Message{
 			Content: words.Text, TemplateID: words.templateID, BriefID: draft.BriefID, AIWritten: draft.AIWritten,
 		},
@@ -78,13 +79,17 @@ func (m *Message) Fields() map[string]string { return m.fields }
 
 // Text returns the words of any other message, ending in a link to pageURL if it has a page, and its Link.
 func (m *Message) Text(pageURL string) string {
+	label := "完整策略"
+	if m.record.BulletinID != "" {
+		label = "全文"
+	}
 	switch {
 	case pageURL == "":
 		return m.record.Content + m.link.anchor()
 	case m.channel == model.ChannelRobot:
-		return m.record.Content + "\n\n完整策略：" + pageURL
+		return m.record.Content + "\n\n" + label + "：" + pageURL
 	}
-	return m.record.Content + Link{URL: pageURL, Label: "查看完整策略"}.anchor() + m.link.anchor()
+	return m.record.Content + Link{URL: pageURL, Label: "查看" + label}.anchor() + m.link.anchor()
 }
 
 // Reply returns what a follower is sent of a message on the text channel. The caller must not change its parts.
@@ -142,11 +147,16 @@ func (m *Message) store(tx *model.Tx, now time.Time) (err error) {
 		return nil
 	}
 	if m.page != nil {
-		if m.record.StrategyID, err = m.page.Save(tx, now); err != nil {
+		pageID := &m.record.StrategyID
+		if m.pageKind == BulletinPage {
+			pageID = &m.record.BulletinID
+		}
+		if *pageID, err = m.page.Save(tx, now); err != nil {
 			return err
 		}
 	}
-	m.record.ID = model.HashID(m.record.Content, m.record.TemplateID+m.record.Rich, m.record.StrategyID+m.record.BriefID)
+	linked := m.record.StrategyID + m.record.BulletinID + m.record.BriefID
+	m.record.ID = model.HashID(m.record.Content, m.record.TemplateID+m.record.Rich, linked)
 	m.record.CreatedAt = model.MillisOf(now)
 	if _, err := tx.InsertMissing(&m.record); err != nil {
 		return fmt.Errorf("store a message: %w", err)

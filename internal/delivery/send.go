@@ -55,7 +55,7 @@ func (s Sender) Send(ctx context.Context, admitted Admitted, permit *throttle.Pe
 
 // pageURLOf returns the recipient's link to the message's page, or "" if it has none.
 func pageURLOf(links link.Signer, out Outgoing) string {
-	if out.Message.Record().StrategyID == "" {
+	if !out.Message.Record().HasPage() {
 		return ""
 	}
 	return links.URL(link.Strategy, strconv.FormatInt(out.Row.ID, 10))
@@ -96,29 +96,32 @@ func (s Sender) Log(ctx context.Context, level slog.Level, outcome Outcome, err 
 	}
 }
 
-// PageOf returns the id of the page behind a sent link's token, and the ledger row that
+// Page names what a message links to. One of its ids is set.
+type Page struct{ StrategyID, BulletinID string }
+
+// PageOf returns the page behind a sent link's token, and the ledger row that
 // carried the link. The errors include those of link.Signer.Open.
-func (s Sender) PageOf(ctx context.Context, token string) (pageID string, sent model.Delivery, err error) {
+func (s Sender) PageOf(ctx context.Context, token string) (page Page, sent model.Delivery, err error) {
 	subject, err := s.options.Links.Open(link.Strategy, token)
 	if err != nil {
-		return "", sent, err
+		return page, sent, err
 	}
 	id, err := strconv.ParseInt(subject, 10, 64)
 	if err != nil {
-		return "", sent, link.ErrInvalid
+		return page, sent, link.ErrInvalid
 	}
 	type linked struct {
 		model.Delivery
-		StrategyID string
+		Page
 	}
 	db := s.options.DB.Read(ctx)
-	found, err := model.First[linked](db.Table("deliveries").Select("deliveries.*, strategy_id").
+	found, err := model.First[linked](db.Table("deliveries").Select("deliveries.*, strategy_id, bulletin_id").
 		Joins("JOIN messages ON messages.id = deliveries.message_id").Where("deliveries.id = ?", id))
 	if err != nil {
-		return "", sent, fmt.Errorf("find a sent page: %w", err)
+		return page, sent, fmt.Errorf("find a sent page: %w", err)
 	}
-	if found.StrategyID == "" {
-		return "", sent, link.ErrInvalid
+	if found.Page == (Page{}) {
+		return page, sent, link.ErrInvalid
 	}
-	return found.StrategyID, found.Delivery, link.CheckSent(db, found.Delivery)
+	return found.Page, found.Delivery, link.CheckSent(db, found.Delivery)
 }

@@ -4,26 +4,43 @@ import (
 	"context"
 
 	"wxadvisor/internal/access/link"
+	"wxadvisor/internal/bulletin"
+	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/advice"
 )
 
-// OpenStrategy returns the strategy behind a link's token, and the only follower who may
-// see it. The owner is empty if anyone may. The errors include those of link.Signer.Open.
-func (i *Inbox) OpenStrategy(ctx context.Context, token string) (s strategy.Strategy, owner string, err error) {
-	id, sent, err := i.Outbox.Sender.PageOf(ctx, token)
+// SentPage is what a message's link opens: a Strategy or a Bulletin.
+type SentPage struct {
+	Strategy *strategy.Strategy
+	Bulletin *bulletin.Bulletin
+}
+
+// OpenSent returns the page behind a link's token, and the only follower who may see
+// it. The owner is empty if anyone may. The errors include those of link.Signer.Open.
+func (i *Inbox) OpenSent(ctx context.Context, token string) (page SentPage, owner string, err error) {
+	ids, sent, err := i.Outbox.Sender.PageOf(ctx, token)
 	if err != nil {
-		return s, "", err
+		return page, "", err
 	}
-	if s, err = strategy.LoadSent(ctx, i.DB, id); err != nil {
-		return s, "", err
-	}
-	isPersonal, err := advice.IsPersonal(i.DB.Read(ctx), s, sent.Origin)
+	page, isPersonal, err := i.loadSent(ctx, ids, sent.Origin)
 	if err != nil || !isPersonal {
-		return s, "", err
+		return page, "", err
 	}
-	return s, sent.OpenID, i.checkNotErased(ctx, sent.OpenID)
+	return page, sent.OpenID, i.checkNotErased(ctx, sent.OpenID)
+}
+
+func (i *Inbox) loadSent(ctx context.Context, ids delivery.Page, origin string) (_ SentPage, personal bool, _ error) {
+	if ids.BulletinID != "" {
+		b, err := bulletin.Load(i.DB.Read(ctx), ids.BulletinID)
+		return SentPage{Bulletin: b}, err == nil && b.Personal, err
+	}
+	s, err := strategy.LoadSent(ctx, i.DB, ids.StrategyID)
+	if err == nil {
+		personal, err = advice.IsPersonal(i.DB.Read(ctx), s, origin)
+	}
+	return SentPage{Strategy: &s}, personal, err
 }
 
 // OpenPortfolio returns the follower whose portfolio a link's token opens.

@@ -70,9 +70,9 @@ func (s *Service) create(
 			return err
 		}
 		if row.AwaitsReview {
-			_, err = s.submit(tx, &row, actor.Name())
+			_, err = s.submit(tx, &row, spec, actor.Name())
 		} else if row.Strategy != "" && row.Reason != string(delivery.MarketClosed) {
-			err = s.Source.Release(tx, row.Strategy, spec, "")
+			err = s.ownSource(spec).Release(tx, row.Strategy, spec, "")
 		}
 		if err != nil {
 			return err

@@ -28,12 +28,12 @@ func waitOf(err error) delivery.Reason {
 	return ""
 }
 
-// closedNote says why a broadcast that is asked for now is skipped, or is empty if it is not. On an
+// closedNote says why a push that is asked for now is skipped, or is empty if it is not. On an
 // unproven day only one from around the open may wait: later, its slot would be of the wrong day.
 func (s store) closedNote(spec Spec, now time.Time) string {
 	today := market.DateOf(now)
 	switch status := s.Market.StatusSoFar(today); {
-	case !spec.isBroadcast() || spec.Scheduled:
+	case !spec.keepsTradingDays() || spec.Scheduled:
 	case status == market.DayClosed:
 		return "the market is closed today, so nobody is sent anything"
 	case status == market.DayUnproven && now.After(today.OpenTime().Add(tellStaffAfter)):
@@ -44,7 +44,7 @@ func (s store) closedNote(spec Spec, now time.Time) string {
 
 // awaitsTrades reports whether today could be a holiday that the calendar does not know.
 func (s store) awaitsTrades(spec Spec) bool {
-	return (spec.isBroadcast() || spec.Scheduled) &&
+	return (spec.keepsTradingDays() || spec.Scheduled) &&
 		s.Market.StatusSoFar(market.DateOf(s.Market.Now())) == market.DayUnproven
 }
 

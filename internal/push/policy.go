@@ -61,12 +61,15 @@ func (s *Service) plan(ctx context.Context, caller string, spec Spec) (plan, err
 	if err != nil {
 		return plan{}, err
 	}
-	content, err := s.Source.Prepare(ctx, spec, "")
+	content, err := s.Sources[spec.RequestType].Prepare(ctx, spec, "")
 	if err != nil {
 		return plan{}, err
 	}
 	sending, err := s.Sending(ctx)
 	now, lifetime, owed := s.Wall.Now(), max(content.StaleIn, s.Policy.Lifetime), spec.Corrects != ""
+	if spec.isForAnyDay() && spec.keepsQuietHours() { // no price ages it, so the night does not count
+		lifetime += s.Policy.quietFor(session.Now)
+	}
 	if owed {
 		lifetime = correctionLifetime
 	}

@@ -65,7 +65,7 @@ func (s *Service) Preview(ctx context.Context, actor access.Actor, r Request) (P
 func (s *Service) addSample(ctx context.Context, preview *Preview, spec Spec, row model.Push) error {
 	nobody, route := []string{""}, s.routeOf(spec)
 	spec.IncludePosition = false
-	items, err := s.Source.Advice(urgency.Mark(ctx), row, spec, nobody)
+	items, err := s.Sources[spec.RequestType].Advice(urgency.Mark(ctx), row, spec, nobody)
 	if err != nil {
 		return err
 	}

@@ -145,13 +145,17 @@ func (s store) addRestoredPushes(ctx context.Context, reached *Reached, view mod
 		if err != nil {
 			return err
 		}
+		source, showsViews := s.Sources[push.spec.RequestType].(ViewSource)
+		if !showsViews {
+			continue
+		}
 		// A receipt may since have settled such a row, and taken its reason.
 		recipients, err := model.Find[string](s.DB.Read(ctx).Table("deliveries").Select("openid").
 			Where("origin = ? AND state IN ? AND message_id = ''", id, mayHaveArrived))
 		if err != nil {
 			return err
 		}
-		if recipients, err = s.Source.MayShow(ctx, push.Push, push.spec, view, recipients); err != nil {
+		if recipients, err = source.MayShow(ctx, push.Push, push.spec, view, recipients); err != nil {
 			return err
 		}
 		reached.add(push.spec.MsgType, recipients...)

@@ -37,7 +37,7 @@ func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (Pus
 	case s.now() >= push.ExpiresAt:
 		err = fault.Conflict.New("push_stale", "id", "its text has gone stale; compose a new push")
 	default: // a review may have changed the words since the request
-		spec.Message, spec.Author, err = s.Source.Message(push.Strategy)
+		spec.Message, spec.Author, err = s.ownSource(spec).Message(push.Strategy)
 	}
 	if err == nil {
 		spec, err = s.normalise(spec)

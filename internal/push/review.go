@@ -9,16 +9,19 @@ import (
 )
 
 // submit opens the review of a push's own content, and returns its id.
-func (s store) submit(tx *model.Tx, push *model.Push, submitter string) (string, error) {
-	page, err := s.Source.SavePage(tx, push.Strategy)
+func (s store) submit(tx *model.Tx, push *model.Push, spec Spec, submitter string) (string, error) {
+	page, err := s.ownSource(spec).SavePage(tx, push.Strategy)
 	if err != nil {
 		return "", err
 	}
 	push.AwaitsReview = true
-	id := model.NewID()
-	return id, compliance.Submit(tx, s.Wall.Now(), model.Review{
-		ID: id, Kind: model.ReviewOfPush, PushID: push.ID, StrategyID: page, Submitter: submitter,
-	})
+	review := model.Review{ID: model.NewID(), Kind: model.ReviewOfPush, PushID: push.ID, Submitter: submitter}
+	if spec.RequestType.IsStrategy() {
+		review.StrategyID = page
+	} else {
+		review.BulletinID = page
+	}
+	return review.ID, compliance.Submit(tx, s.Wall.Now(), review)
 }
 
 // submitIfUnreviewed catches a caller's text that was accepted before review mode was switched on.
@@ -30,7 +33,7 @@ func (s store) submitIfUnreviewed(tx *model.Tx, p *stored) error {
 	if err := tx.Model(&model.Review{}).Where("push_id = ?", p.ID).Count(&reviews).Error; err != nil || reviews > 0 {
 		return err
 	}
-	_, err := s.submit(tx, &p.Push, p.Caller)
+	_, err := s.submit(tx, &p.Push, p.spec, p.Caller)
 	return err
 }
 
@@ -40,7 +43,7 @@ func (s *Service) Decide(ctx context.Context, tx *model.Tx, id string, approved 
 		if !approved {
 			return s.cancel(tx, p, NotApproved, "an adviser rejected its text")
 		}
-		if err := s.Source.Release(tx, p.Strategy, p.spec, adviser); err != nil {
+		if err := s.ownSource(p.spec).Release(tx, p.Strategy, p.spec, adviser); err != nil {
 			return err
 		}
 		p.AwaitsReview = false
@@ -56,7 +59,7 @@ func (s *Service) CheckRewording(ctx context.Context, id, message, editor string
 		return Content{}, err
 	}
 	push.spec.Message, push.spec.Author = message, editor
-	return s.Source.Prepare(ctx, push.spec, push.Slot)
+	return s.Sources[push.spec.RequestType].Prepare(ctx, push.spec, push.Slot)
 }
 
 // Reword stores the content that CheckRewording returned, and opens its review, whose id it gives.
@@ -64,7 +67,7 @@ func (s *Service) Reword(ctx context.Context, tx *model.Tx, id string, content C
 	var reviewID string
 	err := s.changeWaiting(ctx, tx, id, func(p *stored) (err error) {
 		p.Strategy = content.Own
-		reviewID, err = s.submit(tx, &p.Push, editor)
+		reviewID, err = s.submit(tx, &p.Push, p.spec, editor)
 		return err
 	})
 	return reviewID, err

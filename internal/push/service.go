@@ -16,11 +16,12 @@ import (
 
 // Options are the parts and settings of a Service and a Worker.
 type Options struct {
-	DB     *model.DB
-	Jobs   *jobs.Store
-	Source Source
-	Gate   *compliance.Gate
-	Outbox *delivery.Outbox
+	DB   *model.DB
+	Jobs *jobs.Store
+	// Sources has one for each topic that may be pushed.
+	Sources map[follower.Topic]Source
+	Gate    *compliance.Gate
+	Outbox  *delivery.Outbox
 	// Followers asks WeChat who follows. Only a Worker cannot do without.
 	Followers follower.Lookup
 	Market    *market.Service

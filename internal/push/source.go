@@ -12,30 +12,39 @@ import (
 	"wxadvisor/model"
 )
 
-// Source writes what pushes say. This package never looks inside.
+// Source writes what the pushes of a topic say. This package never looks inside.
 type Source interface {
 	// Prepare checks what a spec asks to have said. An empty slot means the current one.
 	Prepare(ctx context.Context, spec Spec, slot string) (Content, error)
 	// Advice returns what each of openids is to be told, in order. A single empty
 	// openid asks for a sample, which is about nobody's holdings.
 	Advice(ctx context.Context, push model.Push, spec Spec, openids []string) ([]Item, error)
+}
+
+// OwnSource is a Source that takes a caller's own content. Only such a one may set Content.Own.
+type OwnSource interface {
+	Source
 	// SavePage stores a caller's own content as advisers are to review it, and returns the page's id.
 	SavePage(tx *model.Tx, own string) (string, error)
 	// Release is told that a caller's own content is to go out, with its approver if it needed one. It may refuse.
 	Release(tx *model.Tx, own string, spec Spec, approver string) error
+	// Message returns the Spec.Message and Spec.Author that would give a caller's own content again.
+	Message(own string) (message, author string, err error)
+}
+
+// ViewSource is a Source whose advice shows views, which may be withdrawn.
+type ViewSource interface {
 	// MayShow returns those of openids whose advice in a push could show the view. It writes nothing.
 	MayShow(
 		ctx context.Context, push model.Push, spec Spec, view model.StrategyView, openids []string,
 	) ([]string, error)
-	// Message returns the Spec.Message and Spec.Author that would give a caller's own content again.
-	Message(own string) (message, author string, err error)
 }
 
 // Content is what a push will say.
 type Content struct {
 	// Slot is the edition of the views that every recipient gets.
 	Slot string
-	// StaleIn is how long until newer prices make it stale.
+	// StaleIn is how long it stays fit to send. Policy.Lifetime is the least that it gets.
 	StaleIn time.Duration
 	// Own is the caller's own content, encoded. It is empty when the Source writes it.
 	Own            string
@@ -45,10 +54,13 @@ type Content struct {
 // Item is one recipient's advice.
 type Item struct {
 	Advice compliance.Advice
-	// NotReady is AwaitingReview, AwaitingPrices, NotApproved, delivery.Withdrawn or NoStrategy if
-	// Advice only says so, and must not be sent.
+	// NotReady keeps Advice from being sent. With AwaitingReview or AwaitingPrices the recipient
+	// waits, with NoStrategy they are failed, and with any other reason they are skipped.
 	NotReady delivery.Reason
 }
+
+// ownSource returns the Source of a push that has a caller's own content.
+func (s store) ownSource(spec Spec) OwnSource { return s.Sources[spec.RequestType].(OwnSource) }
 
 // compose returns each row's message: the one it was sent before if it is in doubt,
 // and otherwise what the gate makes of its advice. It fails the rows that have no
@@ -79,7 +91,7 @@ func (w *Worker) compose(
 			wait = errAwaitsPrices
 		case NoStrategy:
 			unserved = append(unserved, fresh[i])
-		case NotApproved, delivery.Withdrawn:
+		default:
 			keptBack = append(keptBack, delivery.End(fresh[i], model.Skipped, item.NotReady))
 		}
 	}
@@ -114,7 +126,7 @@ func (w *Worker) advise(ctx context.Context, push *stored, openids []string) ([]
 			ctx = urgency.Mark(ctx)
 		}
 	}
-	return w.Source.Advice(ctx, push.Push, push.spec, openids)
+	return w.Sources[push.spec.RequestType].Advice(ctx, push.Push, push.spec, openids)
 }
 
 // resends sorts the rows in doubt, with the messages that they were sent, from the rest.

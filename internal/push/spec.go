@@ -43,6 +43,10 @@ type Spec struct {
 	// Message is the caller's own strategy: JSON in the model's answer format,
 	// which may be wrapped as a model would, or plain prose. Empty asks the engine.
 	Message string `json:"message,omitempty"`
+	// Title heads a notice.
+	Title string `json:"title,omitempty"`
+	// Rebalance is the id of the rebalance that it announces.
+	Rebalance string `json:"rebalance,omitempty"`
 	// HumanWritten leaves the AI label off Message.
 	HumanWritten bool `json:"human_written,omitempty"`
 	// Correction marks a push that puts an earlier one right. It goes ahead of
@@ -72,10 +76,14 @@ func (s *Service) normalise(spec Spec) (_ Spec, err error) {
 		spec.Message = compact.String()
 	}
 	spec.Correction = spec.Correction || spec.Corrects != ""
-	spec.RequestType, spec.MsgType = cmp.Or(spec.RequestType, "closing"), cmp.Or(spec.MsgType, model.ChannelTemplate)
+	spec.RequestType = cmp.Or(spec.RequestType, follower.Closing)
+	spec.MsgType = cmp.Or(spec.MsgType, model.ChannelTemplate)
 	switch {
-	case !slices.Contains(follower.StrategyTopics(), spec.RequestType):
-		err = fault.Invalid.New("not_one_of", "request_type", "must be one of %v", "closing, intraday, position_change")
+	case s.Sources[spec.RequestType] == nil, spec.RequestType == follower.Rebalance && spec.Rebalance == "":
+		err = fault.Invalid.New("not_one_of", "request_type", "must be one of %v",
+			"closing, intraday, position_change, notice, morning")
+	case spec.Title != "" && spec.RequestType != follower.Notice:
+		err = fault.Invalid.New("title_without_notice", "title", "goes only with request_type notice")
 	case spec.Audience != "" && spec.Audience != Subscribers:
 		err = fault.Invalid.New("not_one_of", "audience", "must be %s", Subscribers)
 	case spec.isBroadcast() && len(spec.UserIDs) > 0:
@@ -117,12 +125,22 @@ func (s *Service) checkRecipients(spec Spec) error {
 	return nil
 }
 
-// isBroadcast reports whether the calendar applies. Someone who names the recipients has chosen the moment too.
+// isBroadcast reports whether it goes to an audience, and not to people who are named.
 func (s Spec) isBroadcast() bool { return s.Retries == "" && (s.Audience != "" || s.Filter != nil) }
 
 // IsRestricted reports whether it is for only some of the subscribers.
 func (s Spec) IsRestricted() bool {
 	return s.Filter != nil || s.Audience != "" && s.Audience != Subscribers
+}
+
+// isForAnyDay reports whether it is as good on a day when the market is closed.
+func (s Spec) isForAnyDay() bool {
+	return s.RequestType == follower.Notice || s.RequestType == follower.Rebalance
+}
+
+// keepsTradingDays reports whether the calendar applies. Someone who names a strategy's recipients has chosen the day too.
+func (s Spec) keepsTradingDays() bool {
+	return s.RequestType == follower.Morning || s.isBroadcast() && !s.isForAnyDay()
 }
 
 // IsPublic reports whether its words are meant for anyone, and not for the people named.
@@ -134,7 +152,8 @@ func (s Spec) IsPublic() bool {
 func (s Spec) findsRecipients() bool { return s.Corrects != "" || s.Retries != "" }
 
 func (s Spec) keepsQuietHours() bool {
-	wakesPeople := s.Retries != "" && s.MsgType == model.ChannelTemplate && !s.Correction
+	canWait := s.Retries != "" || s.isForAnyDay() && !s.Test
+	wakesPeople := canWait && s.MsgType == model.ChannelTemplate && !s.Correction
 	return s.isBroadcast() || s.Unprompted || wakesPeople
 }
 

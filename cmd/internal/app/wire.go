@@ -182,8 +182,9 @@ func (a *App) wirePushes(context.Context) error {
 		DB: a.DB, Strategies: a.Strategies, Gate: a.Gate, Market: a.Market, Names: a.Names,
 		Watchlist: a.watchlist, Wall: a.Wall,
 	}
+	sources := a.Advice.Sources()
 	a.Pushes = push.New(push.Options{
-		DB: a.DB, Jobs: a.Jobs, Source: a.Advice, Gate: a.Gate, Outbox: a.Outbox,
+		DB: a.DB, Jobs: a.Jobs, Sources: sources, Gate: a.Gate, Outbox: a.Outbox,
 		Market: a.Market, Policy: policy, Wall: a.Wall, Logger: a.Log,
 	})
 	if a.WeChat != nil {

@@ -18,7 +18,7 @@ import (
 // opens only the kind it was made for.
 type Page string
 
-// Strategy is the page of one sent strategy. Its subject is the ledger row's id.
+// Strategy is the page of one sent strategy or bulletin. Its subject is the ledger row's id.
 const Strategy Page = "/s/"
 
 // Portfolio is the page where a follower sees and edits their holdings. Its

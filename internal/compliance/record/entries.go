@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"wxadvisor/internal/bulletin"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
@@ -19,6 +20,7 @@ import (
 type references struct {
 	messages    map[string]model.Message
 	strategies  map[string]*strategy.Strategy
+	bulletins   map[string]*bulletin.Bulletin
 	replies     map[string]model.StaffReply
 	briefs      map[string]model.Brief
 	views       map[string]model.StrategyView
@@ -39,7 +41,7 @@ func (s *Service) entries(ctx context.Context, who *subject, query *gorm.DB) ([]
 }
 
 func readReferences(db *gorm.DB, rows []model.Delivery) (refs references, err error) {
-	var messageIDs, origins, strategyIDs, viewIDs, briefIDs []string
+	var messageIDs, origins, strategyIDs, bulletinIDs, viewIDs, briefIDs []string
 	for _, row := range rows {
 		messageIDs, origins = append(messageIDs, row.MessageID), append(origins, row.Origin)
 	}
@@ -47,10 +49,14 @@ func readReferences(db *gorm.DB, rows []model.Delivery) (refs references, err er
 	refs.replies = lookUp(&err, db, "id", origins, func(r model.StaffReply) string { return r.ID })
 	for _, message := range refs.messages {
 		strategyIDs, briefIDs = append(strategyIDs, message.StrategyID), append(briefIDs, message.BriefID)
+		bulletinIDs = append(bulletinIDs, message.BulletinID)
 	}
 	refs.briefs = lookUp(&err, db.Select("id", "markdown"), "id", briefIDs, func(b model.Brief) string { return b.ID })
 	if err == nil {
 		refs.strategies, err = strategy.LoadAll(db, strategyIDs)
+	}
+	if err == nil {
+		refs.bulletins, err = bulletin.LoadAll(db, bulletinIDs)
 	}
 	var symbols []market.Symbol
 	for _, told := range refs.strategies {
@@ -96,6 +102,9 @@ func (refs references) entry(who *subject, row model.Delivery) Entry {
 	e.Terms = who.termsAt(e.CustomerID, at)
 	if brief, ok := refs.briefs[message.BriefID]; ok {
 		e.Brief, e.Approval = &Brief{ID: brief.ID, Markdown: brief.Markdown}, approvalOf(refs.ofBrief[brief.ID])
+	}
+	if e.Bulletin = refs.bulletins[message.BulletinID]; e.Bulletin != nil {
+		e.Approval = approvalOf(refs.ofPush[row.Origin])
 	}
 	if e.Strategy == nil {
 		return e

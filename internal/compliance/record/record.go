@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"wxadvisor/internal/bulletin"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
@@ -49,6 +50,8 @@ type Entry struct {
 	Views    []View             `json:"views,omitempty"`
 	// MarketReview is what the strategy opened with.
 	MarketReview *market.Review `json:"market_review,omitempty"`
+	// Bulletin is what the link showed of a notice, a morning note or a rebalance.
+	Bulletin *bulletin.Bulletin `json:"bulletin,omitempty"`
 	// Brief is what the link showed, if it led to one.
 	Brief *Brief `json:"brief,omitempty"`
 	// SummaryModel is set if a model wrote the summary for this person.

@@ -60,6 +60,9 @@ func linesOf(e Entry) []line {
 	if e.Brief != nil {
 		return append([]line{message}, briefLines(e)...)
 	}
+	if e.Bulletin != nil {
+		message.page = strings.Join(e.Bulletin.Lines(), "\n")
+	}
 	if e.Strategy == nil {
 		return []line{message}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"wxadvisor/internal/bulletin"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/research"
@@ -16,7 +17,7 @@ import (
 
 const maxPending = 200
 
-// Item is words that wait for approval: a View, the Strategy of a push, a Brief or a Rebalance.
+// Item is words that wait for approval: a View, the Strategy or the Bulletin of a push, a Brief or a Rebalance.
 type Item struct {
 	ID string `json:"id"`
 	// Submitter wrote or last edited them, and cannot approve them.
@@ -25,6 +26,7 @@ type Item struct {
 	View      *strategy.View     `json:"view,omitempty"`
 	PushID    string             `json:"push_id,omitempty"`
 	Strategy  *strategy.Strategy `json:"strategy,omitempty"`
+	Bulletin  *bulletin.Bulletin `json:"bulletin,omitempty"`
 	Brief     *Brief             `json:"brief,omitempty"`
 
 	Rebalance *modelportfolio.Rebalance `json:"rebalance,omitempty"`
@@ -46,6 +48,9 @@ func (i Item) Words() []string {
 	}
 	if i.Rebalance != nil {
 		return i.Rebalance.Words()
+	}
+	if i.Bulletin != nil {
+		return i.Bulletin.Lines()
 	}
 	if i.Brief != nil {
 		return strings.Split(strings.TrimSpace(i.Brief.Markdown), "\n")
@@ -91,8 +96,12 @@ func (s *Service) Pending(ctx context.Context) ([]Item, error) {
 			item.View = new(strategy.View)
 			*item.View, err = strategy.LoadView(ctx, s.DB, row.ID)
 		case model.ReviewOfPush:
-			item.Strategy = new(strategy.Strategy)
-			*item.Strategy, err = strategy.Load(ctx, s.DB, row.StrategyID)
+			if row.BulletinID != "" {
+				item.Bulletin, err = bulletin.Load(s.DB.Read(ctx), row.BulletinID)
+			} else {
+				item.Strategy = new(strategy.Strategy)
+				*item.Strategy, err = strategy.Load(ctx, s.DB, row.StrategyID)
+			}
 		}
 		if err != nil {
 			return nil, err

@@ -53,7 +53,8 @@ func newRig(t *testing.T, db *model.DB) rig {
 		DB: db, Jobs: store, Audit: audit.Log{DB: db, Wall: wall}, Gate: gate, Alerts: outbox.Alerts, Wall: wall,
 		Keys: access.Keys{List: []access.Key{{Name: "laptop", Login: "first"}}},
 		Pushes: push.New(push.Options{
-			DB: db, Jobs: store, Source: desk, Gate: gate, Outbox: outbox, Market: prices, Wall: wall, Logger: log,
+			DB: db, Jobs: store, Sources: desk.Sources(), Gate: gate, Outbox: outbox,
+			Market: prices, Wall: wall, Logger: log,
 		}),
 	}}
 }

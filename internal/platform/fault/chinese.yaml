@@ -177,6 +177,7 @@ reply_key_reused: "这份表单已发送过另一条回复。如要发送这一�
 reply_while_stopped: "发送已停止，不能回复操作建议；不含建议的回复仍可发送"
 reply_window_closed: "微信的回复时限已于 %[1]s 结束。请通过其他方式联系，或等对方再次留言"
 required: "此项必填"
+title_without_notice: "只有服务通知可以填写标题"
 robot_without_type: "只有发给群机器人时才能指定机器人"
 role_not_allowed: "您的角色无权进行此操作"
 rule_changed: "您打开之后，这条回复已被他人修改"

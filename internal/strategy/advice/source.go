@@ -10,6 +10,7 @@ import (
 	"wxadvisor/internal/budget"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/push"
@@ -18,6 +19,20 @@ import (
 )
 
 // This file makes the Desk the push.Source of strategies.
+
+var (
+	_ push.OwnSource  = (*Desk)(nil)
+	_ push.ViewSource = (*Desk)(nil)
+)
+
+// Sources returns the Desk as the source of each topic of strategies.
+func (d *Desk) Sources() map[follower.Topic]push.Source {
+	sources := map[follower.Topic]push.Source{}
+	for _, topic := range follower.StrategyTopics() {
+		sources[topic] = d
+	}
+	return sources
+}
 
 // Prepare fixes the slot, and checks a caller's own strategy.
 func (d *Desk) Prepare(ctx context.Context, spec push.Spec, fixedSlot string) (content push.Content, err error) {

@@ -83,8 +83,8 @@ func newFixture(t *testing.T, db *model.DB, rules Rules) *fixture {
 	strategies := strategy.New(strategy.Options{DB: db, Sessions: prices, Wall: wall, Logger: log})
 	pushes := push.New(push.Options{
 		DB: db, Jobs: store, Gate: gate, Market: prices, Wall: wall, Logger: log, Policy: push.Policy{Lifetime: time.Hour},
-		Source: &advice.Desk{DB: db, Strategies: strategies, Gate: gate, Market: prices, Wall: wall},
-		Outbox: delivery.New(delivery.Options{DB: db, Jobs: store, Gate: gate, Wall: wall, Logger: log}),
+		Sources: (&advice.Desk{DB: db, Strategies: strategies, Gate: gate, Market: prices, Wall: wall}).Sources(),
+		Outbox:  delivery.New(delivery.Options{DB: db, Jobs: store, Gate: gate, Wall: wall, Logger: log}),
 	})
 	f.Watcher = New(Options{
 		DB: db, Jobs: store, Market: prices, Strategies: strategies, Pushes: pushes, Rules: rules, Wall: wall, Logger: log,
