@@ -91,7 +91,7 @@ schedules:                          # on trading days, in Shanghai time
 #  - name: closing
 #    at: "15:40"
 #    request_type: closing          # closing, intraday or position_change
-#    audience: subscribers          # or leave it out and set msg_type: robot
+#    audience: subscribers          # or an audience's name; or leave it out and set msg_type: robot
 #    msg_type: template
 #    robot: ""
 #    include_position: true

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/strategy"
 )
@@ -94,6 +95,14 @@ func (c *Config) validatePush(p *problems) {
 	}
 }
 
+// NamedAudience returns the saved audience that the schedule sends to, if it has one.
+func (s Schedule) NamedAudience() string {
+	if name := audience.Canonical(s.Audience); name != audience.Everyone {
+		return name
+	}
+	return ""
+}
+
 func (c *Config) validateSchedule(p *problems, i int) {
 	s, at := c.Schedules[i], fmt.Sprintf("schedules[%d]", i)
 	p.check(s.Name != "" && len(s.Name) <= 64, at+".name", "must be 1 to 64 bytes")
@@ -108,10 +117,11 @@ func (c *Config) validateSchedule(p *problems, i int) {
 		at+".target_codes", "must have at most %d codes", strategy.MaxCodes)
 	if s.MsgType == "robot" {
 		p.check(c.hasRobot(s.Robot), at+".robot", "must be one of robots")
+		p.check(s.NamedAudience() == "", at+".audience", "cannot narrow what a robot posts to its group")
 		return
 	}
 	p.check(s.MsgType == "" || s.MsgType == "template", at+".msg_type", "must be template or robot")
-	p.oneOf(at+".audience", s.Audience, "subscribers")
+	p.check(audience.CheckName(s.Audience) == nil, at+".audience", "must be subscribers or the name of an audience")
 	p.check(s.Robot == "", at+".robot", "goes only with msg_type robot")
 	p.check(c.WeChat.Templates.Strategy.ID != "", at, "needs wechat.templates.strategy")
 }

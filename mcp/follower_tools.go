@@ -23,6 +23,7 @@ func (s *Server) addFollowerTools() {
 		action: access.ExportUnreached, effects: readsOurData,
 		description: "Lists the people whom recent pushes failed to reach, with the reason, for staff to contact another way. Needs the clients scope.",
 	}, s.listUnreached)
+	s.addAudienceTool()
 }
 
 type followStatusArgs struct {
@@ -49,13 +50,14 @@ func (s *Server) followStatus(ctx context.Context, args followStatusArgs) (follo
 }
 
 type unreachedArgs struct {
-	From   string `json:"from,omitempty" doc:"The first day of failures to count, as 2026-06-30."`
-	To     string `json:"to,omitempty" doc:"The last day."`
-	PushID string `json:"push_id,omitempty" doc:"Only the failures of this push."`
-	Reason string `json:"reason,omitempty" doc:"Only this reason, such as not_following or refused."`
-	Side   string `json:"side,omitempty" enum:"follower,ours" doc:"follower (the default): reasons on their side. ours: our own faults."`
-	Limit  int    `json:"limit,omitempty" min:"1" max:"300" default:"100" doc:"The most people to return."`
-	After  string `json:"after,omitempty" max:"64" doc:"The value of next from the previous call."`
+	From     string `json:"from,omitempty" doc:"The first day of failures to count, as 2026-06-30."`
+	To       string `json:"to,omitempty" doc:"The last day."`
+	PushID   string `json:"push_id,omitempty" doc:"Only the failures of this push."`
+	Reason   string `json:"reason,omitempty" doc:"Only this reason, such as not_following or refused."`
+	Side     string `json:"side,omitempty" enum:"follower,ours" doc:"follower (the default): reasons on their side. ours: our own faults."`
+	Audience string `json:"audience,omitempty" doc:"Only the members of this audience, as list_audiences names it."`
+	Limit    int    `json:"limit,omitempty" min:"1" max:"300" default:"100" doc:"The most people to return."`
+	After    string `json:"after,omitempty" max:"64" doc:"The value of next from the previous call."`
 }
 
 type unreachedResult struct {
@@ -66,6 +68,9 @@ type unreachedResult struct {
 func (s *Server) listUnreached(ctx context.Context, args unreachedArgs) (unreachedResult, error) {
 	side := cmp.Or(args.Side, string(unreached.FollowerSide))
 	filter, err := unreached.ParseFilter(args.From, args.To, args.PushID, args.Reason, side)
+	if err == nil && args.Audience != "" {
+		filter, err = filter.WithAudience(s.DB.Read(ctx), args.Audience, s.Audiences.Wall.Now())
+	}
 	if err == nil {
 		err = s.Audit.Begin(ctx, access.ActorOf(ctx), access.ExportUnreached, filter.PushID, "")
 	}

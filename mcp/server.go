@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/portfolio"
@@ -38,6 +39,7 @@ type Deps struct {
 	Analyst   *risk.Analyst
 	Scorer    *backcheck.Scorer
 	Followers follower.Directory
+	Audiences *audience.Service
 	DB        *model.DB
 	Library   *filings.Library
 	Audit     audit.Log

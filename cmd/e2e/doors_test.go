@@ -59,6 +59,9 @@ var (
 		action: access.CorrectCustomerID, route: "POST /api/v1/clients/ID/correct", form: "/followers/ID/correct",
 		command: "clients correct ID",
 	}
+	saveAudience = useCase{
+		action: access.SaveAudience, route: "PUT /api/v1/audiences/ID", form: "/audiences/ID", command: "audiences set ID",
+	}
 	startBrief = useCase{action: access.StartBrief, route: "POST /api/v1/briefs", form: "/research/briefs", command: "brief"}
 )
 
@@ -153,6 +156,7 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 	t.Parallel()
 	d := newDoors(t)
 	d.must("clients", "set", "u_1")
+	d.must("audiences", "set", "gold", "--tiers", "金卡")
 	fixed := func(id string) func() string { return func() string { return id } }
 	view, none := fixed(d.newView()), fixed("")
 	heldPush := func() string {
@@ -199,6 +203,12 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		{admin, setClient, fixed("u_1"), fields{"grade": "R3"}, "bad_grade"},
 		{admin, setClient, fixed("u_1"), fields{"adviser": "None"}, "missing_value"},
 		{adviser, setClient, fixed("u_1"), fields{"grade": "C5"}, "role_not_allowed"},
+		{admin, setClient, fixed("u_1"), fields{"name": "示例客户甲", "phone": "1.38E+10"}, "bad_phone"},
+		{admin, setClient, fixed("u_1"), fields{"tier": "金卡,白金"}, "bad_tier"},
+		{adviser, saveAudience, fixed("gold"), fields{"tiers": "金卡、白金", "agreement_ends_within": "30"}, ""},
+		{adviser, saveAudience, fixed("gold"), nil, "empty_filter"},
+		{adviser, saveAudience, fixed("gold"), fields{"grades": "R3"}, "bad_grade"},
+		{adviser, saveAudience, fixed("gold"), fields{"tags": "None"}, "missing_value"},
 		{admin, correctClient, fixed("oNobody"), fields{"customer_id": "u_1"}, "no_such_follower"},
 		{admin, correctClient, fixed("oNobody"), fields{"customer_id": "None"}, "missing_value"},
 		{adviser, correctClient, fixed("oNobody"), fields{"customer_id": "u_1"}, "role_not_allowed"},

@@ -73,6 +73,7 @@ var readCalls = map[string][2]string{
 	"analyze_portfolio":     {`{"weights": "{\"510300\": 0.6, \"510500\": 0.4}"}`, `"sharpe":`},
 	"get_strategy_accuracy": {`{}`, `"ok":true`},
 	"check_follow_status":   {`{"user_id": "u_001"}`, `"opted_in":["closing"]`},
+	"list_audiences":        {`{}`, `"audiences":[]`},
 	"list_unreached_users":  {`{}`, `"users":[]`},
 	"search_financials":     {`{"query": "net sales", "company": "acme"}`, `"doc":"ACME_2024_10K"`},
 	"get_company_profile":   {`{"company": "Acme"}`, `"years":[2024]`},

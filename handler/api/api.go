@@ -44,6 +44,7 @@ func Mount(router *gin.Engine, services *web.Services) error {
 	s.addHoldings()
 	s.addModelPortfolios()
 	s.addClients()
+	s.addAudiences()
 	s.addConversations()
 	s.addRatings()
 	s.addBriefs()

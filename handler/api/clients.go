@@ -13,14 +13,19 @@ func (s *server) addClients() {
 	add(s, route{
 		id: "get_client", pattern: "GET /api/v1/clients/{user_id}", action: access.ReadClients,
 		summary:     "Show a client",
-		description: "Returns a client's terms, their history and bindings, and whether they may be given personal advice.",
-	}, func(ctx context.Context, _ access.Actor, in holder) (client.Client, error) {
-		return s.Clients.Show(ctx, in.UserID)
+		description: "Returns a client's name, phone number, terms, history and bindings, and whether they may be given personal advice.",
+	}, func(ctx context.Context, actor access.Actor, in holder) (client.Client, error) {
+		return s.Clients.Open(ctx, actor, in.UserID)
 	})
 	add(s, route{
+		id: "find_clients", pattern: "GET /api/v1/clients", action: access.ReadDetails,
+		summary:     "Find clients by name or phone number",
+		description: "Returns up to 50 clients, bound or not, with their tier and adviser.",
+	}, s.Clients.Find)
+	add(s, route{
 		id: "set_client", pattern: "PUT /api/v1/clients/{user_id}", action: access.SetClient,
-		summary:     "Set a client's agreement, risk grade and adviser",
-		description: "Replaces all of a client's terms: a field left out is cleared. Earlier terms are kept as history.",
+		summary:     "Set a client's terms, name and phone number",
+		description: "An agreement, grade or adviser that is left out is cleared; a tier, name or phone number stays. Earlier terms are kept as history.",
 	}, func(ctx context.Context, actor access.Actor, in client.Change) (client.Client, error) {
 		return s.Clients.Set(ctx, actor, in.Whole())
 	})

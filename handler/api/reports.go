@@ -26,6 +26,6 @@ func (s *server) addReports() {
 
 // unreachedLists only documents the JSON that is streamed.
 type unreachedLists struct {
-	Users     []unreached.Person `json:"users"`
-	OurFaults []unreached.Person `json:"our_faults"`
+	Users     []unreached.Call `json:"users"`
+	OurFaults []unreached.Call `json:"our_faults"`
 }

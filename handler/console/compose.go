@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 	"wxadvisor/internal/push"
@@ -16,9 +17,11 @@ const maxComposeBody = 8 << 20
 
 type composeData struct {
 	// Key stays with the draft, so that however often it is submitted, it is sent once.
-	Key     string
-	Robots  []delivery.Robot
-	Preview *push.Preview
+	Key    string
+	Robots []delivery.Robot
+	// Audiences returns the names of the audiences.
+	Audiences func() ([]string, error)
+	Preview   *push.Preview
 	// Test is the push that has just gone to staff.
 	Test string
 }
@@ -29,7 +32,10 @@ func (composeData) Fields() []string {
 }
 
 func (c *console) composeData(r *request) composeData {
-	return composeData{Key: cmp.Or(r.value("key"), model.NewID()), Robots: c.Outbox.Sender.Robots()}
+	return composeData{
+		Key: cmp.Or(r.value("key"), model.NewID()), Robots: c.Outbox.Sender.Robots(),
+		Audiences: func() ([]string, error) { return audience.Names(c.DB.Read(r.ctx)) },
+	}
 }
 
 func draftedPush(r *request) push.Request {
@@ -41,6 +47,8 @@ func draftedPush(r *request) push.Request {
 	draft.HumanWritten = draft.Message != "" && r.value("human_written") != ""
 	if robot, isRobot := strings.CutPrefix(r.value("to"), "robot:"); isRobot {
 		draft.MsgType, draft.Robot = string(model.ChannelRobot), robot
+	} else if name, isNamed := strings.CutPrefix(r.value("to"), "audience:"); isNamed {
+		draft.Audience = name
 	} else if r.value("to") == push.Subscribers {
 		draft.Audience = push.Subscribers
 	}

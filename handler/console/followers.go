@@ -8,6 +8,7 @@ import (
 	"wxadvisor/internal/compliance/record"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/portfolio"
 )
@@ -28,10 +29,19 @@ type followersData struct {
 	Next      string
 	// Unbound is the client whom the search names exactly, if they have no follower to be listed by.
 	Unbound personID
+	// Found are the clients whose name or phone number the search matches.
+	Found client.Found
+	// Cards are those of the Followers, by customer id.
+	Cards map[string]client.Card
 }
 
 // Path is that of a listed follower's page.
 func (followersData) Path(openid string) string { return personID(openid).Path() }
+
+// Card is that of a listed follower, and empty if they are no client.
+func (d followersData) Card(f follower.Listed) client.Card { return d.Cards[customerIDOf(f)] }
+
+func customerIDOf(f follower.Listed) string { return *cmp.Or(f.CustomerID, new("")) }
 
 func (c *console) followersPage(r *request) (err error) {
 	var data followersData
@@ -41,6 +51,15 @@ func (c *console) followersPage(r *request) (err error) {
 	}
 	cursor := func(f follower.Listed) string { return f.OpenID }
 	data.Followers, data.Next = cutPage(data.Followers, followersPerPage, cursor)
+	if data.Cards, err = c.Clients.Cards(r.ctx, r.actor(), collect.Map(data.Followers, customerIDOf)); err != nil {
+		return err
+	}
+	if prefix != "" && r.value("after") == "" {
+		data.Found, err = c.Clients.Find(r.ctx, r.actor(), client.Search{Text: prefix})
+		if err != nil && fault.Of(err) == nil {
+			return err
+		}
+	}
 	who, err := client.Identify(r.ctx, c.DB, prefix)
 	if err != nil && fault.Of(err) == nil {
 		return err
@@ -64,7 +83,7 @@ type personData struct {
 func (c *console) person(r *request) (data personData, err error) {
 	id := r.param("id")
 	data = personData{ID: personID(id), Grades: grades}
-	if data.Client, err = c.Clients.Show(r.ctx, id); err == nil {
+	if data.Client, err = c.Clients.Open(r.ctx, r.actor(), id); err == nil {
 		data.Book, err = c.Holdings.Book(r.ctx, id)
 	}
 	return data, err
@@ -86,7 +105,10 @@ func (followerData) Fields(entry record.Entry) (fields map[string]string) {
 	return fields
 }
 
-func (c *console) followerPage(r *request) (err error) {
+func (c *console) followerPage(r *request) error { return c.showFollower(r, nil) }
+
+// showFollower shows a mistake in the form of terms, if there is one, with what was typed.
+func (c *console) showFollower(r *request, mistake error) (err error) {
 	data := followerData{Topics: follower.AllTopics()}
 	if data.personData, err = c.person(r); err != nil {
 		return err
@@ -96,7 +118,7 @@ func (c *console) followerPage(r *request) (err error) {
 	}
 	timeline, err := c.Records.Timeline(r.ctx, r.param("id"), r.value("after"), timelinePerPage+1)
 	data.Timeline, data.Next = cutPage(timeline, timelinePerPage, record.Item.Cursor)
-	return r.show("follower", data, err)
+	return r.showForm("follower", data, cmp.Or(err, mistake))
 }
 
 func (c *console) addClient(r *request) error {
@@ -123,7 +145,11 @@ func (c *console) setTerms(r *request) error {
 		CustomerID: id, Adviser: new(r.value("adviser")), Agreement: new(r.value("agreement")),
 		Grade: new(r.value("grade")), GradeUntil: new(r.value("grade_until")),
 		AgreementFrom: new(r.value("agreement_from")), AgreementUntil: new(r.value("agreement_until")),
+		Tier: r.given("tier"), Name: r.given("name"), Phone: r.given("phone"),
 	})
+	if fault.Invalid.Is(err) {
+		return c.showFollower(r, err)
+	}
 	return r.finish(err, personID(r.param("id")).Path(), r.t("已保存。", "Saved."))
 }
 

@@ -36,6 +36,14 @@ func (v view) CanPost(path string) bool {
 // Value returns a field of the query or of the submitted form.
 func (v view) Value(name string) string { return v.request.value(name) }
 
+// Entered returns a field of the submitted form or, if that has none, the stored value.
+func (v view) Entered(name string, stored any) string {
+	if typed := v.request.given(name); typed != nil && v.IsForm() {
+		return *typed
+	}
+	return fmt.Sprint(stored)
+}
+
 // Query returns "?" and this page's query, with names set to values. An empty value removes its name.
 func (v view) Query(namesAndValues ...any) template.URL {
 	query := v.request.gin.Request.URL.Query()
@@ -68,7 +76,8 @@ func (v view) Nav() (items []navItem) {
 	for _, entry := range [][3]string{
 		{"overview", "概览", "Overview"}, {"inbox", "会话", "Inbox"},
 		{"pushes", "推送", "Pushes"}, {"unreached", "未触达", "Unreached"},
-		{"followers", "关注者", "Followers"}, {"views", "观点", "Views"}, {"reviews", "审核", "Reviews"},
+		{"followers", "关注者", "Followers"}, {"audiences", "客群", "Audiences"},
+		{"views", "观点", "Views"}, {"reviews", "审核", "Reviews"},
 		{"replies", "自动回复", "Replies"},
 		{"backcheck", "回测", "Back-check"}, {"research", "研究", "Research"}, {"jobs", "任务", "Jobs"},
 		{"audit", "审计", "Audit"}, {"staff", "员工", "Staff"},

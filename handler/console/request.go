@@ -33,6 +33,14 @@ func (r *request) actor() access.Actor { return r.member.Actor() }
 // value returns a field of the form or the query, trimmed, as text that every database can hold.
 func (r *request) value(name string) string { return clean(r.gin.Request.FormValue(name)) }
 
+// given is value for a field that a form may lack, in which case it is nil.
+func (r *request) given(name string) *string {
+	if value := r.value(name); r.gin.Request.Form.Has(name) {
+		return &value
+	}
+	return nil
+}
+
 // param returns a parameter of the path, cleaned like a value.
 func (r *request) param(name string) string { return clean(r.gin.Param(name)) }
 

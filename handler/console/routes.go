@@ -55,6 +55,12 @@ func (c *console) routes() []route {
 		post("/followers/:id/holdings/preview", access.ImportHoldings, c.previewHoldings).limited(maxHoldingsForm),
 		post("/followers/:id/holdings", access.ImportHoldings, c.importHoldings).limited(maxHoldingsForm),
 
+		get("/audiences", access.ReadAudiences, c.audiencesPage),
+		post("/audiences", access.SaveAudience, c.addAudience),
+		get("/audiences/:name", access.ReadAudiences, c.audiencePage),
+		post("/audiences/:name", access.SaveAudience, c.editAudience),
+		post("/audiences/:name/delete", access.DeleteAudience, c.deleteAudience),
+
 		get("/views", access.ReadConsole, c.viewsPage),
 		get("/views/:id", access.ReadConsole, c.viewPage),
 		get("/views/:id/withdraw", access.WithdrawView, c.withdrawalPage),

@@ -25,7 +25,9 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		members: {
 			"GET ", "POST /logout", "GET /account", "POST /account", "GET /overview", "GET /pushes", "GET /pushes/:id",
 			"GET /inbox", "GET /inbox/:id", "GET /attachments/:id",
-			"GET /followers", "GET /followers/:id", "GET /followers/:id/record", "GET /views", "GET /views/:id",
+			"GET /followers", "GET /followers/:id", "GET /followers/:id/record",
+			"GET /audiences", "GET /audiences/:name",
+			"GET /views", "GET /views/:id",
 			"GET /reviews",
 			"GET /replies", "GET /replies/media/:id", "GET /replies/:id",
 			"GET /backcheck", "GET /research", "GET /research/briefs/:id", "GET /jobs",
@@ -34,6 +36,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"POST /sending/stop", "GET /pushes/new", "POST /pushes/preview", "POST /pushes/test", "POST /pushes",
 			"POST /pushes/:id/pause", "POST /pushes/:id/resume", "POST /pushes/:id/cancel", "POST /pushes/:id/retry",
 			"POST /inbox/:id/reply", "POST /inbox/:id/done",
+			"POST /audiences", "POST /audiences/:name", "POST /audiences/:name/delete",
 			"POST /research/briefs",
 		},
 		operators: {

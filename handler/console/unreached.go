@@ -3,6 +3,8 @@ package console
 import (
 	"context"
 
+	"wxadvisor/internal/follower/audience"
+	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/report/overview"
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/model"
@@ -11,23 +13,28 @@ import (
 const unreachedPerPage = 50
 
 type unreachedData struct {
-	Summary  overview.Reading[unreached.Summary]
-	People   overview.Reading[[]unreached.Person]
-	Contacts map[string][]model.Contact
-	Outcomes []string
-	Next     string
+	Summary   overview.Reading[unreached.Summary]
+	People    overview.Reading[[]unreached.Person]
+	Contacts  map[string][]model.Contact
+	Cards     map[string]client.Card
+	Audiences []string
+	Outcomes  []string
+	Next      string
 }
 
 func unreachedQuery(r *request) unreached.Query {
 	return unreached.Query{
 		Format: r.value("format"), From: r.value("from"), To: r.value("to"),
-		Push: r.value("push"), Reason: r.value("reason"), Side: r.value("side"),
+		Push: r.value("push"), Reason: r.value("reason"), Side: r.value("side"), Audience: r.value("audience"),
 	}
 }
 
-func (c *console) unreachedPage(r *request) error {
+func (c *console) unreachedPage(r *request) (err error) {
 	data := unreachedData{Outcomes: unreached.Outcomes()}
-	filter, err := unreachedQuery(r).Filter()
+	if data.Audiences, err = audience.Names(c.DB.Read(r.ctx)); err != nil {
+		return err
+	}
+	filter, err := c.Unreached.FilterOf(r.ctx, unreachedQuery(r))
 	if err != nil {
 		return r.showForm("unreached", data, err)
 	}
@@ -40,6 +47,9 @@ func (c *console) unreachedPage(r *request) error {
 	data.People.Value, data.Next = cutPage(data.People.Value, unreachedPerPage, cursor)
 	filter.Reason = "" // the summary is how a reason is chosen
 	if data.Summary, err = c.Board.UnreachedSummary(limited, filter); err != nil {
+		return err
+	}
+	if data.Cards, err = c.Clients.Cards(r.ctx, r.actor(), unreached.CustomerIDs(data.People.Value)); err != nil {
 		return err
 	}
 	data.Contacts, err = unreached.Contacts(r.ctx, c.DB, data.People.Value)

@@ -16,6 +16,7 @@ import (
 	"wxadvisor/internal/compliance/record"
 	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/inbox/conversation"
@@ -48,6 +49,7 @@ type Services struct {
 	Library   *filings.Library
 	Briefs    *research.Service
 	Clients   *client.Service
+	Audiences *audience.Service
 	Account   *account.Service
 	Inbox     *inbox.Inbox
 	Outbox    *delivery.Outbox

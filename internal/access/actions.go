@@ -83,6 +83,9 @@ var (
 	ImportFollowers = Action{Name: "followers.import", Roles: operators}
 	SyncFollowers   = Action{Name: "followers.sync", Roles: operators}
 
+	SaveAudience   = Action{Name: "audience.save", Scope: Clients, Roles: senders}
+	DeleteAudience = Action{Name: "audience.delete", Scope: Clients, Roles: senders}
+
 	CorrectCustomerID = Action{Name: "client.correct", Scope: Clients, Roles: operators}
 
 	ReplyToFollower   = Action{Name: "conversation.reply", Scope: Push, Roles: senders}
@@ -120,7 +123,15 @@ var (
 	ReadPushes    = Action{Scope: Push, Roles: everyone}
 	ReadControls  = Action{Scope: Control, Roles: everyone}
 	ReadClients   = Action{Name: "client.read", Scope: Clients, Roles: everyone}
+	ReadAudiences = Action{Scope: Clients, Roles: everyone}
 	ReadUnreached = Action{Scope: Clients, Roles: reporters}
 	ReadConsole   = Action{Roles: everyone}
 	ReadAudit     = Action{Roles: auditors}
+)
+
+// The actions that show clients' names and phone numbers.
+var (
+	ReadDetails = Action{Name: "client.details", Scope: Clients, Roles: everyone}
+	// ReadPhones is for those who call clients. Anyone else sees a number masked.
+	ReadPhones = Action{Scope: Clients, Roles: senders}
 )

@@ -8,8 +8,10 @@ import (
 	"wxadvisor/model"
 )
 
-// goneStatuses are those of people who cannot be sent anything.
-var goneStatuses = []model.FollowStatus{model.NotFollowing, model.BadOpenID}
+// GoneStatuses returns those of people who cannot be sent anything.
+func GoneStatuses() []model.FollowStatus {
+	return []model.FollowStatus{model.NotFollowing, model.BadOpenID}
+}
 
 // Statuses returns the last known follow status of those of openids who have a record.
 func Statuses(db *gorm.DB, openids []string) (map[string]model.FollowStatus, error) {
@@ -60,7 +62,7 @@ func CountConsents(ctx context.Context, db *model.DB, topic Topic) (ConsentCount
 		       COUNT(CASE WHEN NOT c.granted THEN 1 END) AS opted_out,
 		       (SELECT COUNT(*) FROM followers WHERE status = ?) - COUNT(CASE WHEN f.status = ? THEN 1 END) AS no_choice
 		FROM consents c LEFT JOIN followers f ON f.openid = c.openid
-		WHERE c.topic = ?`, goneStatuses, model.Following, model.Following, topic))
+		WHERE c.topic = ?`, GoneStatuses(), model.Following, model.Following, topic))
 }
 
 // CountConsentsAmong is CountConsents for a selection of followers (f).
@@ -70,5 +72,5 @@ func CountConsentsAmong(followers *gorm.DB, topic Topic) (ConsentCounts, error) 
 		Select(`COUNT(CASE WHEN c.granted THEN 1 END) AS opted_in,
 			COUNT(CASE WHEN c.granted AND f.status IN ? THEN 1 END) AS not_following,
 			COUNT(CASE WHEN NOT c.granted THEN 1 END) AS opted_out,
-			COUNT(CASE WHEN c.granted IS NULL AND f.status = ? THEN 1 END) AS no_choice`, goneStatuses, model.Following))
+			COUNT(CASE WHEN c.granted IS NULL AND f.status = ? THEN 1 END) AS no_choice`, GoneStatuses(), model.Following))
 }

@@ -15,6 +15,9 @@ var (
 	missingValue = regexp.MustCompile(`(?i)^(#+|#N/A|#[A-Z/0]+[!?]|N/?A|NULL|NaN|None|\\N|[-—/]+|无)$`)
 )
 
+// IsMissingValue reports whether a cell only says that there is no value, as 无, - and #N/A do.
+func IsMissingValue(cell string) bool { return missingValue.MatchString(cell) }
+
 // CustomerColumn checks the customer ids of one file, which a spreadsheet may have damaged.
 // It must See every cell of the column first, as rounding shows only across them all.
 type CustomerColumn struct {

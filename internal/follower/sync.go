@@ -106,7 +106,7 @@ func (s *syncer) store(ctx context.Context, openids []string, asked time.Time) e
 
 func (s *syncer) markUnlisted(ctx context.Context) error {
 	present, err := model.Find[string](s.writer.DB.Read(ctx).Table("followers").Select("openid").
-		Where("status NOT IN ? AND status_at <= ?", goneStatuses, s.began.Truncate(time.Second).UnixNano()))
+		Where("status NOT IN ? AND status_at <= ?", GoneStatuses(), s.began.Truncate(time.Second).UnixNano()))
 	if err != nil {
 		return err
 	}

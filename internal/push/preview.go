@@ -35,6 +35,9 @@ type Preview struct {
 // leaves out holdings, which the caller may not be entitled to see.
 func (s *Service) Preview(ctx context.Context, actor access.Actor, r Request) (Preview, error) {
 	spec, err := s.accept(actor, access.PreviewPush, r)
+	if err == nil {
+		spec, err = s.withFilter(ctx, spec)
+	}
 	if err != nil {
 		return Preview{}, err
 	}

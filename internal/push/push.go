@@ -42,7 +42,10 @@ func (s *Service) start(
 		return Push{}, err
 	}
 	// A repeat gets its push even if the same request would be refused by now.
-	p, err := s.plan(ctx, actor.Caller(), spec)
+	var p plan
+	if spec, err = s.withFilter(ctx, spec); err == nil {
+		p, err = s.plan(ctx, actor.Caller(), spec)
+	}
 	wantsForecast := id == "" && actor.Door != access.Internal
 	var others demand
 	if wantsForecast && err == nil {

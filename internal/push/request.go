@@ -17,7 +17,7 @@ import (
 type Request struct {
 	UserID          input.ID       `json:"user_id,omitempty" doc:"One recipient: a customer id such as u_001, or an openid."`
 	UserIDs         input.IDs      `json:"user_ids,omitempty" doc:"Up to 100,000 recipients: customer ids or openids."`
-	Audience        string         `json:"audience,omitempty" enum:"subscribers" doc:"Everyone who has opted in to the request type. Leave it out when naming recipients."`
+	Audience        string         `json:"audience,omitempty" doc:"subscribers, for everyone who has opted in to the request type, or the name of an audience, for those of them who match it. Leave it out when naming recipients."`
 	RequestType     string         `json:"request_type,omitempty" enum:"closing,intraday,position_change" doc:"The occasion: after the close (the default), during trading, or a change of holdings."`
 	IncludePosition bool           `json:"include_position,omitempty" doc:"Whether each recipient's strategy also covers their own holdings."`
 	TargetCodes     []string       `json:"target_codes,omitempty" doc:"The instruments to cover, such as 510300 or sz000001. The default is the firm's watchlist."`
@@ -45,7 +45,7 @@ func (s *Service) accept(actor access.Actor, action access.Action, r Request) (S
 		return Spec{}, fault.Invalid.New("too_many_bytes", "idempotency_key", "at most %d bytes", maxKeyBytes)
 	}
 	spec := Spec{
-		UserIDs: slices.Concat([]string(r.UserID), r.UserIDs), Audience: lower(r.Audience),
+		UserIDs: slices.Concat([]string(r.UserID), r.UserIDs), Audience: r.Audience,
 		RequestType: follower.Topic(lower(r.RequestType)), IncludePosition: r.IncludePosition,
 		MsgType: model.Channel(lower(r.MsgType)), Robot: r.Robot,
 		Message: strings.TrimSpace(string(r.Message)), HumanWritten: r.HumanWritten, Correction: r.Correction,

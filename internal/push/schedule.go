@@ -21,13 +21,16 @@ func (sc Schedule) caller() string { return "schedule:" + sc.Name }
 
 // Fire starts the push that was due at a time on the business clock, unless the market
 // was closed that day or it has been started. If it is too late, the staff are told instead.
-// While it waits for the market to show that the day trades, it is not done.
+// While it waits for the market to show that the day trades, or for its audience to exist, it is not done.
 func (s *Service) Fire(ctx context.Context, schedule Schedule, due time.Time) (done bool, err error) {
 	day, now := market.DateOf(due), s.Market.Now()
 	inTime := !now.After(s.deadline(schedule, due))
+	_, unresolved := s.withFilter(ctx, schedule.Spec)
 	switch status := s.Market.StatusOf(ctx, day); {
 	case status == market.DayClosed:
 		return true, nil
+	case fault.Invalid.Is(unresolved):
+		return !inTime, s.reportUnfired(ctx, schedule, due, "schedule_no_audience", inTime)
 	case status == market.DayUnproven && now.Before(notBeforeOpen(due).Add(tellStaffAfter)):
 		return false, nil
 	case status == market.DayUnproven:

@@ -3,6 +3,7 @@ package push
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -20,7 +21,7 @@ import (
 const MaxNamedUsers = 100_000
 
 // Subscribers is the audience of everyone who has opted in to the push's type.
-const Subscribers = "subscribers"
+const Subscribers = audience.Everyone
 
 // Spec is what a push is to do. Its JSON is stored, and hashed to recognise a
 // repeated request, so a new field must be left out when it is empty.
@@ -75,6 +76,7 @@ func (s *Service) normalise(spec Spec) (_ Spec, err error) {
 	if compact := new(bytes.Buffer); json.Compact(compact, []byte(spec.Message)) == nil {
 		spec.Message = compact.String()
 	}
+	spec.Audience = audience.Canonical(spec.Audience)
 	spec.Correction = spec.Correction || spec.Corrects != ""
 	spec.RequestType = cmp.Or(spec.RequestType, follower.Closing)
 	spec.MsgType = cmp.Or(spec.MsgType, model.ChannelTemplate)
@@ -84,8 +86,6 @@ func (s *Service) normalise(spec Spec) (_ Spec, err error) {
 			"closing, intraday, position_change, notice, morning")
 	case spec.Title != "" && spec.RequestType != follower.Notice:
 		err = fault.Invalid.New("title_without_notice", "title", "goes only with request_type notice")
-	case spec.Audience != "" && spec.Audience != Subscribers:
-		err = fault.Invalid.New("not_one_of", "audience", "must be %s", Subscribers)
 	case spec.isBroadcast() && len(spec.UserIDs) > 0:
 		err = fault.Invalid.New("audience_and_users", "audience", "give either an audience or user ids, not both")
 	case spec.MsgType == model.ChannelRobot && spec.IsRestricted():
@@ -102,6 +102,17 @@ func (s *Service) normalise(spec Spec) (_ Spec, err error) {
 	default:
 		err = fault.Invalid.New("not_one_of", "msg_type", "must be one of %v", "template, robot")
 	}
+	return spec, err
+}
+
+// withFilter copies a named audience's filter into the spec. The idempotency key is made
+// before, so that a repeated request finds its push after the audience has been edited.
+func (s *Service) withFilter(ctx context.Context, spec Spec) (Spec, error) {
+	if spec.Filter != nil || !spec.IsRestricted() {
+		return spec, nil
+	}
+	filter, err := audience.FilterOf(s.DB.Read(ctx), spec.Audience)
+	spec.Filter = &filter
 	return spec, err
 }
 

@@ -39,11 +39,23 @@ func directionsOf(views map[market.Symbol]Suggestion) map[market.Symbol]Action {
 	return directions
 }
 
+// Readers says whom a caller wrote for, and so how much of their reason anyone else may read.
+type Readers int
+
+// The readers.
+const (
+	// Anyone may read all of it.
+	Anyone Readers = iota
+	// NamedPeople share only its opinions: the rest may be about their holdings.
+	NamedPeople
+	// AnAudience shares none of it, since its words are what that audience is sold.
+	AnAudience
+)
+
 // Stand makes each of a caller's directions the slot's view of its instrument, unless there is one
-// already, and returns those that differ from it. The views then go to everyone who asks, so
-// of a message for named people only the opinions are kept: the rest may be about their holdings.
+// already, and returns those that differ from it. The views then go to everyone who asks.
 // In review mode, approver is the adviser who approved the message.
-func (s *Service) Stand(tx *model.Tx, a Adopted, isPublic bool, approver string) ([]compliance.Contradiction, error) {
+func (s *Service) Stand(tx *model.Tx, a Adopted, to Readers, approver string) ([]compliance.Contradiction, error) {
 	st := s.store
 	views := callersViews(a.Strategy, st.wall.Now())
 	slices.SortFunc(views, func(x, y model.StrategyView) int { return cmp.Compare(x.Symbol, y.Symbol) })
@@ -61,7 +73,7 @@ func (s *Service) Stand(tx *model.Tx, a Adopted, isPublic bool, approver string)
 		if maps.Copy(directions, directionsOf(standing)); len(standing) > 0 || at < 0 {
 			continue
 		}
-		if err := st.putStanding(tx, sharedView(row, a.Evidence[at], isPublic), approver); err != nil {
+		if err := st.putStanding(tx, sharedView(row, a.Evidence[at], to), approver); err != nil {
 			return nil, err
 		}
 	}
@@ -69,11 +81,14 @@ func (s *Service) Stand(tx *model.Tx, a Adopted, isPublic bool, approver string)
 }
 
 // sharedView is a caller's view as everyone may read it.
-func sharedView(row model.StrategyView, e Evidence, isPublic bool) model.StrategyView {
+func sharedView(row model.StrategyView, e Evidence, to Readers) model.StrategyView {
 	evidence, _ := json.Marshal(e) // it has been encoded before, with the push
 	row.Variant, row.Evidence, row.DataTime = "", string(evidence), model.MillisOf(e.DataTime)
 	row.AnswerID, row.AnswerSize, row.RawAnswer = row.ID, 1, row.Reason
-	if !isPublic || row.Reason == "" {
+	if to == AnAudience {
+		row.Reason = ""
+	}
+	if to != Anyone || row.Reason == "" {
 		about := e.subject(Action(row.Action))
 		kept := sift(compliance.EngineView, row.Reason, facts.Evidence{All: []facts.Subject{about}, About: &about})
 		row.Reason = e.stateFacts(collect.Map(kept.Cited, facts.Fact.Key), nil) + kept.Opinion

@@ -93,7 +93,8 @@ func (e *Env) reachCheck(database doctor.Database) doctor.Check {
 	for _, schedule := range e.Config.Schedules {
 		if at, err := configs.TimeOfDay(schedule.At); err == nil && schedule.MsgType != string(model.ChannelRobot) {
 			topic := follower.Topic(cmp.Or(schedule.RequestType, "closing"))
-			reach.Broadcasts = append(reach.Broadcasts, doctor.Broadcast{Topic: topic, At: at})
+			reach.Broadcasts = append(reach.Broadcasts,
+				doctor.Broadcast{Topic: topic, At: at, Audience: schedule.NamedAudience()})
 		}
 	}
 	return doctor.Check{Name: "reach", Run: reach.Check}

@@ -8,6 +8,7 @@ import (
 
 	"wxadvisor/configs"
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/ops/backup"
@@ -66,7 +67,8 @@ func (a *App) routines() ([]tasks.Routine, error) {
 func (a *App) scheduledPush(s configs.Schedule) (tasks.Daily, error) {
 	codes, badCodes := s.Symbols()
 	schedule := push.Schedule{Name: s.Name, CatchUp: a.Config.Push.CatchUp, Spec: push.Spec{
-		Audience: s.Audience, RequestType: follower.Topic(strings.ToLower(strings.TrimSpace(s.RequestType))),
+		Audience:        audience.Canonical(s.Audience),
+		RequestType:     follower.Topic(strings.ToLower(strings.TrimSpace(s.RequestType))),
 		IncludePosition: s.IncludePosition, TargetCodes: codes, MsgType: model.Channel(s.MsgType), Robot: s.Robot,
 	}}
 	at, badTime := configs.TimeOfDay(s.At)

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 
+	"wxadvisor/configs"
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/access/signin"
@@ -17,6 +18,7 @@ import (
 	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/delivery/throttle"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/inbox/conversation"
@@ -27,6 +29,7 @@ import (
 	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/ops/rehearsal"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/preload"
@@ -62,6 +65,8 @@ func (a *App) wireStorage(ctx context.Context) (err error) {
 	a.Staff = staff.New(a.DB, a.Wall)
 	a.Jobs = jobs.NewStore(a.DB, a.Wall)
 	a.Holdings = portfolio.NewStore(a.DB, a.Jobs, a.Wall)
+	scheduled := collect.Map(a.Config.Schedules, configs.Schedule.NamedAudience)
+	a.Audiences = &audience.Service{DB: a.DB, Wall: a.Wall, Scheduled: scheduled}
 	a.Unreached = unreached.Service{DB: a.DB, Audit: a.Audit, Wall: a.Wall}
 	a.Records = &record.Service{DB: a.DB, Wall: a.Wall, Firm: a.Firm.Name}
 	a.Business, err = a.businessClock(ctx, a.DB.Setting)

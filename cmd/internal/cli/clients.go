@@ -14,7 +14,7 @@ import (
 
 func (p *Process) clientsCommand() *cobra.Command {
 	showOne := p.appCommand("show ID", "Show a client, by customer id or openid", func(c call) error {
-		found, err := c.Clients.Show(c.ctx, c.args[0])
+		found, err := c.Clients.Open(c.ctx, c.actor, c.args[0])
 		return show(p, found, err, p.printClient)
 	})
 	var userID string
@@ -26,15 +26,16 @@ func (p *Process) clientsCommand() *cobra.Command {
 	requiredFlag(erase, &userID, "user", "their customer `ID` or openid")
 	return group("clients", "Keep clients' agreements and risk grades, bind them to followers, and erase them",
 		p.clientsSetCommand(), p.withJSON(showOne, "print JSON"), p.clientsInviteCommand(),
-		p.clientsCorrectCommand(), erase,
+		p.clientsFindCommand(), p.clientsCorrectCommand(), erase,
 		p.importTableCommand((*client.Service).ImportClients, client.MaxImportRows, client.MaxImportBytes,
 			"Set clients' terms from a CSV or Excel file",
-			"The columns are customer_id and any of agreement, agreement_from, agreement_until,\ngrade, grade_until and adviser."))
+			"The columns are customer_id and any of name, phone, tier, agreement, agreement_from,\n"+
+				"agreement_until, grade, grade_until and adviser."))
 }
 
 func (p *Process) clientsSetCommand() *cobra.Command {
 	var change client.Change
-	command := p.appCommand("set CUSTOMER_ID", "Set a client's agreement, risk grade and adviser", func(c call) error {
+	command := p.appCommand("set CUSTOMER_ID", "Set a client's terms, name and phone number", func(c call) error {
 		change.CustomerID = c.args[0]
 		changed, err := c.Clients.Set(c.ctx, c.actor, change)
 		return show(p, changed, err, p.printClient)
@@ -50,7 +51,25 @@ func (p *Process) clientsSetCommand() *cobra.Command {
 	optional(&change.Grade, "grade", "the risk `GRADE`, C1 to C5")
 	optional(&change.GradeUntil, "grade-until", "the grade's last `DATE`")
 	optional(&change.Adviser, "adviser", "the adviser's `NAME`")
+	optional(&change.Tier, "tier", "the service `TIER`, such as 金卡")
+	optional(&change.Name, "name", "the client's `NAME`")
+	optional(&change.Phone, "phone", "their phone `NUMBER`")
 	return command
+}
+
+func (p *Process) clientsFindCommand() *cobra.Command {
+	const short = "Find clients by part of a name, or a phone number or its last digits"
+	return p.withJSON(p.appCommand("find TEXT", short, func(c call) error {
+		found, err := c.Clients.Find(c.ctx, c.actor, client.Search{Text: c.args[0]})
+		return show(p, found, err, func(found client.Found) {
+			for _, card := range found.Clients {
+				p.printf("%s\t%s\t%s\t%s\t%s", card.CustomerID, card.Name, card.Phone, card.Tier, card.Adviser)
+			}
+			if found.More {
+				p.sayf("These are the first %d.", client.MaxFound)
+			}
+		})
+	}), "print JSON")
 }
 
 func (p *Process) clientsCorrectCommand() *cobra.Command {
@@ -69,10 +88,13 @@ func (p *Process) clientsCorrectCommand() *cobra.Command {
 
 func (p *Process) printClient(c client.Client) {
 	p.printf("Customer id: %s\nOpenid: %s\nStanding: %s", c.CustomerID, c.OpenID, c.Standing)
+	if c.Name != "" || c.Phone != "" {
+		p.printf("Name: %s\nPhone: %s", c.Name, c.Phone)
+	}
 	for _, v := range c.History {
-		p.printf("Terms set %s by %s: agreement %q from %q until %q, grade %q until %q, adviser %q",
+		p.printf("Terms set %s by %s: agreement %q from %q until %q, grade %q until %q, adviser %q, tier %q",
 			v.SetAt.Format(time.DateTime), v.SetBy,
-			v.Agreement, v.AgreementFrom, v.AgreementUntil, v.Grade, v.GradeUntil, v.Adviser)
+			v.Agreement, v.AgreementFrom, v.AgreementUntil, v.Grade, v.GradeUntil, v.Adviser, v.Tier)
 	}
 	for _, b := range c.Bindings {
 		until := "now"

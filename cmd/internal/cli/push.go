@@ -36,7 +36,7 @@ func (p *Process) pushCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.users, "user", nil, "a customer `ID` or openid; repeat it, or separate several with commas")
 	flags.StringVar(&f.usersFile, "users-file", "", "a `FILE` of ids, one a line, with no heading")
-	flags.StringVar(&f.request.Audience, "audience", "", "send to all `subscribers` of the type")
+	flags.StringVar(&f.request.Audience, "audience", "", "send to all subscribers of the type, or to those in the audience with this `NAME`")
 	flags.StringVar(&f.request.RequestType, "type", "closing", "closing, intraday or position_change")
 	flags.BoolVar(&f.request.IncludePosition, "include-position", false, "also cover each recipient's holdings")
 	flags.StringArrayVar(&f.codes, "codes", nil, "instrument `CODES`, separated by commas (default the watchlist)")

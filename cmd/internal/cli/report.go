@@ -31,6 +31,7 @@ func (p *Process) reportCommand() *cobra.Command {
 	flags.StringVar(&query.Push, "push", "", "count only the failures of the push with this `ID`")
 	flags.StringVar(&query.Reason, "reason", "", "list only people with this reason `CODE`, as in not_following")
 	flags.StringVar(&query.Side, "side", "", "list only one `SIDE`: follower or ours")
+	flags.StringVar(&query.Audience, "audience", "", "list only the members of the audience with this `NAME`")
 	flags.StringVar(&output, "output", "", "write to `FILE` instead of standard output")
 	return group("report", "Export reports", checkFirst(command, func() error {
 		_, badFilter := query.Filter()

@@ -17,20 +17,26 @@ import (
 
 // Subscribers returns up to limit openids that match at now and have opted in to the
 // topic, following or not, in the database's order and starting behind after.
-func (f Filter) Subscribers(db *gorm.DB, now time.Time, topic follower.Topic, after string, limit int) ([]string, error) {
-	optedIn := has("consents c WHERE c.topic = ? AND c.openid = f.openid AND c.granted", topic)
-	next := f.Followers(db, now).Where(optedIn).Where("f.openid > ?", after)
+func (f Filter) Subscribers(
+	db *gorm.DB, now time.Time, topic follower.Topic, after string, limit int,
+) ([]string, error) {
+	next := f.Followers(db, now).Where(optedIn(topic)).Where("f.openid > ?", after)
 	return model.Find[string](next.Select("f.openid").Order("f.openid").Limit(limit))
+}
+
+// Among returns, in order, those of openids who match at now.
+func (f Filter) Among(db *gorm.DB, now time.Time, openids []string) ([]string, error) {
+	return model.FindIn[string](f.Followers(db, now).Select("f.openid").Order("f.openid"), "f.openid", openids)
 }
 
 // Followers selects the followers (f) who match at now.
 func (f Filter) Followers(db *gorm.DB, now time.Time) *gorm.DB {
-	return db.Table("followers f").Where(f.Condition(now))
+	return db.Table("followers f").Where(f.condition(now))
 }
 
-// Condition is the SQL condition that a follower (f) matches at now. Nobody matches an empty filter.
-func (f Filter) Condition(now time.Time) clause.Expression {
-	var all []clause.Expression
+// condition is the SQL condition that a follower (f) matches at now. Nobody matches an empty filter.
+func (f Filter) condition(now time.Time) clause.Expression {
+	var all []any
 	if len(f.Portfolios) > 0 {
 		all = append(all, has("portfolio_subscriptions s WHERE s.portfolio IN ? AND s.openid = f.openid", f.Portfolios))
 	}
@@ -49,7 +55,7 @@ func (f Filter) Condition(now time.Time) clause.Expression {
 	if len(all) == 0 {
 		return gorm.Expr("1 = 0")
 	}
-	return gorm.Expr("?"+strings.Repeat(" AND ?", len(all)-1), collect.Map(all, func(e clause.Expression) any { return e })...)
+	return gorm.Expr("?"+strings.Repeat(" AND ?", len(all)-1), all...)
 }
 
 // onTerms returns the conditions on a client's terms (t), and their arguments.
@@ -71,6 +77,10 @@ func (f Filter) onTerms(now time.Time) (conditions []string, args []any) {
 func (f Filter) holdsUnder(id string) clause.Expression {
 	return has("holdings h WHERE h.owner = "+id+" AND h.watched = ? AND h.symbol IN ? AND "+model.HoldingInForce,
 		false, f.Holders)
+}
+
+func optedIn(topic follower.Topic) clause.Expression {
+	return has("consents c WHERE c.topic = ? AND c.openid = f.openid AND c.granted", topic)
 }
 
 // has is EXISTS in a form that no planner turns into a join. A join may read all of its table

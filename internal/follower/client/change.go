@@ -21,10 +21,11 @@ import (
 
 const (
 	maxTextLength                       = 64 // characters
+	listMarks                           = `,，、;；[]{}"\`
 	termsLock     model.State[struct{}] = "client_terms_lock"
 )
 
-// Change edits a client's terms. A nil field is left as it is, and an empty one
+// Change edits a client's terms and details. A nil field is left as it is, and an empty one
 // is cleared. Dates are written 2026-06-30.
 type Change struct {
 	CustomerID     string  `json:"-" path:"user_id" doc:"The customer id, such as u_001."`
@@ -34,13 +35,18 @@ type Change struct {
 	Grade          *string `json:"grade,omitempty" doc:"The risk grade, C1 to C5."`
 	GradeUntil     *string `json:"grade_until,omitempty" doc:"The grade's last day."`
 	Adviser        *string `json:"adviser,omitempty" doc:"The client's adviser."`
-	Tier           *string `json:"tier,omitempty" doc:"The service tier, such as 金卡."`
+	Tier           *string `json:"tier,omitempty" doc:"The service tier, such as 金卡. Left out, it stays; none clears it."`
+	Name           *string `json:"name,omitempty" doc:"The client's name. Left out, it stays; none clears it."`
+	Phone          *string `json:"phone,omitempty" doc:"Their phone number. Left out, it stays; none clears it."`
 }
 
-// Whole returns the change that also clears the fields that c leaves as they are.
+// Whole returns the change that also clears whatever c leaves out of the agreement, grade and adviser.
+// A program that sets those must not wipe the tier, name and phone number, which come from the firm's file.
 func (c Change) Whole() Change {
-	for _, field := range c.fields() {
-		*field.value = cmp.Or(*field.value, new(""))
+	for _, field := range []**string{
+		&c.Agreement, &c.AgreementFrom, &c.AgreementUntil, &c.Grade, &c.GradeUntil, &c.Adviser,
+	} {
+		*field = cmp.Or(*field, new(""))
 	}
 	return c
 }
@@ -56,20 +62,22 @@ func (c *Change) fields() []field {
 	return []field{
 		{"agreement", &c.Agreement, false}, {"agreement_from", &c.AgreementFrom, true},
 		{"agreement_until", &c.AgreementUntil, true}, {"grade", &c.Grade, false},
-		{"grade_until", &c.GradeUntil, true}, {"adviser", &c.Adviser, false}, {"tier", &c.Tier, false},
+		{"grade_until", &c.GradeUntil, true}, {"adviser", &c.Adviser, false},
+		{"tier", &c.Tier, false}, {"name", &c.Name, false}, {"phone", &c.Phone, false},
 	}
 }
 
 // Set applies a change, creating the client if need be, and returns the result.
 func (s *Service) Set(ctx context.Context, actor access.Actor, change Change) (Client, error) {
 	_, invalid := change.applyTo(model.ClientTerms{})
-	if err := cmp.Or(actor.Authorise(access.SetClient), input.CheckFilled(change), invalid); err != nil {
+	_, badDetails := change.applyToDetails(model.ClientDetails{})
+	if err := cmp.Or(actor.Authorise(access.SetClient), input.CheckFilled(change), invalid, badDetails); err != nil {
 		return Client{}, err
 	}
 	if err := termsHistory.set(ctx, s, actor, access.SetClient, change.CustomerID, listed(change, 0)); err != nil {
 		return Client{}, err
 	}
-	return s.Show(ctx, change.CustomerID)
+	return s.Open(ctx, actor, change.CustomerID)
 }
 
 var termsHistory = history[listedChange, model.ClientTerms]{
@@ -81,19 +89,32 @@ func planTerms(
 ) (v versions[model.ClientTerms], _ error) {
 	ids := collect.Map(changes, func(c listedChange) string { return c.CustomerID })
 	current, currentErr := currentTerms(db, ids)
+	details, detailsErr := storedDetails(db, ids)
 	erased, erasedErr := follower.ErasedAmong(db, ids)
-	if err := cmp.Or(currentErr, erasedErr, refuseOpenIDs(db, ids)); err != nil {
+	if err := cmp.Or(currentErr, detailsErr, erasedErr, refuseOpenIDs(db, ids)); err != nil {
 		return v, err
 	}
 	for _, c := range changes {
-		before := current[c.CustomerID]
-		switch after, err := c.change().applyTo(before); {
+		change, before, oldDetails := c.change(), current[c.CustomerID], details[c.CustomerID]
+		after, badTerms := change.applyTo(before)
+		newDetails, badDetails := change.applyToDetails(oldDetails)
+		switch err := cmp.Or(badTerms, badDetails); {
 		case c.Line > 0 && erased[c.CustomerID]: // since the file was read
+			continue
 		case err != nil:
 			return v, atLine(c.Line, err)
+		case newDetails != oldDetails && erased[c.CustomerID]:
+			return v, fault.Refused.New("person_erased", "user_id",
+				"%s asked for their data to be erased; leave them out", c.CustomerID)
 		case after != before:
 			after.Actor, after.SetAt = actor, now
 			v.added, v.replaced = append(v.added, after), append(v.replaced, before.ID)
+		case newDetails != oldDetails:
+			v.onlyDetails++
+		}
+		if newDetails != oldDetails {
+			newDetails.CustomerID = c.CustomerID
+			v.details = append(v.details, newDetails)
 		}
 	}
 	return v, nil
@@ -141,7 +162,6 @@ func (c Change) applyTo(row model.ClientTerms) (_ model.ClientTerms, err error) 
 		{"agreement_until", c.AgreementUntil, &row.AgreementUntil, checkDate},
 		{"grade_until", c.GradeUntil, &row.GradeUntil, checkDate},
 		{"adviser", c.Adviser, &row.Adviser, checkText},
-		{"tier", c.Tier, &row.Tier, checkText},
 	} {
 		if field.given == nil {
 			continue
@@ -151,6 +171,13 @@ func (c Change) applyTo(row model.ClientTerms) (_ model.ClientTerms, err error) 
 		}
 		if err := field.check(*field.to); err != nil {
 			return row, fault.Invalid.New("bad_terms", field.name, "%v", err)
+		}
+	}
+	if c.Tier != nil {
+		// An audience could not name a tier that reads as a list.
+		if row.Tier = valueOf(*c.Tier); checkText(row.Tier) != nil || strings.ContainsAny(row.Tier, listMarks) {
+			return row, fault.Invalid.New("bad_tier", "tier",
+				"must be one tier of at most %d characters, with none of %s", maxTextLength, listMarks)
 		}
 	}
 	if c.Grade != nil {
@@ -163,6 +190,14 @@ func (c Change) applyTo(row model.ClientTerms) (_ model.ClientTerms, err error) 
 			"%s is before the first day, %s", row.AgreementUntil, row.AgreementFrom)
 	}
 	return row, nil
+}
+
+// valueOf returns a cell's text, or nothing if it only stands for a missing value.
+func valueOf(text string) string {
+	if text = strings.TrimSpace(text); follower.IsMissingValue(text) {
+		return ""
+	}
+	return text
 }
 
 func checkText(text string) error {

@@ -39,10 +39,13 @@ const (
 
 // Client is what is known of a customer id, or of a follower who has none.
 type Client struct {
-	CustomerID string   `json:"customer_id"`
-	OpenID     string   `json:"openid"`
-	Standing   Standing `json:"standing" enum:"eligible,not_bound,no_live_agreement,no_live_grade,erased"`
-	Terms      Terms    `json:"terms"`
+	CustomerID string `json:"customer_id"`
+	OpenID     string `json:"openid"`
+	// Name and Phone are set only by Open.
+	Name     string   `json:"name"`
+	Phone    string   `json:"phone" doc:"Masked for an auditor."`
+	Standing Standing `json:"standing" enum:"eligible,not_bound,no_live_agreement,no_live_grade,erased"`
+	Terms    Terms    `json:"terms"`
 	// History and Bindings are oldest first.
 	History  []Version `json:"history"`
 	Bindings []Binding `json:"bindings"`

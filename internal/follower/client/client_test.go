@@ -109,7 +109,6 @@ func TestImportsAreWholeAndKeepHistory(t *testing.T) {
 			"customer_id,grade\n007,C5\n008,R2\n":                           "line 3: grade",
 			"customer_id,grade\n007,C5\n007,C4\n":                           "listed above",
 			"customer_id,agreement_until\n008,2025-01-01\n007,2025-01-01\n": "line 3: agreement_until",
-			"customer_id,colour\n007,red\n":                                 "none of the columns",
 		} {
 			_, err := r.ImportClients(t.Context(), access.System("test"), strings.NewReader(file))
 			assert.ErrorContains(t, err, want)

@@ -51,7 +51,7 @@ func (s *Service) Correct(ctx context.Context, actor access.Actor, c Correction)
 	if err != nil {
 		return Client{}, err
 	}
-	return s.Show(ctx, who.OpenID)
+	return s.Open(ctx, actor, who.OpenID)
 }
 
 func (c Correction) check() error {

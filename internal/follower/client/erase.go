@@ -139,7 +139,7 @@ func (s *Service) endLinks(tx *model.Tx, openid string, customerIDs []string) er
 
 // deleteData deletes what is kept under ids, and marks them as erased.
 func (s *Service) deleteData(tx *model.Tx, ids []string, at time.Time) error {
-	for _, erase := range append(slices.Clip(s.Erasers), follower.Forget) {
+	for _, erase := range append(slices.Clip(s.Erasers), follower.Forget, eraseDetails) {
 		if err := erase(tx, ids...); err != nil {
 			return err
 		}

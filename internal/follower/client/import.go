@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"regexp"
 	"slices"
 
 	"gorm.io/gorm"
@@ -33,13 +34,20 @@ func termsColumns() []table.Column {
 		{Name: "grade", Aliases: []string{"风险等级", "客户风险等级", "风险承受能力"}, Optional: true},
 		{Name: "grade_until", Aliases: []string{"测评到期日", "测评到期日期", "测评有效期", "风险等级有效期"}, Optional: true},
 		{Name: "adviser", Aliases: []string{"advisor", "投资顾问", "投顾", "顾问"}, Optional: true},
-		{Name: "tier", Aliases: []string{"服务等级", "服务级别", "客户等级", "客户级别", "会员等级"}, Optional: true},
+		{Name: "tier", Optional: true, Ranked: true,
+			Aliases: []string{"服务等级", "服务级别", "服务层级", "会员等级", "客户等级", "客户级别", "客户分层"}},
+		{Name: "name", Optional: true, Ranked: true, Aliases: []string{"姓名", "客户姓名", "客户名称", "投资者姓名", "户名"}},
+		{Name: "phone", Optional: true, Ranked: true,
+			Aliases: []string{"手机号", "手机号码", "手机", "移动电话", "联系手机", "mobile", "联系电话", "电话号码", "电话"}},
 	}
 }
 
+// codeLike tells a new client's id, alone on one of the last rows, from a closing note.
+var codeLike = regexp.MustCompile(`^[A-Za-z][\w-]*\d[\w-]*$`)
+
 var errNoRows = fault.Invalid.New("no_rows", "", "the file has no rows under its header")
 
-// ImportClients applies a table of terms. A column that the file lacks is left as it is, an empty cell
+// ImportClients applies a table of clients. A column that the file lacks is left as it is, an empty cell
 // clears its field, and the rows of erased clients are skipped. If any row is wrong it writes nothing.
 // After any other error some clients may have been stored, and repeating the import finishes it.
 func (s *Service) ImportClients(ctx context.Context, actor access.Actor, file io.Reader) (Imported, error) {
@@ -111,10 +119,6 @@ type termsRow struct {
 
 func (f *termsFile) read(t *table.Table) error {
 	fields := new(Change).fields()
-	if !slices.ContainsFunc(fields, func(field field) bool { return t.Heading(field.name) != "" }) {
-		return fault.Invalid.New("no_terms_columns", "",
-			"the file has none of the columns agreement, agreement_from, agreement_until, grade, grade_until and adviser")
-	}
 	err := t.Each(func(row table.Row, _ table.Kind) error {
 		f.customers.See(t.Cell(row, "customer_id"))
 		for _, field := range fields {
@@ -133,7 +137,7 @@ func (f *termsFile) read(t *table.Table) error {
 				return nil
 			}
 			change, err := f.changeOf(t.Header, row)
-			return visit(termsRow{listed(change, row.Line), kind == table.Note, err})
+			return visit(termsRow{listed(change, row.Line), kind == table.Note && !codeLike.MatchString(row.Cells[0]), err})
 		})
 	}
 	if err := rows.Batches(importBatch, f.keep); err != nil || f.listed > 0 {
@@ -160,11 +164,15 @@ func (f *termsFile) changeOf(header table.Header, row table.Row) (Change, error)
 		*field.value = &cell
 	}
 	terms, invalid := change.applyTo(model.ClientTerms{})
-	if err := cmp.Or(unreadable, invalid, f.customers.Check(change.CustomerID)); err != nil {
+	details, badDetails := change.applyToDetails(model.ClientDetails{})
+	if err := cmp.Or(unreadable, invalid, badDetails, f.customers.Check(change.CustomerID)); err != nil {
 		return Change{CustomerID: terms.CustomerID}, err
 	}
 	if change.Grade != nil { // so that two spellings of a grade compare as equal
 		change.Grade = new(levelName("C", terms.Grade))
+	}
+	if change.Phone != nil {
+		change.Phone = &details.Phone
 	}
 	return change, nil
 }

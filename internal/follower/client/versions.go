@@ -33,7 +33,13 @@ type versions[Row any] struct {
 	added []Row
 	// replaced holds the id of the version that each added row ends, or zero.
 	replaced []int64
+	// details are the names and phone numbers that change with it, and have no history.
+	details []model.ClientDetails
+	// onlyDetails counts the clients of whom nothing else changes.
+	onlyDetails int
 }
+
+func (v versions[Row]) changed() int { return len(v.added) + v.onlyDetails }
 
 // history is a table that keeps every version, terms or ratings, and the changes that it takes.
 type history[Item, Row any] struct {
@@ -52,13 +58,16 @@ func (h history[Item, Row]) write(tx *model.Tx, s *Service, actor access.Actor, 
 	}
 	now := s.now()
 	v, err := h.plan(tx.DB, items, actor.Name(), now)
+	if err == nil {
+		err = saveDetails(tx, v.details)
+	}
 	if err != nil || len(v.added) == 0 {
-		return 0, err
+		return v.changed(), err
 	}
 	if err := tx.Model(new(Row)).Where(model.In("id", v.replaced)).Update("replaced_at", now).Error; err != nil {
 		return 0, err
 	}
-	return len(v.added), h.insert(tx, v.added)
+	return v.changed(), h.insert(tx, v.added)
 }
 
 // set authorises the actor, and applies one item.
@@ -85,8 +94,8 @@ func (h history[Item, Row]) importAll(
 	defer pending.Close()
 	err = items.Batches(importBatch, func(batch []Item) error {
 		v, err := h.plan(s.DB.Read(ctx), batch, "", 0)
-		counts.Listed, counts.Changed = counts.Listed+len(batch), counts.Changed+len(v.added)
-		if err != nil || len(v.added) == 0 {
+		counts.Listed, counts.Changed = counts.Listed+len(batch), counts.Changed+v.changed()
+		if err != nil || v.changed() == 0 {
 			return err
 		}
 		return pending.Add(batch...)

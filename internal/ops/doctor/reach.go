@@ -8,8 +8,10 @@ import (
 
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/push"
 )
 
@@ -27,6 +29,8 @@ type Broadcast struct {
 	Topic follower.Topic
 	// At is the time after midnight in Shanghai.
 	At time.Duration
+	// Audience is the named one that narrows it, if any.
+	Audience string
 }
 
 // Check says how many subscribers a broadcast would miss, for lack of time or of quota.
@@ -36,7 +40,14 @@ func (r Reach) Check(ctx context.Context) Finding {
 	}
 	limit := r.Quota.Limit(delivery.Terms{LeavesReserve: true})
 	var problems []string
-	var largest, scheduled int
+	var largest int
+	scheduled, err := r.toAudiences(ctx)
+	if fault.Invalid.Is(err) {
+		return Fail.Found("a schedule sends nothing: %v", err).
+			MendBy("Create the audience with `wxadvisor audiences set`, or correct its name under schedules.")
+	} else if err != nil {
+		return unreadable(err)
+	}
 	for _, topic := range follower.StrategyTopics() {
 		counts, err := follower.CountConsents(ctx, r.Database.db, topic)
 		if err != nil {
@@ -45,7 +56,11 @@ func (r Reach) Check(ctx context.Context) Finding {
 		people := counts.OptedIn - counts.NotFollowing
 		largest = max(largest, people)
 		daily := slices.DeleteFunc(slices.Clone(r.Broadcasts), func(b Broadcast) bool { return b.Topic != topic })
-		scheduled += people * len(daily)
+		for _, b := range daily {
+			if b.Audience == "" {
+				scheduled += people
+			}
+		}
 		if inTime := r.inTime(topic, daily, people); inTime < people {
 			problems = append(problems,
 				fmt.Sprintf("%s: %d of %d subscribers would not be reached before a push expires",
@@ -67,6 +82,26 @@ func (r Reach) Check(ctx context.Context) Finding {
 				r.Policy.SendRate)
 	}
 	return OK.Found("the largest audience, of %d, can be reached in time and within the quota", largest)
+}
+
+// toAudiences counts the messages a day that the schedules with named audiences need.
+func (r Reach) toAudiences(ctx context.Context) (messages int, _ error) {
+	db := r.Database.db.Read(ctx)
+	for _, b := range r.Broadcasts {
+		if b.Audience == "" {
+			continue
+		}
+		filter, err := audience.FilterOf(db, b.Audience)
+		if err != nil {
+			return 0, err
+		}
+		counts, err := follower.CountConsentsAmong(filter.Followers(db, r.Database.wall.Now()), b.Topic)
+		if err != nil {
+			return 0, err
+		}
+		messages += counts.OptedIn - counts.NotFollowing
+	}
+	return messages, nil
 }
 
 // inTime is how many of people get their turn in a topic's tightest push. An intraday one lasts

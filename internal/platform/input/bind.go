@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -43,7 +44,7 @@ type field struct {
 // NewBinder returns the Binder of the struct that in points to.
 func NewBinder(in any) Binder {
 	b := Binder{fields: map[string]*field{}}
-	for described, target := range reflect.ValueOf(in).Elem().Fields() {
+	for described, target := range fieldsOf(reflect.ValueOf(in).Elem()) {
 		f := &field{tag: described.Tag, target: target}
 		b.all = append(b.all, f)
 		if name, _, _ := strings.Cut(f.tag.Get("json"), ","); name != "-" && described.IsExported() {
@@ -54,6 +55,17 @@ func NewBinder(in any) Binder {
 		}
 	}
 	return b
+}
+
+// fieldsOf yields a struct's fields, and those of any struct that it embeds as JSON would.
+func fieldsOf(v reflect.Value) iter.Seq2[reflect.StructField, reflect.Value] {
+	return func(yield func(reflect.StructField, reflect.Value) bool) {
+		for _, described := range reflect.VisibleFields(v.Type()) {
+			if !described.Anonymous && !yield(described, v.FieldByIndex(described.Index)) {
+				return
+			}
+		}
+	}
 }
 
 // Object binds the members of a JSON object.

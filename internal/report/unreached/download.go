@@ -17,15 +17,16 @@ import (
 
 // Query asks for the report, by any door. Any field may be empty.
 type Query struct {
-	Format string `json:"format,omitempty" enum:"json,csv,xlsx" doc:"The default is json."`
-	From   string `json:"from,omitempty" doc:"The first day of failures to count, as 2026-06-30, in Shanghai."`
-	To     string `json:"to,omitempty" doc:"The last day."`
-	Push   string `json:"push,omitempty" doc:"Only the failures of the push with this id."`
-	Reason string `json:"reason,omitempty" doc:"Only this reason code, such as not_following or refused."`
-	Side   string `json:"side,omitempty" enum:"follower,ours" doc:"Only the follower's reasons, or only our own faults."`
+	Format   string `json:"format,omitempty" enum:"json,csv,xlsx" doc:"The default is json."`
+	From     string `json:"from,omitempty" doc:"The first day of failures to count, as 2026-06-30, in Shanghai."`
+	To       string `json:"to,omitempty" doc:"The last day."`
+	Push     string `json:"push,omitempty" doc:"Only the failures of the push with this id."`
+	Reason   string `json:"reason,omitempty" doc:"Only this reason code, such as not_following or refused."`
+	Side     string `json:"side,omitempty" enum:"follower,ours" doc:"Only the follower's reasons, or only our own faults."`
+	Audience string `json:"audience,omitempty" doc:"Only the members of the audience with this name."`
 }
 
-// Filter checks the query and returns whom it asks for.
+// Filter checks as much of the query as needs no database.
 func (q Query) Filter() (Filter, error) { return ParseFilter(q.From, q.To, q.Push, q.Reason, q.Side) }
 
 // Service holds the use cases of the report.
@@ -35,43 +36,58 @@ type Service struct {
 	Wall  clock.Clock
 }
 
-// Download returns the whole report as a file.
+// FilterOf checks a query and returns whom it asks for.
+func (s Service) FilterOf(ctx context.Context, q Query) (Filter, error) {
+	f, err := q.Filter()
+	if err != nil {
+		return Filter{}, err
+	}
+	return f.WithAudience(s.DB.Read(ctx), q.Audience, s.Wall.Now())
+}
+
+// Download returns the whole report as a file, with what the actor may see of each client.
 func (s Service) Download(ctx context.Context, actor access.Actor, q Query) (sheet.Download, error) {
 	format, badFormat := sheet.ParseFormat(cmp.Or(q.Format, string(sheet.JSON)))
-	f, badFilter := q.Filter()
+	f, badFilter := s.FilterOf(ctx, q)
 	if err := cmp.Or(badFormat, badFilter); err != nil {
 		return sheet.Download{}, err
 	}
 	detail := fmt.Sprintf("format=%s from=%s to=%s side=%s reason=%s", format, f.From, f.To, f.Side, f.Reason)
+	if f.Audience != "" {
+		detail += " audience=" + f.Audience
+	}
 	if err := s.Audit.Begin(ctx, actor, access.ExportUnreached, f.PushID, detail); err != nil {
 		return sheet.Download{}, err
 	}
-	return exportOf(ctx, s.DB, f, market.DateOf(s.Wall.Now())).As(format), nil
+	return exportOf(ctx, s.DB, actor, f, market.DateOf(s.Wall.Now())).As(format), nil
 }
 
 // exportOf lays the report out, the follower's side first.
-func exportOf(ctx context.Context, db *model.DB, filter Filter, today market.Date) sheet.Export[Person] {
-	list := func(name string, side Side) sheet.List[Person] {
+func exportOf(
+	ctx context.Context, db *model.DB, actor access.Actor, filter Filter, today market.Date,
+) sheet.Export[Call] {
+	list := func(name string, side Side) sheet.List[Call] {
 		if filter.Side != "" && filter.Side != side {
-			return sheet.List[Person]{Name: name, Items: func(func(Person, error) bool) {}}
+			return sheet.List[Call]{Name: name, Items: func(func(Call, error) bool) {}}
 		}
 		narrowed := filter
 		narrowed.Side = side
-		return sheet.List[Person]{Name: name, Items: List(ctx, db, narrowed)}
+		return sheet.List[Call]{Name: name, Items: calls(ctx, db, actor, narrowed)}
 	}
-	return sheet.Export[Person]{
-		Name: "unreached-" + string(today), Title: "未触达用户", Rows: Person.rows,
-		Lists: []sheet.List[Person]{list("users", FollowerSide), list("our_faults", OurSide)},
+	return sheet.Export[Call]{
+		Name: "unreached-" + string(today), Title: "未触达用户", Rows: Call.rows,
+		Lists: []sheet.List[Call]{list("users", FollowerSide), list("our_faults", OurSide)},
 		Columns: []sheet.Column{
 			{Title: "OpenID", Width: 34}, {Title: "客户号", Width: 22}, {Title: "原因归属", Width: 11},
 			{Title: "原因", Width: 24}, {Title: "原因代码", Width: 20}, {Title: "微信返回", Width: 22},
 			{Title: "首次失败", Width: 21}, {Title: "最近失败", Width: 21}, {Title: "失败次数", Width: 11},
 			{Title: "最近送达", Width: 21},
+			{Title: "姓名", Width: 14}, {Title: "手机号", Width: 18}, {Title: "服务等级", Width: 12}, {Title: "投资顾问", Width: 14},
 		},
 	}
 }
 
-func (p Person) rows() [][]string {
+func (p Call) rows() [][]string {
 	var lastSuccess string
 	if p.LastSuccess != nil {
 		lastSuccess = p.LastSuccess.Format(time.DateTime)
@@ -79,5 +95,6 @@ func (p Person) rows() [][]string {
 	return [][]string{{
 		p.OpenID, p.CustomerID, p.Side.Words(), p.ReasonText, p.Reason, p.Detail, p.FirstFailure.Format(time.DateTime),
 		p.LastFailure.Format(time.DateTime), strconv.Itoa(p.Failures), lastSuccess,
+		p.Name, p.Phone, p.Tier, p.Adviser,
 	}}
 }

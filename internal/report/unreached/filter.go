@@ -3,7 +3,11 @@ package unreached
 import (
 	"regexp"
 	"strings"
+	"time"
 
+	"gorm.io/gorm"
+
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
@@ -16,6 +20,31 @@ type Filter struct {
 	From, To       market.Date
 	PushID, Reason string
 	Side           Side
+	// Audience names those to list, as they stand on the day Today.
+	Audience string
+	Today    market.Date
+}
+
+// WithAudience narrows the filter to a named audience's members at now. An empty name, or subscribers, leaves it as it is.
+func (f Filter) WithAudience(db *gorm.DB, name string, now time.Time) (Filter, error) {
+	if name = audience.Canonical(name); name == "" || name == audience.Everyone {
+		return f, nil
+	}
+	f.Audience, f.Today = name, market.DateOf(now)
+	_, err := audience.FilterOf(db, name)
+	return f, err
+}
+
+// members returns those of openids who are in the filter's audience.
+func (f Filter) members(db *gorm.DB, openids []string) ([]string, error) {
+	if f.Audience == "" {
+		return openids, nil
+	}
+	saved, err := audience.FilterOf(db, f.Audience)
+	if err != nil {
+		return nil, err
+	}
+	return saved.Among(db, f.Today.At(0, 0), openids)
 }
 
 // reasonCode admits any code that the ledger could hold, not only those we have words for.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
@@ -45,22 +46,35 @@ func Page(ctx context.Context, db *model.DB, filter Filter, afterOpenID string, 
 	return people, nil
 }
 
-// listAfter reads batches that double in size from first, so that a short page is cheap.
 func listAfter(ctx context.Context, db *model.DB, filter Filter, start string, first int) iter.Seq2[Person, error] {
 	return func(yield func(Person, error) bool) {
-		for after, size := start, first; ; size = min(2*size, batchSize) {
-			openids, err := candidates(ctx, db, filter, after, size)
-			people, examineErr := examine(ctx, db, filter, openids)
-			if err := cmp.Or(err, examineErr); err != nil {
-				yield(Person{}, fmt.Errorf("read the unreached: %w", err))
+		for people, err := range batches(ctx, db, filter, start, first) {
+			if err != nil {
+				yield(Person{}, err)
 				return
 			}
 			for _, person := range people {
-				if filter.admits(person) && !yield(person, nil) {
+				if !yield(person, nil) {
 					return
 				}
 			}
-			if len(openids) < size {
+		}
+	}
+}
+
+// batches reads batches that double in size from first, so that a short page is cheap.
+func batches(ctx context.Context, db *model.DB, filter Filter, start string, first int) iter.Seq2[[]Person, error] {
+	return func(yield func([]Person, error) bool) {
+		for after, size := start, first; ; size = min(2*size, batchSize) {
+			openids, err := candidates(ctx, db, filter, after, size)
+			members, membersErr := filter.members(db.Read(ctx), openids)
+			people, examineErr := examine(ctx, db, filter, members)
+			if err := cmp.Or(err, membersErr, examineErr); err != nil {
+				yield(nil, fmt.Errorf("read the unreached: %w", err))
+				return
+			}
+			people = slices.DeleteFunc(people, func(p Person) bool { return !filter.admits(p) })
+			if !yield(people, nil) || len(openids) < size {
 				return
 			}
 			after = openids[size-1]

@@ -90,8 +90,18 @@ func (d *Desk) Release(tx *model.Tx, own string, spec push.Spec, approver string
 	if err := json.Unmarshal([]byte(own), &adopted); err != nil || spec.Test {
 		return err
 	}
-	contradictions, err := d.Strategies.Stand(tx, adopted, spec.IsPublic(), approver)
+	contradictions, err := d.Strategies.Stand(tx, adopted, readersOf(spec), approver)
 	return cmp.Or(err, d.Gate.CheckContradictions("message", contradictions))
+}
+
+func readersOf(spec push.Spec) strategy.Readers {
+	switch {
+	case spec.IsRestricted():
+		return strategy.AnAudience
+	case spec.IsPublic():
+		return strategy.Anyone
+	}
+	return strategy.NamedPeople
 }
 
 // staleIn is the time until there are newer prices than a close's. It is zero for a half hour's slot.

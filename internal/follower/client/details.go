@@ -1,0 +1,49 @@
+package client
+
+import (
+	"gorm.io/gorm"
+
+	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
+	"wxadvisor/model"
+)
+
+// A client's name and phone number are kept apart from their terms, which are a permanent
+// record, so that erasure can delete them. They leave this package only on a Card.
+
+func storedDetails(db *gorm.DB, customerIDs []string) (map[string]model.ClientDetails, error) {
+	rows, err := model.FindIn[model.ClientDetails](db, "customer_id", customerIDs)
+	return collect.By(rows, func(row model.ClientDetails) string { return row.CustomerID }), err
+}
+
+func (c Change) applyToDetails(row model.ClientDetails) (_ model.ClientDetails, err error) {
+	if c.Name != nil {
+		if row.Name = valueOf(*c.Name); checkText(row.Name) != nil {
+			return row, fault.Invalid.New("bad_client_name", "name", "must be one line of at most %d characters", maxTextLength)
+		}
+	}
+	if c.Phone != nil {
+		if row.Phone = valueOf(*c.Phone); row.Phone == "" {
+			return row, nil
+		}
+		if row.Phone, err = parsePhone(row.Phone); err != nil {
+			return row, fault.Invalid.New("bad_phone", "phone", "%v", err)
+		}
+	}
+	return row, nil
+}
+
+func saveDetails(tx *model.Tx, rows []model.ClientDetails) error {
+	return tx.UpsertColumns("client_details", len(rows),
+		[]model.Column{model.Each("customer_id", func(i int) string { return rows[i].CustomerID })},
+		model.Each("name", func(i int) string { return rows[i].Name }),
+		model.Each("phone", func(i int) string { return rows[i].Phone }))
+}
+
+// eraseDetails waits for any import that read its clients before they were erased.
+func eraseDetails(tx *model.Tx, ids ...string) error {
+	if _, err := termsLock.Lock(tx); err != nil {
+		return err
+	}
+	return tx.Delete(&model.ClientDetails{}, "customer_id IN ?", ids).Error
+}
