@@ -71,6 +71,8 @@ var readCalls = map[string][2]string{
 	"get_finance_news":      {`{"code": "510300", "limit": 3}`, `"news":[]`},
 	"get_positions":         {`{"user_id": "u_001"}`, `"quantity":1200`},
 	"analyze_portfolio":     {`{"weights": "{\"510300\": 0.6, \"510500\": 0.4}"}`, `"sharpe":`},
+	"list_model_portfolios": {`{}`, `"title":"稳健组合"`},
+	"get_model_portfolio":   {`{"name": "steady"}`, `"cash":1`},
 	"get_strategy_accuracy": {`{}`, `"ok":true`},
 	"check_follow_status":   {`{"user_id": "u_001"}`, `"opted_in":["closing"]`},
 	"list_audiences":        {`{}`, `"audiences":[]`},
@@ -90,6 +92,7 @@ func TestEveryReadToolWorksOverEveryTransport(t *testing.T) {
 	d.optedIn("oA", "u_001", "closing")
 	d.store(&model.Holding{Owner: "u_001", Symbol: "sh510300", Quantity: "1200"})
 	d.shelve("ACME_2024_10K", acmeFiling)
+	d.defineSteady()
 	stdio := exec.Command(os.Args[0], "mcp", "--config", d.configPath)
 	stdio.Env = append([]string{"WXADVISOR_TEST_RUN_MAIN=1"}, d.environ...)
 

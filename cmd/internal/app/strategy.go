@@ -50,8 +50,8 @@ func (a *App) toolDeps() mcp.Deps {
 	}
 	return mcp.Deps{
 		Market: a.Market, Positions: a.Holdings, Analyst: a.Analyst, Scorer: a.Scorer, Followers: followers, DB: a.DB,
-		Audiences: a.Audiences,
-		Library:   a.Library, Pushes: a.Pushes, Audit: a.Audit, Version: Version, Logger: a.Log, Metrics: a.Metrics,
+		Audiences: a.Audiences, ModelPortfolios: a.ModelPortfolios,
+		Library: a.Library, Pushes: a.Pushes, Audit: a.Audit, Version: Version, Logger: a.Log, Metrics: a.Metrics,
 	}
 }
 

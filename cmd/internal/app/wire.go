@@ -95,6 +95,7 @@ func (a *App) wireSources(ctx context.Context) (err error) {
 	a.Market.UseNicknames(a.Names)
 	a.Holdings.UseMarket(a.Market)
 	a.Analyst = risk.NewAnalyst(a.Market)
+	a.ModelPortfolios = &modelportfolio.Service{DB: a.DB, Audit: a.Audit, Market: a.Market, Calendar: a.calendar}
 	a.preloader = &preload.Loader{DB: a.DB, Jobs: a.Jobs, Market: a.Market, Configured: a.configuredSymbols()}
 	a.Scorer = backcheck.New(backcheck.Options{
 		DB: a.DB, Market: a.Market, Calendar: a.calendar, Thresholds: backcheck.Thresholds(c.Backcheck),
@@ -199,9 +200,7 @@ func (a *App) wirePushes(context.Context) error {
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, WeChat: a.WeChat, Examiner: a.Advice,
 		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall, Logger: a.Log,
 	})
-	a.ModelPortfolios = &modelportfolio.Service{
-		DB: a.DB, Audit: a.Audit, Gate: a.Gate, Examiner: a.Advice, Market: a.Market, Calendar: a.calendar,
-	}
+	a.ModelPortfolios.Gate, a.ModelPortfolios.Examiner = a.Gate, a.Advice
 	a.Account = a.newAccount()
 	if a.Inbox, err = a.newInbox(); err != nil {
 		return err

@@ -71,6 +71,7 @@ func (p *Process) Run(ctx context.Context, args []string) int {
 		p.accountCommand(), p.audiencesCommand(),
 		p.staffCommand(), p.followersCommand(), p.clientsCommand(), p.ratingsCommand(), p.holdingsCommand(),
 		p.pushCommand(), p.sendingCommand(), p.reviewCommand(), p.viewsCommand(), p.guardCommand(),
+		p.portfoliosCommand(),
 		p.reportCommand(), p.recordCommand(), p.backcheckCommand(), p.filingsCommand(), p.briefCommand(),
 	)
 	root.SetArgs(args)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"wxadvisor/internal/market"
@@ -85,7 +84,7 @@ func (s *Service) catchUp(ctx, fetching context.Context, p model.ModelPortfolio)
 		if err != nil || len(since) != len(rebalances) {
 			return err // the next run takes the new rebalance into account
 		}
-		return tx.CreateInBatches(slices.Clone(rows), daysPerInsert).Error
+		return tx.CreateInBatches(rows, daysPerInsert).Error
 	})
 }
 

@@ -64,9 +64,14 @@ func (s session) opensAtLimit(symbol market.Symbol, reference, side float64) boo
 	if symbol.Kind() == market.KindStock {
 		tick = 0.01
 	}
-	reference = math.Round(reference/tick) * tick
+	ticks := func(price float64) float64 { return math.Round(price/tick + 1e-6) } // half up, despite binary error
+	reference = ticks(reference) * tick
 	return slices.ContainsFunc(possibleLimits(symbol, s.High == s.Low), func(limit float64) bool {
-		return math.Abs(s.Open-reference*(1+side*limit)) < 0.51*tick
+		price := reference * (1 + side*limit)
+		if symbol.Exchange() == market.Beijing { // either neighbouring tick, so as not to depend on how it rounds
+			return math.Abs(s.Open-price) < 0.99*tick
+		}
+		return ticks(s.Open) == ticks(price)
 	})
 }
 
