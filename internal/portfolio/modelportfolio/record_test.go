@@ -1,6 +1,7 @@
 package modelportfolio
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -139,4 +140,40 @@ func TestSimulatedPricesStayOutOfARealRecord(t *testing.T) {
 	p := d.get(wed.At(16, 0))
 	assert.Len(t, p.NAV, 1)
 	assert.Contains(t, p.Delay.Cause, "simulated and real prices")
+}
+
+// halted is a source whose every quote is of a suspension at one price.
+type halted struct {
+	market.Source
+	price float64
+}
+
+func (h halted) Quotes(_ context.Context, at market.Session, symbols []market.Symbol) (map[market.Symbol]market.Quote, error) {
+	quotes := map[market.Symbol]market.Quote{}
+	for _, symbol := range symbols {
+		quotes[symbol] = market.Quote{State: market.StateSuspended, Price: h.price, Time: at.Now}
+	}
+	return quotes, nil
+}
+
+func TestAQuoteProvesASuspensionOnlyAtTheLastBarsClose(t *testing.T) {
+	d := newDesk(t, modeltest.Open(t))
+	d.publish(mon.At(20, 0), weights{stock: 1})
+	d.bars(stock, 10, 10)
+	d.use(halted{d.folder(), 10.4})
+	assert.Equal(t, tue, d.get(thu.At(16, 0)).Date, "it traded after its last bar")
+	d.use(halted{d.folder(), 10})
+	assert.Equal(t, thu, d.get(thu.At(16, 0)).Date)
+}
+
+func TestPastTheCalendarADayWithoutTradesGetsNoPoint(t *testing.T) {
+	d := newDesk(t, modeltest.Open(t))
+	const bars = "date,open,high,low,close,volume\n2099-06-01,4,4,4,4,1\n2099-06-02,4,4,4,4,1\n2099-06-04,4,4,4,4,1\n2099-06-05,4,4,4,4,1\n"
+	for _, symbol := range []string{fund, index} {
+		require.NoError(t, os.WriteFile(filepath.Join(d.dir, symbol+".csv"), []byte(bars), 0o600))
+	}
+	d.use(d.folder())
+	d.publish(market.Date("2099-06-01").At(20, 0), weights{fund: 1})
+	dates := collect.Map(d.get(market.Date("2099-06-05").At(16, 0)).NAV, func(p nav.Point) market.Date { return p.Date })
+	assert.Equal(t, []market.Date{"2099-06-01", "2099-06-02", "2099-06-04", "2099-06-05"}, dates)
 }
