@@ -78,6 +78,8 @@ func TestConsoleReviewInABrowser(t *testing.T) {
 	d.must("filings", "ingest", demoFilingsDir, "--company", "虚构茶业")
 	d.serve().brief("--publish", "--as", "first")
 	brief := d.pendingReviews(1)[0].ID
+	d.defineSteady("--description", "股债均衡，适合长期持有。")
+	d.must("portfolios", "rebalance", "steady", "--weights", "510300=0.4,511260=0.5", "--reason", "首次建仓。", "--as", "first")
 	d.tap(d.follower("oA"), closing)
 	view := "#review-" + d.standingView("sh510300").ID
 	step := func(page string, actions ...chromedp.Action[chromedp.Void]) {

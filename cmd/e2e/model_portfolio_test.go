@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -70,6 +71,8 @@ func TestAModelPortfolioByEveryDoor(t *testing.T) {
 	assert.Empty(t, d.steadyRecord().NAV)
 
 	status, answer = d.api(http.MethodPost, steadyPath+"/rebalances", `{"weights": {"sh510300": 0.4}, "reason": "首次建仓。"}`, control)
+	_, asText := d.api(http.MethodPost, steadyPath+"/rebalances", `{"weights": "{'510300': 0.4}", "reason": "首次建仓。"}`, control)
+	assert.JSONEq(t, strings.Replace(answer, `,"unrated":["sh510300"]`, "", 1), asText, "a repeat, as Dify would send it")
 	require.Equal(t, http.StatusOK, status, answer)
 	assert.Equal(t, []nav.Point{{Date: "2026-06-30", Value: 1}}, d.steadyRecord().NAV)
 	assert.EqualValues(t, 1, d.count(&model.AuditEntry{}, "action = 'portfolio.rebalance' AND subject = 'steady' AND actor = 'desk'"))

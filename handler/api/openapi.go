@@ -81,7 +81,7 @@ func (s *server) describe(r route, in, out reflect.Type, inQuery bool) *huma.Ope
 			})
 		}
 	} else if len(fields.Properties) > 0 {
-		operation.RequestBody = &huma.RequestBody{Required: true, Content: jsonContent(fields)}
+		operation.RequestBody = &huma.RequestBody{Required: true, Content: jsonContent(objectsAsText(fields))}
 	}
 
 	if r.responses == nil {
@@ -115,4 +115,15 @@ func plain(schema *huma.Schema) *huma.Schema {
 		plain(schema.Items)
 	}
 	return schema
+}
+
+// objectsAsText describes a body's nested objects as text, which the binder takes too. Dify cannot fill an object.
+func objectsAsText(body *huma.Schema) *huma.Schema {
+	for name, property := range body.Properties {
+		if property.Type == huma.TypeObject || property.Type == "" {
+			description := property.Description + " A JSON object, as it is or as text."
+			body.Properties[name] = &huma.Schema{Type: huma.TypeString, Description: description}
+		}
+	}
+	return body
 }

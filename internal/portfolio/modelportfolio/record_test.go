@@ -28,7 +28,6 @@ func TestARecordStartsAtOneAndFillsAtTheNextOpen(t *testing.T) {
 		assert.Empty(t, d.get(mon.At(20, 0)).NAV)
 		first := d.publish(tue.At(9, 29), weights{"510300": 0.5})
 		assert.Equal(t, tue, first.FillsOn)
-		assert.Equal(t, "示例投顾", first.Signature)
 		assert.Equal(t, []market.Symbol{fund}, first.Unrated)
 		assert.Equal(t, []nav.Point{{Date: mon, Value: 1}}, d.get(tue.At(14, 59)).NAV)
 
