@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"wxadvisor/cmd/internal/app"
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/sim/simulator"
 	"wxadvisor/model"
@@ -47,6 +48,14 @@ var (
 	approveReview = useCase{
 		action: access.ApproveReview, route: "POST /api/v1/reviews/ID/approve", form: "/reviews/ID/approve",
 		command: "review approve ID",
+	}
+	approveProposal = useCase{
+		action: access.ApproveProposal, route: "POST /api/v1/proposals/ID/approve", form: "/proposals/ID/approve",
+		command: "rules approve ID",
+	}
+	declineProposal = useCase{
+		action: access.DeclineProposal, route: "POST /api/v1/proposals/ID/decline", form: "/proposals/ID/decline",
+		command: "rules decline ID",
 	}
 	withdrawView = useCase{
 		action: access.WithdrawView, route: "POST /api/v1/views/ID/withdraw", command: "views withdraw ID",
@@ -150,6 +159,18 @@ func (d doors) ownEdit() string {
 	return strings.TrimPrefix(d.lastEntry().Detail, "replaced by ")
 }
 
+// newProposal returns the id of the open proposal of a new portfolio.
+func (d doors) newProposal() string {
+	name := fmt.Sprint("ruled", d.count(&model.ModelPortfolio{}, "1 = 1"))
+	status, answer := d.api("PUT", "/api/v1/portfolios/"+name,
+		`{"title": "`+name+`", "risk": "R3", "benchmark": "sh000300", "rule": `+sixtyForty+`}`, "Authorization: Bearer adviser-"+testAPIKey)
+	require.Equal(d, http.StatusOK, status, answer)
+	require.NoError(d, d.process().WithApp(d.Context(), func(a *app.App) error { return a.Rules.ProposeAll(d.Context()) }))
+	var proposal model.RuleProposal
+	require.NoError(d, d.db.Read(d.Context()).Take(&proposal, "portfolio = ?", name).Error)
+	return proposal.ID
+}
+
 var allDoors = []access.Door{access.API, access.MCP, access.Console, access.CommandLine}
 
 func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
@@ -195,6 +216,11 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		{adviser, approveReview, d.newView, nil, ""},
 		{adviser, approveReview, d.ownEdit, nil, "own_words"},
 		{admin, approveReview, view, nil, "role_not_allowed"},
+		{adviser, approveProposal, d.newProposal, nil, ""},
+		{adviser, approveProposal, model.NewID, nil, "no_such_proposal"},
+		{admin, approveProposal, model.NewID, nil, "role_not_allowed"},
+		{adviser, declineProposal, d.newProposal, fields{"note": "月初再调"}, ""},
+		{adviser, declineProposal, d.newProposal, fields{"note": strings.Repeat("长", 501)}, "too_long"},
 		{admin, withdrawView, d.newView, nil, ""},
 		{admin, withdrawView, view, fields{"correction": "数据有误。"}, "correction_in_review_mode"},
 		{admin, withdrawView, view, fields{"correction": "start.reason"}, "unresolved_variable"},

@@ -41,6 +41,7 @@ func Mount(router *gin.Engine, services *web.Services) error {
 	s.addReports()
 	s.addControl()
 	s.addReviews()
+	s.addRules()
 	s.addHoldings()
 	s.addModelPortfolios()
 	s.addClients()

@@ -77,7 +77,7 @@ func (v view) Nav() (items []navItem) {
 		{"overview", "概览", "Overview"}, {"inbox", "会话", "Inbox"},
 		{"pushes", "推送", "Pushes"}, {"unreached", "未触达", "Unreached"},
 		{"followers", "关注者", "Followers"}, {"audiences", "客群", "Audiences"},
-		{"views", "观点", "Views"}, {"reviews", "审核", "Reviews"},
+		{"views", "观点", "Views"}, {"portfolios", "投顾组合", "Portfolios"}, {"reviews", "审核", "Reviews"},
 		{"replies", "自动回复", "Replies"},
 		{"backcheck", "回测", "Back-check"}, {"research", "研究", "Research"}, {"jobs", "任务", "Jobs"},
 		{"audit", "审计", "Audit"}, {"staff", "员工", "Staff"},

@@ -66,6 +66,18 @@ func (c *console) routes() []route {
 		get("/views/:id/withdraw", access.WithdrawView, c.withdrawalPage),
 		post("/views/:id/withdraw", access.WithdrawView, c.withdrawView),
 
+		get("/portfolios", access.ReadConsole, c.portfoliosPage),
+		get("/portfolios/_new", access.SetPortfolio, c.newPortfolioPage), // no portfolio's name starts with _
+		post("/portfolios", access.SetPortfolio, c.createPortfolio),
+		get("/portfolios/:name", access.ReadConsole, c.portfolioPage),
+		get("/portfolios/:name/edit", access.SetPortfolio, c.editPortfolioPage),
+		post("/portfolios/:name", access.SetPortfolio, c.updatePortfolio),
+		get("/portfolios/:name/rebalance", access.PublishRebalance, c.rebalancePage),
+		post("/portfolios/:name/rebalance", access.PublishRebalance, c.submitRebalance),
+		get("/portfolios/:name/replay", access.ReadConsole, c.replayPage),
+		post("/proposals/:id/approve", access.ApproveProposal, c.approveProposal),
+		post("/proposals/:id/decline", access.DeclineProposal, c.declineProposal),
+
 		get("/reviews", access.ReadConsole, c.reviewsPage),
 		post("/reviews/:id/approve", access.ApproveReview, c.approveReview),
 		post("/reviews/:id/edit", access.EditReview, c.editReview),

@@ -29,6 +29,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"GET /audiences", "GET /audiences/:name",
 			"GET /views", "GET /views/:id",
 			"GET /reviews",
+			"GET /portfolios", "GET /portfolios/:name", "GET /portfolios/:name/replay",
 			"GET /replies", "GET /replies/media/:id", "GET /replies/:id",
 			"GET /backcheck", "GET /research", "GET /research/briefs/:id", "GET /jobs",
 		},
@@ -48,10 +49,12 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		overseers: {
 			"POST /sending/resume", "GET /views/:id/withdraw", "POST /views/:id/withdraw",
 			"POST /research/briefs/:id/publish", "POST /research/briefs/:id/unpublish",
+			"GET /portfolios/_new", "POST /portfolios", "GET /portfolios/:name/edit", "POST /portfolios/:name",
+			"GET /portfolios/:name/rebalance", "POST /portfolios/:name/rebalance",
 		},
 		"admin operator auditor": {"GET /unreached", "GET /unreached/export"},
 		"admin auditor":          {"GET /audit", "GET /staff"},
-		"adviser":                {"POST /reviews/:id/approve", "POST /reviews/:id/edit", "POST /reviews/:id/reject"},
+		"adviser":                {"POST /reviews/:id/approve", "POST /reviews/:id/edit", "POST /reviews/:id/reject", "POST /proposals/:id/approve", "POST /proposals/:id/decline"},
 		"admin":                  {"POST /followers/:id/erase", "POST /staff", "POST /staff/:login", "POST /staff/:login/password"},
 	}
 	got := map[string][]string{}

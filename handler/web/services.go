@@ -25,6 +25,7 @@ import (
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/risk"
+	"wxadvisor/internal/portfolio/rulebased"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
 	"wxadvisor/internal/report/overview"
@@ -62,6 +63,7 @@ type Services struct {
 
 	Conversations   *conversation.Service
 	ModelPortfolios *modelportfolio.Service
+	Rules           *rulebased.Service
 
 	// Files holds the templates and static files.
 	Files     fs.FS

@@ -69,6 +69,8 @@ var (
 
 	SetPortfolio     = Action{Name: "portfolio.set", Scope: Control, Roles: overseers}
 	PublishRebalance = Action{Name: "portfolio.rebalance", Scope: Control, Roles: overseers}
+	ApproveProposal  = Action{Name: "proposal.approve", Scope: Control, Roles: advisers, NeedsPerson: true}
+	DeclineProposal  = Action{Name: "proposal.decline", Scope: Control, Roles: advisers, NeedsPerson: true}
 
 	SetClient       = Action{Name: "client.set", Scope: Clients, Roles: operators}
 	ImportClients   = Action{Name: "client.import", Scope: Clients, Roles: operators}

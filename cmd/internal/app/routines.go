@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/ops/backup"
 	"wxadvisor/internal/ops/retention"
 	"wxadvisor/internal/portfolio/modelportfolio"
+	"wxadvisor/internal/portfolio/rulebased"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/internal/strategy"
@@ -34,6 +35,7 @@ func (a *App) routines() ([]tasks.Routine, error) {
 		{Name: "give up on receipts", Every: time.Hour, Do: a.Outbox.Receipts.GiveUp},
 		{Name: "score advice", Every: 10 * time.Minute, Do: a.Scorer.ScoreDue},
 		{Name: "value model portfolios", Every: modelportfolio.CatchUpEvery, Do: a.ModelPortfolios.CatchUpAll},
+		{Name: "propose rebalances", Every: rulebased.ProposeEvery, Do: a.Rules.ProposeAll},
 		{Name: "prune", Every: retention.Every, Do: pruner.Prune},
 		{Name: "preload histories", Every: time.Second, Do: a.preloader.Start},
 		{Name: "keep the market review", Every: strategy.KeepMarketReviewEvery, Do: a.Strategies.KeepMarketReview},

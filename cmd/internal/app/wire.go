@@ -34,6 +34,7 @@ import (
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/preload"
 	"wxadvisor/internal/portfolio/risk"
+	"wxadvisor/internal/portfolio/rulebased"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
 	"wxadvisor/internal/report/overview"
@@ -211,6 +212,10 @@ func (a *App) wirePushes(context.Context) error {
 		DB: a.DB, Jobs: a.Jobs, Audit: a.Audit, Gate: a.Gate, Pushes: a.Pushes, Briefs: a.Briefs,
 		Portfolios: a.ModelPortfolios, Alerts: a.Outbox.Alerts,
 		Keys: a.Keys, ConsoleURL: a.publicURL("/console/reviews"), Wall: a.Wall,
+	}
+	a.Rules = &rulebased.Service{
+		DB: a.DB, Audit: a.Audit, Portfolios: a.ModelPortfolios, Market: a.Market, Alerts: a.Outbox.Alerts,
+		ConsoleURL: a.publicURL("/console/portfolios"),
 	}
 	rules := watch.Rules{MovePercent: c.Alerts.MovePercent, Cooldown: c.Alerts.Cooldown, DailyCap: c.Alerts.DailyCap}
 	a.Watcher = watch.New(watch.Options{

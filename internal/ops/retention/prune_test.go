@@ -26,7 +26,7 @@ var records = []string{
 	"deliveries", "messages", "pushes", "strategies", "strategy_links", "strategy_views", "scores", "price_alerts",
 	"strategy_parts", "market_reviews", "link_ends", "delivery_totals", "late_replies",
 	"bulletins", "bulletin_sections",
-	"reviews", "withdrawals", "briefs", "audit_entries", "contacts",
+	"reviews", "withdrawals", "briefs", "rule_proposals", "audit_entries", "contacts",
 	"consent_changes", "subscription_changes", "client_terms", "ratings", "bindings", "erasures",
 	"follower_messages", "attachments", "staff_replies",
 	"model_portfolios", "rebalances", "portfolio_days",

@@ -75,6 +75,11 @@ func TestAFixedMixIsDueOnlyOutsideItsBands(t *testing.T) {
 	}
 }
 
+func TestCarriedTradesAreNotCalledForAgain(t *testing.T) {
+	waiting := State{Held: nav.Weights{gold: 0.6, bonds: 0.4}, Pending: nav.Weights{gold: 0, shares: 0.6}}
+	assert.False(t, decide(t, `{"kind": "fixed_mix", "weights": {"510300": 0.6, "511260": 0.4}}`, waiting).IsDue())
+}
+
 func TestInverseVolatilityRebalancesOnceAMonth(t *testing.T) {
 	s := State{
 		Held: nav.Weights{shares: 0.3, bonds: 0.7}, Rebalanced: "2026-05-29",
@@ -149,7 +154,6 @@ func TestARuleIsCheckedAndSurvivesStorage(t *testing.T) {
 		`{"kind": "fixed_mix", "weights": {"510300": -0.1}}`:                      "0.1 means 10%",
 		`{"kind": "fixed_mix", "weights": {"510300": 0.7, "511260": 0.4}}`:        "110%",
 		`{"kind": "fixed_mix", "weights": {"510300": 0.1, "sh510300": 0.1}}`:      "twice",
-		`{"kind": "fixed_mix", "weights": {"sh000300": 1}}`:                       "index",
 		`{"kind": "fixed_mix", "weights": {"510300": 1}, "band": 5}`:              "rule.band",
 		`{"kind": "fixed_mix", "weights": {"510300": 1}, "target": 0.1}`:          "no use for target",
 		`{"kind": "volatility_target", "weights": {"510300": 1}}`:                 "rule.target",
@@ -164,7 +168,5 @@ func TestARuleIsCheckedAndSurvivesStorage(t *testing.T) {
 	assert.True(t, parse(t, `{}`).IsZero())
 
 	rule := parse(t, inverse)
-	stored, err := json.Marshal(rule)
-	require.NoError(t, err)
-	assert.Equal(t, rule, parse(t, string(stored)))
+	assert.Equal(t, rule, parse(t, rule.String()))
 }

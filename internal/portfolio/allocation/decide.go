@@ -23,10 +23,21 @@ type State struct {
 	Day market.Date
 	// Held are the weights as they have drifted.
 	Held nav.Weights
+	// Pending are the targets of trades that have been carried forward. They count as made.
+	Pending nav.Weights
 	// Rebalanced is the day on which the last rebalance was due to fill, if there was one.
 	Rebalanced market.Date
 	// Bars are oldest first. A fixed mix needs none.
 	Bars map[market.Symbol][]market.Bar
+}
+
+// expected returns the weights once the pending trades have been made.
+func (s State) expected() nav.Weights {
+	weights := nav.Weights{}
+	maps.Copy(weights, s.Held)
+	maps.Copy(weights, s.Pending)
+	maps.DeleteFunc(weights, func(_ market.Symbol, weight float64) bool { return weight == 0 })
+	return weights
 }
 
 // Cause is why a rebalance is due.
@@ -65,7 +76,7 @@ func (d Decision) IsDue() bool { return d.Cause != "" }
 
 // Decide applies the rule. It fails, with a fault, only if the bars cannot give a volatility.
 func (r Rule) Decide(s State) (Decision, error) {
-	d := Decision{Weights: maps.Clone(r.Weights), rule: r, held: s.Held}
+	d := Decision{Weights: maps.Clone(r.Weights), rule: r, held: s.expected()}
 	if r.Kind != FixedMix {
 		returns, err := r.returnsBefore(s.Day, s.Bars)
 		if err != nil {
@@ -73,11 +84,11 @@ func (r Rule) Decide(s State) (Decision, error) {
 		}
 		d.weigh(returns)
 	}
-	drifted, hasDrifted := r.furthestOut(s.Held, d.Weights)
+	drifted, hasDrifted := r.furthestOut(d.held, d.Weights)
 	switch {
-	case len(s.Held) == 0:
+	case len(d.held) == 0:
 		d.Cause = Start
-	case !slices.Equal(s.Held.Symbols(), d.Weights.Symbols()):
+	case !slices.Equal(d.held.Symbols(), d.Weights.Symbols()):
 		d.Cause = Members
 	case hasDrifted && r.Kind != InverseVolatility:
 		d.Cause, d.drifted = Drift, drifted
@@ -122,8 +133,9 @@ func (r Rule) band(target float64) float64 {
 	return cmp.Or(r.Band, min(widestBand, bandShare*target))
 }
 
-// Agree reports whether two sets of weights are the same to within the rule's bands.
+// Agree reports whether two sets of weights name the same instruments, and differ by no more than the
+// rule's band, or the default one.
 func (r Rule) Agree(a, b nav.Weights) bool {
-	_, isOut := r.furthestOut(a, b)
+	_, isOut := Rule{Band: r.Band}.furthestOut(a, b)
 	return !isOut && slices.Equal(a.Symbols(), b.Symbols())
 }

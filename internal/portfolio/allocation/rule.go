@@ -4,6 +4,7 @@ package allocation
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -25,6 +26,15 @@ const (
 	// VolatilityTarget scales its weights by min(1, target/σ), and holds the rest in cash.
 	VolatilityTarget Kind = "volatility_target"
 )
+
+// Uses reports whether rules of the kind have a setting, named as in JSON.
+func (k Kind) Uses(setting string) bool {
+	return slices.Contains(map[Kind][]string{
+		FixedMix:          {"weights", "band"},
+		InverseVolatility: {"symbols", "window"},
+		VolatilityTarget:  {"weights", "band", "target", "window"},
+	}[k], setting)
+}
 
 // The limits of a rule. Windows are in trading days.
 const (
@@ -72,6 +82,15 @@ func (r *Rule) UnmarshalJSON(object []byte) (err error) {
 // IsZero reports whether there is no rule.
 func (r Rule) IsZero() bool { return r.Kind == "" }
 
+// String returns the rule in JSON, alike for equal rules, or "" for none.
+func (r Rule) String() string {
+	if r.IsZero() {
+		return ""
+	}
+	encoded, _ := json.Marshal(r) // its numbers are finite
+	return string(encoded)
+}
+
 // Instruments returns all that the rule may hold, in order.
 func (r Rule) Instruments() []market.Symbol {
 	if r.Kind == InverseVolatility {
@@ -84,16 +103,14 @@ func (r Rule) Instruments() []market.Symbol {
 // kind does not use is refused, since whoever wrote it expects it to have an effect.
 func (d Draft) Check() (r Rule, err error) {
 	r = Rule{Kind: Kind(d.Kind), Band: d.Band, Target: d.Target, Window: d.Window}
-	var uses []string
 	switch r.Kind {
 	case FixedMix:
-		uses = []string{"weights", "band"}
 		r.Weights, err = checkMix(d.Weights)
 	case InverseVolatility:
-		uses, r.Window = []string{"symbols", "window"}, cmp.Or(d.Window, DefaultWindow)
+		r.Window = cmp.Or(d.Window, DefaultWindow)
 		r.Symbols, err = checkSymbols("symbols", d.Symbols, 2)
 	case VolatilityTarget:
-		uses, r.Window = []string{"weights", "band", "target", "window"}, cmp.Or(d.Window, DefaultWindow)
+		r.Window = cmp.Or(d.Window, DefaultWindow)
 		r.Weights, err = checkMix(d.Weights)
 		err = cmp.Or(err, checkFraction("target", d.Target, minTarget, maxTarget))
 	default:
@@ -104,7 +121,7 @@ func (d Draft) Check() (r Rule, err error) {
 			"must be fixed_mix, inverse_volatility or volatility_target")
 	}
 	for _, setting := range d.settings() {
-		if !slices.Contains(uses, setting) {
+		if !r.Kind.Uses(setting) {
 			return Rule{}, fault.Invalid.New("rule_setting_unused", "rule."+setting, "%s has no use for %s", r.Kind, setting)
 		}
 	}
@@ -172,8 +189,6 @@ func checkSymbols(field string, codes []string, fewest int) (symbols []market.Sy
 			return nil, fault.Invalid.New("bad_code", field, "%v", err)
 		case slices.Contains(symbols, symbol):
 			return nil, fault.Invalid.New("repeated_code", field, "%.40q is given twice", symbol)
-		case symbol.Kind() == market.KindIndex:
-			return nil, fault.Refused.New("rule_holds_index", field, "%s is an index, which cannot be bought", symbol)
 		default:
 			symbols = append(symbols, symbol)
 		}

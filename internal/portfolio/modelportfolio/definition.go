@@ -2,7 +2,6 @@ package modelportfolio
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,11 +12,15 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/portfolio/allocation"
 	"wxadvisor/model"
 )
 
 // DefaultCommission is the usual rate, and what a door gives a Definition that names none.
 const DefaultCommission = 0.00025
+
+// UsualBenchmark is the CSI 300.
+const UsualBenchmark market.Symbol = "sh000300"
 
 const (
 	maxName  = 32
@@ -39,18 +42,14 @@ type Definition struct {
 	Commission  float64         `json:"commission,omitempty" default:"0.00025" doc:"The fraction of each trade that is charged, from 0 to 0.003."`
 	Tiers       []string        `json:"tiers,omitempty" doc:"The service tiers that may follow it. Without any, all may."`
 	Description string          `json:"description,omitempty" doc:"What it is for, in up to 500 characters of Chinese."`
-	Rule        json.RawMessage `json:"rule,omitempty" doc:"The rule by which it proposes its own rebalances."`
+	Rule        allocation.Rule `json:"rule,omitzero" required:"false" doc:"The rule by which it proposes its own rebalances."`
 }
 
 func definitionOf(row model.ModelPortfolio) Definition {
-	d := Definition{
+	return Definition{
 		Name: row.Name, Title: row.Title, Risk: client.RiskOf(row.Risk), Benchmark: market.Symbol(row.Benchmark),
-		Commission: row.Commission, Tiers: row.Tiers.V, Description: row.Description,
+		Commission: row.Commission, Tiers: row.Tiers.V, Description: row.Description, Rule: ruleOf(row),
 	}
-	if row.Rule != "" {
-		d.Rule = json.RawMessage(row.Rule)
-	}
-	return d
 }
 
 // parse returns the definition as it is stored, or the first mistake that shows without looking anything up.
@@ -59,7 +58,7 @@ func (d Definition) parse() (model.ModelPortfolio, error) {
 	tiers, badTiers := parseTiers(d.Tiers)
 	row := model.ModelPortfolio{
 		Name: d.Name, Title: strings.TrimSpace(d.Title), Risk: d.Risk.Level(), Benchmark: string(benchmark),
-		Commission: d.Commission, Tiers: model.JSON[[]string]{V: tiers}, Description: tidy(d.Description), Rule: string(d.Rule),
+		Commission: d.Commission, Tiers: model.JSON[[]string]{V: tiers}, Description: tidy(d.Description), Rule: d.Rule.String(),
 	}
 	var err error
 	switch {
@@ -76,11 +75,17 @@ func (d Definition) parse() (model.ModelPortfolio, error) {
 		err = fault.Invalid.New("bad_rating", "risk", "must be R1 to R5")
 	case strings.TrimSpace(string(d.Benchmark)) == "":
 		err = required("benchmark")
-	case !(row.Commission >= 0 && row.Commission <= maxCommission):
-		err = fault.Invalid.New("bad_commission", "commission",
-			"must be a fraction from 0 to %v, as in 0.00025 for 0.025%%", maxCommission)
 	}
-	return row, cmp.Or(input.CheckFilled(d), err, badBenchmark, badTiers)
+	return row, cmp.Or(input.CheckFilled(d), err, CheckCommission(row.Commission), badBenchmark, badTiers)
+}
+
+// CheckCommission refuses a rate that no broker may charge.
+func CheckCommission(rate float64) error {
+	if rate >= 0 && rate <= maxCommission {
+		return nil
+	}
+	return fault.Invalid.New("bad_commission", "commission",
+		"must be a fraction from 0 to %v, as in 0.00025 for 0.025%%", maxCommission)
 }
 
 func parseTiers(typed []string) (tiers []string, _ error) {

@@ -17,20 +17,34 @@ import (
 
 // Put creates a portfolio, or replaces its definition. Its record is never touched.
 func (s *Service) Put(ctx context.Context, actor access.Actor, d Definition) (Summary, error) {
+	return s.put(ctx, actor, d, true)
+}
+
+// Create is Put for a name that must be new.
+func (s *Service) Create(ctx context.Context, actor access.Actor, d Definition) (Summary, error) {
+	return s.put(ctx, actor, d, false)
+}
+
+func (s *Service) put(ctx context.Context, actor access.Actor, d Definition, mayReplace bool) (Summary, error) {
 	row, err := d.parse()
 	if err = cmp.Or(actor.Authorise(access.SetPortfolio), err); err != nil {
 		return Summary{}, err
 	}
-	if err := s.checkDefinition(ctx, row); err != nil {
+	if err := cmp.Or(s.checkDefinition(ctx, row), s.checkRuleSuits(ctx, d)); err != nil {
 		return Summary{}, err
 	}
 	row.CreatedBy, row.CreatedAt = actor.Name(), model.MillisOf(s.Audit.Wall.Now())
 
 	detail := fmt.Sprintf("%s, benchmark %s, commission %v, tiers %v",
 		client.RiskOf(row.Risk), row.Benchmark, row.Commission, row.Tiers.V)
+	if row.Rule != "" {
+		detail += ", rule " + row.Rule
+	}
 	err = s.Audit.Write(ctx, actor, access.SetPortfolio, row.Name, detail, func(tx *model.Tx) error {
-		if _, err := tx.InsertMissing([]model.ModelPortfolio{row}); err != nil {
+		if added, err := tx.InsertMissing([]model.ModelPortfolio{row}); err != nil {
 			return err
+		} else if added == 0 && !mayReplace {
+			return fault.Conflict.New("portfolio_exists", "", "a portfolio with this name or title already exists")
 		}
 		if err := checkDistinct(tx, row); err != nil {
 			return err

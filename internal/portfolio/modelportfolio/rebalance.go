@@ -70,6 +70,9 @@ type Change struct {
 	Target   float64       `json:"target"`
 }
 
+// Difference is what the rebalance adds to the weight, or takes from it if negative.
+func (c Change) Difference() float64 { return c.Target - c.Previous }
+
 // Targets returns the weights that the rebalance asks for.
 func (r Rebalance) Targets() nav.Weights {
 	targets := nav.Weights{}

@@ -1,0 +1,91 @@
+package console
+
+import (
+	"math"
+
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/portfolio/modelportfolio"
+	"wxadvisor/internal/portfolio/nav"
+	"wxadvisor/internal/portfolio/rulebased"
+	"wxadvisor/model"
+)
+
+type rebalanceData struct {
+	Name, Title     string
+	Weights, Reason string
+	// Draft is set on the page that asks for confirmation, and Key makes confirming twice harmless.
+	Draft   *modelportfolio.Draft
+	Key     string
+	FillsOn market.Date
+	Review  bool
+}
+
+func cashBefore(changes []modelportfolio.Change) float64 {
+	cash := 1.0
+	for _, change := range changes {
+		cash -= change.Previous
+	}
+	return cash
+}
+
+// rebalancePage starts from the weights as they have drifted, or from targets that are still to be filled.
+func (c *console) rebalancePage(r *request) error {
+	p, err := c.ModelPortfolios.Get(r.ctx, r.param("name"))
+	weights := nav.Weights{}
+	for _, holding := range p.Holdings {
+		weights[holding.Symbol] = math.Floor(holding.Weight*1e4+1e-6) / 1e4 // down, so as not to pass 100%
+	}
+	if len(p.Rebalances) > 0 && p.Rebalances[0].Status != modelportfolio.Filled {
+		weights = p.Rebalances[0].Targets()
+	}
+	data := rebalanceData{Name: p.Name, Title: p.Title, Weights: weightLines(weights, instrumentNames(p))}
+	return r.show("rebalance", data, err)
+}
+
+// submitRebalance shows the form again, or asks for confirmation, or publishes, as its button's step says.
+func (c *console) submitRebalance(r *request) error {
+	p, err := c.ModelPortfolios.Summary(r.ctx, r.param("name"))
+	if err != nil {
+		return err
+	}
+	data := rebalanceData{Name: p.Name, Title: p.Title, Weights: r.value("weights"), Reason: r.value("reason")}
+	in := modelportfolio.Rebalancing{Name: p.Name, Reason: data.Reason, IdempotencyKey: r.value("key")}
+	if in.Weights, err = r.weights("weights"); err != nil || r.value("step") == "edit" {
+		return r.showForm("rebalance", data, err)
+	}
+	if r.value("step") == "publish" {
+		rebalance, err := c.ModelPortfolios.Publish(r.ctx, r.actor(), in)
+		if err != nil {
+			return r.showForm("rebalance", data, err)
+		}
+		return r.published(rebalance)
+	}
+	draft, err := c.ModelPortfolios.Check(r.ctx, r.actor(), in)
+	if err == nil {
+		data.Draft, data.Key, data.Review = &draft, model.NewID(), c.ModelPortfolios.Gate.Review
+		data.FillsOn = market.DateOf(c.Market.NextOpen(c.Market.Now()))
+	}
+	return r.showForm("rebalance", data, err)
+}
+
+func (r *request) published(rebalance modelportfolio.Rebalance) error {
+	message := r.t("已发布，按 %s 的开盘价成交。", "Published. It fills at the open of %s.", rebalance.FillsOn)
+	if rebalance.PublishedAt.IsZero() {
+		message = r.t("已提交，须由另一位投顾审核后发布。", "Submitted. It is published once another adviser approves it.")
+	}
+	return r.redirect(portfolioPath(rebalance.Portfolio), message)
+}
+
+func (c *console) approveProposal(r *request) error {
+	rebalance, err := c.Rules.Approve(r.ctx, r.actor(), rulebased.Approval{ID: r.param("id")})
+	if err != nil {
+		return err
+	}
+	return r.published(rebalance)
+}
+
+func (c *console) declineProposal(r *request) error {
+	err := c.Rules.Decline(r.ctx, r.actor(), rulebased.Refusal{ID: r.param("id"), Note: input.Note(r.value("note"))})
+	return r.finish(err, r.back("/portfolios"), r.t("已否决。", "Declined."))
+}
