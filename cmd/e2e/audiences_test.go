@@ -49,10 +49,10 @@ func TestAPushToAnAudienceReachesOnlyItsSubscribers(t *testing.T) {
 			assert.Equal(t, http.StatusBadRequest, status, answer)
 			assert.Contains(t, answer, bad[2])
 		}
-		assert.Equal(t, 2, d.preview("--audience", "金卡客户").Audience)
 
 		request := advising(`"audience": "金卡客户", "idempotency_key": "once"`, "add", "趋势向上，可适度加仓。")
 		id := d.startPush(request)
+		assert.Equal(t, 2, d.preview("--audience", "金卡客户").Audience)
 		assert.Equal(t, delivery.Counts{Delivered: 1, Unreached: 1}, d.finished(id))
 		assert.Equal(t, []int{1, 0, 0}, []int{d.templates("oGold"), d.templates("oPlain"), d.templates("oSilent")})
 		_, page := d.get(d.messages("oGold", 1)[0].URL)

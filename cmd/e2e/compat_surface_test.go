@@ -64,13 +64,20 @@ func TestCompatibleSurfaceTellsBreaksFromAdditions(t *testing.T) {
 	broken, added := of(`{"type": "object", "required": ["c"], "properties": {"a": {"type": "integer", "enum": ["x", "y"]}, "c": {"type": "string"}}}`).since(before)
 	assert.Equal(t, []string{"changed: in = object, requires c (was object)", "changed: in.a = integer (was string)", "removed: in.b = string"}, broken)
 	assert.Equal(t, []string{`added: in.a "y" = allowed`, "added: in.c = string"}, added)
+
+	broken, _ = of(`{"type": "object", "properties": {"a": {"type": "string"}, "b": {"type": "string"}}}`).since(before)
+	assert.Empty(t, broken, "any text includes x")
+	broken, _ = of(`{"type": "object", "properties": {"a": {"type": "string", "enum": ["y"]}, "b": {"type": "string"}}}`).since(before)
+	assert.Equal(t, []string{`removed: in.a "x" = allowed`}, broken)
 }
 
 func (p promises) since(before promises) (broken, added []string) {
 	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if now, kept := p[name]; !kept {
+		switch now, kept := p[name]; {
+		case !kept && before[name] == "allowed" && p.takesAnyValue(name):
+		case !kept:
 			broken = append(broken, fmt.Sprintf("removed: %s = %s", name, before[name]))
-		} else if now != before[name] {
+		case now != before[name]:
 			broken = append(broken, fmt.Sprintf("changed: %s = %s (was %s)", name, now, before[name]))
 		}
 	}
@@ -80,6 +87,17 @@ func (p promises) since(before promises) (broken, added []string) {
 		}
 	}
 	return broken, added
+}
+
+// takesAnyValue reports whether the field of a promised value is still there, and lists no values at all.
+func (p promises) takesAnyValue(promise string) bool {
+	field, _, _ := strings.Cut(promise, ` "`)
+	for name := range p {
+		if strings.HasPrefix(name, field+` "`) {
+			return false
+		}
+	}
+	return p[field] != ""
 }
 
 func (p promises) save(t *testing.T, path string) {
