@@ -32,6 +32,8 @@ func mountPages(router *gin.Engine, services *web.Services) error {
 	private.GET(string(link.Strategy)+":token", p.sent)
 	private.GET(string(link.Portfolio)+":token", p.portfolio)
 	private.POST(string(link.Portfolio)+":token", p.editPortfolio)
+	private.GET(string(link.ModelPortfolio)+":token", p.modelPortfolio)
+	private.POST(string(link.ModelPortfolio)+":token", p.postModelPortfolio)
 	private.GET(string(link.Brief)+":token", p.brief)
 	router.GET("/static/:name", p.static)
 	return nil
@@ -50,6 +52,8 @@ func keepPrivate(c *gin.Context) {
 func (p *pages) sent(c *gin.Context) {
 	switch page, owner, err := p.Inbox.OpenSent(c.Request.Context(), c.Param("token")); {
 	case !p.admit(c, owner, err):
+	case page.Bulletin != nil && page.Bulletin.Portfolio != "":
+		p.showModelPortfolio(c, owner, page.Bulletin.Portfolio, nil)
 	case page.Bulletin != nil:
 		p.render(c, http.StatusOK, "bulletin.html", page.Bulletin)
 	default:

@@ -67,11 +67,21 @@ func (p *pages) showPortfolio(c *gin.Context, status int, openid string, refused
 	p.render(c, status, "portfolio.html", view)
 }
 
-func (p *pages) editPortfolio(c *gin.Context) {
+// parseForm reports whether a posted form could be read. If not, it has answered.
+func (p *pages) parseForm(c *gin.Context) bool {
 	c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxFormBytes)
-	unreadable := c.Request.ParseForm()
-	if web.IsTooLarge(unreadable) {
+	err := c.Request.ParseForm()
+	switch {
+	case web.IsTooLarge(err):
 		p.render(c, http.StatusRequestEntityTooLarge, "problem.html", "form")
+	case err != nil:
+		p.render(c, http.StatusBadRequest, "problem.html", "form")
+	}
+	return err == nil
+}
+
+func (p *pages) editPortfolio(c *gin.Context) {
+	if !p.parseForm(c) {
 		return
 	}
 	openid, err := p.Inbox.OpenPortfolio(c.Request.Context(), c.Param("token"))
@@ -83,7 +93,7 @@ func (p *pages) editPortfolio(c *gin.Context) {
 		Action: field("action"), Instrument: field("instrument"), Quantity: field("quantity"), Cost: field("cost"),
 	}
 	edit, ok := form.entry()
-	if unreadable != nil || !ok {
+	if !ok {
 		p.render(c, http.StatusBadRequest, "problem.html", "form")
 		return
 	}

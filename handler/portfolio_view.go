@@ -88,9 +88,10 @@ func historyCharts(analysis risk.Analysis) (growth, drawdown template.HTML) {
 		ours.Values, theirs.Values = append(ours.Values, point.Value-1), append(theirs.Values, benchmark)
 		falls.Values = append(falls.Values, point.Drawdown)
 	}
-	percent := func(fraction float64) string {
-		return strconv.FormatFloat(math.Round(fraction*1e6)/1e4, 'f', -1, 64) + "%"
-	}
-	return chart.Plot{Title: "组合与基准的累计收益", Labels: dates, Series: []chart.Series{ours, theirs}, Format: percent}.Line(),
-		chart.Plot{Title: "回撤", Height: 130, Labels: dates, Series: []chart.Series{falls}, Format: percent}.Area()
+	return chart.Plot{Title: "组合与基准的累计收益", Labels: dates, Series: []chart.Series{ours, theirs}, Format: axisPercent}.Line(),
+		chart.Plot{Title: "回撤", Height: 130, Labels: dates, Series: []chart.Series{falls}, Format: axisPercent}.Area()
+}
+
+func axisPercent(fraction float64) string {
+	return strconv.FormatFloat(math.Round(fraction*1e6)/1e4, 'f', -1, 64) + "%"
 }

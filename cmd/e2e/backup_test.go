@@ -19,6 +19,7 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/internal/push"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
@@ -252,8 +253,17 @@ func TestRestoreRefusesABadFileAndChangesNothing(t *testing.T) {
 func TestARestoreUndoesNoOptOutErasureOrChangeOfPassword(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, setup{}).withAdvisers().subscribers(3)
+	subscribe := func(subscribed bool) {
+		require.NoError(t, d.db.Write(t.Context(), func(tx *model.Tx) error {
+			_, err := subscription.Record(tx,
+				subscription.Choice{OpenID: nth(3), Portfolio: "steady", Subscribed: subscribed, At: d.wall.Now()})
+			return err
+		}))
+	}
+	subscribe(true)
 	path := d.takeBackup()
 	d.wall.Advance(time.Minute)
+	subscribe(false)
 	d.must("clients", "erase", "--user", nth(1))
 	require.NoError(t, d.db.Write(t.Context(), func(tx *model.Tx) error {
 		return follower.OptOutOfAll(tx, nth(2), "message", d.wall.Now())
@@ -266,6 +276,7 @@ func TestARestoreUndoesNoOptOutErasureOrChangeOfPassword(t *testing.T) {
 	assert.EqualValues(t, 1, d.count(&model.Erasure{}, "user_id = ?", nth(1)))
 	assert.Empty(t, d.consents(nth(2)))
 	assert.NotEmpty(t, d.consents(nth(3)))
+	assert.Zero(t, d.count(&model.PortfolioSubscription{}, "1 = 1"))
 	assert.EqualValues(t, 1, d.count(&model.StaffMember{}, "password_hash = 'changed'"))
 }
 

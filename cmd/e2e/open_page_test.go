@@ -57,7 +57,7 @@ func (d *desk) read(response *http.Response, err error) (status int, body string
 	return response.StatusCode, string(raw)
 }
 
-var privateLink = regexp.MustCompile(`/([spb])/[\w-]{32}([\w-]+)`) // the subject follows 24 bytes
+var privateLink = regexp.MustCompile(`/([spbm])/[\w-]{32}([\w-]+)`) // the subject follows 24 bytes
 
 // recipientOf returns the openid to which a private link was sent, and nothing for any other address.
 func (d *desk) recipientOf(address string) string {
@@ -66,8 +66,8 @@ func (d *desk) recipientOf(address string) string {
 		return ""
 	}
 	subject, _ := base64.RawURLEncoding.DecodeString(parts[2]) // tests damage links on purpose
-	if openid, _, _ := strings.Cut(string(subject), " "); parts[1] == "p" {
-		return openid
+	if fields := strings.Fields(string(subject)); len(fields) > 0 && (parts[1] == "p" || parts[1] == "m") {
+		return fields[0]
 	}
 	id, _ := strconv.ParseInt(string(subject), 10, 64)
 	_, origin, _ := strings.Cut(string(subject), ":")

@@ -46,6 +46,7 @@ func Mount(router *gin.Engine, services *web.Services) error {
 	s.addModelPortfolios()
 	s.addClients()
 	s.addAudiences()
+	s.addSubscriptions()
 	s.addConversations()
 	s.addRatings()
 	s.addBriefs()

@@ -11,6 +11,7 @@ import (
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/subscription"
 )
 
 const (
@@ -91,10 +92,11 @@ func (c *console) person(r *request) (data personData, err error) {
 
 type followerData struct {
 	personData
-	Profile  follower.Profile
-	Topics   []follower.Topic
-	Timeline []record.Item
-	Next     string
+	Profile       follower.Profile
+	Topics        []follower.Topic
+	Subscriptions subscription.Statement
+	Timeline      []record.Item
+	Next          string
 }
 
 // Fields returns a template message's values by key, or nothing for a text.
@@ -114,6 +116,9 @@ func (c *console) showFollower(r *request, mistake error) (err error) {
 		return err
 	}
 	if data.Profile, err = follower.ProfileOf(r.ctx, c.DB, data.Client.OpenID); err != nil {
+		return err
+	}
+	if data.Subscriptions, err = c.Subscriptions.Show(r.ctx, r.param("id")); err != nil {
 		return err
 	}
 	timeline, err := c.Records.Timeline(r.ctx, r.param("id"), r.value("after"), timelinePerPage+1)

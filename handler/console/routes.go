@@ -50,6 +50,8 @@ func (c *console) routes() []route {
 		post("/followers/:id/terms", access.SetClient, c.setTerms),
 		post("/followers/:id/invite", access.InviteClient, c.inviteClient),
 		post("/followers/:id/correct", access.CorrectCustomerID, c.correctCustomerID),
+		post("/followers/:id/subscriptions", access.AddSubscription, c.addSubscription),
+		post("/followers/:id/subscriptions/end", access.EndSubscription, c.endSubscription),
 		post("/followers/:id/erase", access.EraseClient, c.eraseFollower),
 		get("/followers/:id/record", access.ExportRecord, c.exportRecord),
 		post("/followers/:id/holdings/preview", access.ImportHoldings, c.previewHoldings).limited(maxHoldingsForm),

@@ -38,6 +38,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"POST /pushes/:id/pause", "POST /pushes/:id/resume", "POST /pushes/:id/cancel", "POST /pushes/:id/retry",
 			"POST /inbox/:id/reply", "POST /inbox/:id/done",
 			"POST /audiences", "POST /audiences/:name", "POST /audiences/:name/delete",
+			"POST /followers/:id/subscriptions", "POST /followers/:id/subscriptions/end",
 			"POST /research/briefs",
 		},
 		operators: {

@@ -26,6 +26,7 @@ import (
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/portfolio/rulebased"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
 	"wxadvisor/internal/report/overview"
@@ -62,6 +63,7 @@ type Services struct {
 	Board     *overview.Board
 
 	Conversations   *conversation.Service
+	Subscriptions   *subscription.Service
 	ModelPortfolios *modelportfolio.Service
 	Rules           *rulebased.Service
 

@@ -85,8 +85,10 @@ var (
 	ImportFollowers = Action{Name: "followers.import", Roles: operators}
 	SyncFollowers   = Action{Name: "followers.sync", Roles: operators}
 
-	SaveAudience   = Action{Name: "audience.save", Scope: Clients, Roles: senders}
-	DeleteAudience = Action{Name: "audience.delete", Scope: Clients, Roles: senders}
+	SaveAudience    = Action{Name: "audience.save", Scope: Clients, Roles: senders}
+	DeleteAudience  = Action{Name: "audience.delete", Scope: Clients, Roles: senders}
+	AddSubscription = Action{Name: "subscription.add", Scope: Clients, Roles: senders}
+	EndSubscription = Action{Name: "subscription.end", Scope: Clients, Roles: senders}
 
 	CorrectCustomerID = Action{Name: "client.correct", Scope: Clients, Roles: operators}
 

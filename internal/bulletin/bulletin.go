@@ -22,6 +22,8 @@ type Bulletin struct {
 	Signature string `json:"signature,omitempty"`
 	// Portfolio is the name of the model portfolio that it is about, if any.
 	Portfolio string `json:"portfolio,omitempty"`
+	// Rebalance is the id of the rebalance that it announces, and of any review of that.
+	Rebalance string `json:"rebalance,omitempty"`
 	AIWritten bool   `json:"ai_written,omitempty"`
 	// Simulated is set if its prices are made up.
 	Simulated bool `json:"simulated,omitempty"`

@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/inbox/entry"
 	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/wechat"
 )
 
@@ -35,6 +36,12 @@ const (
 	askIfStop    verb = "ask_if_stop"
 	askErasure   verb = "erase"
 	confirmErase verb = "confirm_erase"
+
+	// These are about model portfolios.
+	listPortfolios verb = "list_portfolios"
+	showPortfolio  verb = "show_portfolio"
+	joinPortfolio  verb = "join_portfolio"
+	endPortfolio   verb = "end_portfolio"
 
 	// These are worked out from a message that is no command.
 	askInstruments verb = "instruments"
@@ -71,6 +78,8 @@ type command struct {
 	verb verb
 	// topics are those of an optIn, an optOut or a closedAccount.
 	topics []follower.Topic
+	// portfolios are the model portfolios that it names. An endPortfolio may have topics to opt out of too.
+	portfolios []subscription.Label
 	// company is whose brief is asked for, as it was typed.
 	company string
 }

@@ -13,6 +13,7 @@ import (
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
@@ -40,7 +41,9 @@ func (i *Inbox) handleEvent(ctx context.Context, lease *jobs.Lease, r received) 
 				repeated, err = findRepeats(tx, r.tap(c.verb))
 			}
 		case optIn, optOut, closedAccount:
-			err = choose(tx, r, c)
+			err = i.choose(tx, r, c)
+		case joinPortfolio, endPortfolio:
+			err = i.choosePortfolios(tx, r, c)
 		}
 		return err
 	})
@@ -80,6 +83,12 @@ func (i *Inbox) answerEvent(ctx context.Context, lease *jobs.Lease, q question, 
 		return i.handOver(ctx, lease, watchlistJob.New(reply.Origin, reply), reply)
 	case askBrief:
 		return i.answerBrief(ctx, lease, reply, c.company)
+	case listPortfolios:
+		return i.answerOffers(ctx, lease, reply)
+	case showPortfolio, joinPortfolio:
+		return i.answerOffer(ctx, lease, reply, c.portfolios[0].Name)
+	case endPortfolio:
+		return i.answerEnded(ctx, lease, reply, c)
 	case editBook:
 		return i.handOver(ctx, lease, editJob.New(reply.Origin, r), reply)
 	case optIn:
@@ -120,7 +129,7 @@ func contactOf(r received) follower.Contact {
 }
 
 // choose records an opt-in or opt-out. Closing the WeChat account opts out of everything, and deletes their holdings.
-func choose(tx *model.Tx, r received, c command) error {
+func (i *Inbox) choose(tx *model.Tx, r received, c command) error {
 	choice := follower.Choice{
 		OpenID: r.Event.User(), Topics: c.topics, Granted: c.verb == optIn, Source: "message", At: r.orderedTime(),
 	}
@@ -130,6 +139,9 @@ func choose(tx *model.Tx, r received, c command) error {
 	case wechat.EventAuthCancelled:
 		choice.Source = "account_closed"
 		if err := portfolio.Erase(tx, choice.OpenID); err != nil {
+			return err
+		}
+		if err := subscription.Eraser(i.Wall)(tx, choice.OpenID); err != nil {
 			return err
 		}
 		if err := budget.Erase(tx, choice.OpenID); err != nil {

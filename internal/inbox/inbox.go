@@ -25,6 +25,7 @@ import (
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/risk"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/advice"
@@ -56,6 +57,7 @@ type Options struct {
 	Links         link.Signer
 	Account       *account.Service
 	Conversations *conversation.Service
+	Subscriptions *subscription.Service
 	Names         *names.Directory
 	// Classifier is nil without a model.
 	Classifier *intent.Classifier

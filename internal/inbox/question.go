@@ -40,7 +40,7 @@ type question struct {
 
 // needsModel reports whether the rules' reading should be checked by the model. A backend gets such messages instead.
 func (i *Inbox) needsModel(m meaning) bool {
-	isOurs := m.verb != passOn && m.verb != sayImported && m.verb != optOut
+	isOurs := m.verb != passOn && m.verb != sayImported && m.verb != optOut && m.verb != endPortfolio
 	return m.reading.Unclear && i.Classifier != nil && isOurs
 }
 

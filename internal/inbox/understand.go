@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"context"
+	"slices"
 
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/inbox/conversation"
@@ -53,9 +54,11 @@ func (i *Inbox) understand(ctx context.Context, r received) (meaning, error) {
 type reader func(text string, mentions []names.Mention, previous intent.Kind) intent.Reading
 
 func (i *Inbox) understandBy(ctx context.Context, r received, read reader) (m meaning, err error) {
-	m.command = i.words.interpret(r.Event)
 	text := wordsOf(r.Event)
-	if text != "" && (m.verb == unrecognised || m.verb == optOut || m.verb == askIfStop) {
+	if m.command, err = i.readPortfolios(ctx, text, i.words.interpret(r.Event)); err != nil {
+		return m, err
+	}
+	if text != "" && slices.Contains([]verb{unrecognised, optOut, askIfStop, endPortfolio}, m.verb) {
 		if err := i.readQuestion(ctx, r, read, &m); err != nil {
 			return m, err
 		}

@@ -44,6 +44,9 @@ const (
 	AwaitingPrices delivery.Reason = "awaiting_prices"
 	AwaitingTrades delivery.Reason = "awaiting_trades"
 	ByRequest      delivery.Reason = "by_request"
+	// NotEligible and Unsubscribed skip someone who may no longer have a model portfolio, or no longer wants it.
+	NotEligible  delivery.Reason = "not_eligible"
+	Unsubscribed                 = delivery.OptedOut
 	// NoStrategy fails a push, and its rows, when the Source has no advice to give.
 	NoStrategy delivery.Reason = "no_strategy"
 	// Incomplete means that some rows ended as failed or unknown.

@@ -120,7 +120,7 @@ func (a *App) startWork(ctx context.Context, parts *errgroup.Group, redis *tasks
 	handlers := slices.Concat(
 		a.Inbox.Handlers(), push.NewWorker(a.Pushes.Options).Handlers(), a.Outbox.Alerts.Handlers(),
 		a.Rehearsals().Handlers(), a.Reviews.Handlers(), a.Watcher.Handlers(), a.Briefs.Handlers(),
-		a.preloader.Handlers(), a.Conversations.Handlers(),
+		a.preloader.Handlers(), a.Conversations.Handlers(), a.Subscriptions.Handlers(),
 	)
 	workers := tasks.Workers{
 		Redis: redis, Store: a.Jobs, Namespace: namespace, Logger: a.Log,

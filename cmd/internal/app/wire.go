@@ -18,6 +18,7 @@ import (
 	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/delivery/throttle"
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/inbox"
@@ -35,6 +36,7 @@ import (
 	"wxadvisor/internal/portfolio/preload"
 	"wxadvisor/internal/portfolio/risk"
 	"wxadvisor/internal/portfolio/rulebased"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
 	"wxadvisor/internal/report/overview"
@@ -202,6 +204,11 @@ func (a *App) wirePushes(context.Context) error {
 		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall, Logger: a.Log,
 	})
 	a.ModelPortfolios.Gate, a.ModelPortfolios.Examiner = a.Gate, a.Advice
+	a.Subscriptions = &subscription.Service{
+		DB: a.DB, Jobs: a.Jobs, Audit: a.Audit, Portfolios: a.ModelPortfolios, Holdings: a.Holdings, Market: a.Market,
+		Pushes: a.Pushes, RequireClient: c.Compliance.RequireClient, Wall: a.Wall,
+	}
+	a.ModelPortfolios.Announce, sources[follower.Rebalance] = a.Subscriptions.Announce, a.Subscriptions
 	a.Account = a.newAccount()
 	if a.Inbox, err = a.newInbox(); err != nil {
 		return err
@@ -231,7 +238,8 @@ func (a *App) newInbox() (*inbox.Inbox, error) {
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, Strategies: a.Strategies, Advice: a.Advice,
 		Holdings: a.Holdings, Holders: a.holders, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs,
 		Market: a.Market, Names: a.Names, Account: a.Account, Conversations: a.Conversations, Links: a.Links,
-		Menu: account.Menu, HasBackend: account.RelayURL != "", HasDesk: account.CustomerServiceDesk,
+		Subscriptions: a.Subscriptions,
+		Menu:          account.Menu, HasBackend: account.RelayURL != "", HasDesk: account.CustomerServiceDesk,
 		PassiveReplies: account.PassiveReplies && wechat.Mode(account.Mode) != wechat.Plain,
 		Wall:           a.Wall, Logger: a.Log,
 	}
@@ -269,6 +277,7 @@ func (e *Env) newClients(db *model.DB) *client.Service {
 		DB: db, Wall: e.Wall,
 		Erasers: []func(*model.Tx, ...string) error{
 			portfolio.Erase, unreached.EraseContacts, budget.Erase, conversation.Erase, account.Erase,
+			subscription.Eraser(e.Wall),
 		},
 	}
 }

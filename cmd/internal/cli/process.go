@@ -70,6 +70,7 @@ func (p *Process) Run(ctx context.Context, args []string) int {
 		p.doctorCommand(), p.rehearseCommand(), p.backupCommand(), p.restoreCommand(), p.menuCommand(),
 		p.accountCommand(), p.audiencesCommand(), p.rulesCommand(),
 		p.staffCommand(), p.followersCommand(), p.clientsCommand(), p.ratingsCommand(), p.holdingsCommand(),
+		p.subscriptionsCommand(),
 		p.pushCommand(), p.sendingCommand(), p.reviewCommand(), p.viewsCommand(), p.guardCommand(),
 		p.portfoliosCommand(),
 		p.reportCommand(), p.recordCommand(), p.backcheckCommand(), p.filingsCommand(), p.briefCommand(),

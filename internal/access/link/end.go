@@ -50,6 +50,28 @@ func (s Signer) OpenPortfolio(db *gorm.DB, token string) (openid string, err err
 	if err != nil {
 		return "", err
 	}
+	return ownerOf(db, subject)
+}
+
+// ModelPortfolioToken returns the token of a follower's page of the named model portfolio or, without a name, of their list.
+func (s Signer) ModelPortfolioToken(db *gorm.DB, openid, name string) (string, error) {
+	subject, err := portfolioSubject(db, openid)
+	return s.Token(ModelPortfolio, subject+"\n"+name, s.Lifetime), err
+}
+
+// OpenModelPortfolio returns what ModelPortfolioToken was given, with the errors of Open.
+func (s Signer) OpenModelPortfolio(db *gorm.DB, token string) (openid, name string, err error) {
+	subject, err := s.Open(ModelPortfolio, token)
+	if err != nil {
+		return "", "", err
+	}
+	subject, name, _ = strings.Cut(subject, "\n")
+	openid, err = ownerOf(db, subject)
+	return openid, name, err
+}
+
+// ownerOf returns the openid in a portfolioSubject, or ErrExpired if their links have been ended since.
+func ownerOf(db *gorm.DB, subject string) (openid string, err error) {
 	openid, _, _ = strings.Cut(subject, " ")
 	current, err := portfolioSubject(db, openid)
 	if err == nil && subject != current {

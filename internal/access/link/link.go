@@ -25,6 +25,9 @@ const Strategy Page = "/s/"
 // link comes from PortfolioURL, and lasts portfolioLifetime at most.
 const Portfolio Page = "/p/"
 
+// ModelPortfolio is a follower's page of one model portfolio, or their list of them. Its token comes from ModelPortfolioToken.
+const ModelPortfolio Page = "/m/"
+
 // Brief is the page of a published investment brief. Its subject is the brief's id, a colon, and
 // the origin of the reply that carried it, which finds its reader without showing their openid.
 const Brief Page = "/b/"
@@ -68,7 +71,12 @@ func (s Signer) URL(page Page, subject string) string {
 	if page == Portfolio {
 		lifetime = min(lifetime, portfolioLifetime)
 	}
-	return strings.TrimSuffix(s.PublicURL, "/") + string(page) + s.Token(page, subject, lifetime)
+	return s.Address(page, s.Token(page, subject, lifetime))
+}
+
+// Address returns the link that carries a token.
+func (s Signer) Address(page Page, token string) string {
+	return strings.TrimSuffix(s.PublicURL, "/") + string(page) + token
 }
 
 // Token returns what Open turns back into subject, for as long as lifetime.

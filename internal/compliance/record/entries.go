@@ -25,9 +25,9 @@ type references struct {
 	briefs      map[string]model.Brief
 	views       map[string]model.StrategyView
 	withdrawals map[string]model.Withdrawal
-	// Approvals are of a view, of a caller's strategy, of the push that carried one, and of a brief.
-	ofView, ofStrategy, ofPush, ofBrief map[string]model.Review
-	ratings                             []client.Rating
+	// Approvals are of a view, of a caller's strategy, of the push that carried one, of a brief and of a rebalance.
+	ofView, ofStrategy, ofPush, ofBrief, ofRebalance map[string]model.Review
+	ratings                                          []client.Rating
 }
 
 // entries reads the ledger rows that query selects, with all they refer to.
@@ -71,6 +71,11 @@ func readReferences(db *gorm.DB, rows []model.Delivery) (refs references, err er
 	approved := db.Where("state IN ? AND reviewer <> ''", states).Order("decided_at")
 	refs.ofView = lookUp(&err, approved, "id", viewIDs, func(r model.Review) string { return r.ID })
 	refs.ofBrief = lookUp(&err, approved, "id", briefIDs, func(r model.Review) string { return r.ID })
+	var rebalanceIDs []string
+	for _, b := range refs.bulletins {
+		rebalanceIDs = append(rebalanceIDs, b.Rebalance)
+	}
+	refs.ofRebalance = lookUp(&err, approved, "id", rebalanceIDs, func(r model.Review) string { return r.ID })
 	refs.ofStrategy = lookUp(&err, approved, "strategy_id", strategyIDs,
 		func(r model.Review) string { return r.StrategyID })
 	refs.ofPush = lookUp(&err, approved, "push_id", origins, func(r model.Review) string { return r.PushID })
@@ -104,7 +109,7 @@ func (refs references) entry(who *subject, row model.Delivery) Entry {
 		e.Brief, e.Approval = &Brief{ID: brief.ID, Markdown: brief.Markdown}, approvalOf(refs.ofBrief[brief.ID])
 	}
 	if e.Bulletin = refs.bulletins[message.BulletinID]; e.Bulletin != nil {
-		e.Approval = approvalOf(refs.ofPush[row.Origin])
+		e.Approval = approvalOf(cmp.Or(refs.ofPush[row.Origin], refs.ofRebalance[e.Bulletin.Rebalance]))
 	}
 	if e.Strategy == nil {
 		return e

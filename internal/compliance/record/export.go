@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/model"
 )
@@ -33,6 +34,8 @@ type Heading struct {
 	ExportedAt time.Time        `json:"exported_at"`
 	AINotice   string           `json:"ai_notice"`
 	Bindings   []client.Binding `json:"bindings"`
+	// Subscriptions are the choices to begin and end following a model portfolio.
+	Subscriptions []subscription.Choice `json:"subscriptions,omitempty"`
 }
 
 // Export returns a record as a file, oldest first. Timeline says what an id covers.
@@ -60,7 +63,7 @@ func (s *Service) Export(ctx context.Context, actor access.Actor, r Request) (sh
 	return sheet.Export[Item]{
 		Name: "record-" + r.UserID, Title: "服务记录", Columns: tableColumns(), Rows: tableRows, Lists: lists,
 		Heading: Heading{
-			UserID: r.UserID, From: from, To: to, Provider: s.Firm, Bindings: who.bindings,
+			UserID: r.UserID, From: from, To: to, Provider: s.Firm, Bindings: who.bindings, Subscriptions: who.subscriptions,
 			ExportedAt: model.MillisOf(s.Wall.Now()).InShanghai(), AINotice: "ai_written 为 true 的内容由AI生成",
 		},
 	}.As(format), nil

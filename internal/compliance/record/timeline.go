@@ -10,6 +10,7 @@ import (
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/model"
 )
 
@@ -46,11 +47,12 @@ func (s *Service) Timeline(ctx context.Context, userID, after string, limit int)
 
 // subject is whose record is read, with the histories that explain it.
 type subject struct {
-	id         string
-	isCustomer bool
-	bindings   []client.Binding
-	terms      map[string][]client.Version // by customer id
-	consents   []model.ConsentChange       // in the order they took effect
+	id            string
+	isCustomer    bool
+	bindings      []client.Binding
+	terms         map[string][]client.Version // by customer id
+	consents      []model.ConsentChange       // in the order they took effect
+	subscriptions []subscription.Choice
 }
 
 func (s *Service) subjectOf(ctx context.Context, userID string) (*subject, error) {
@@ -75,6 +77,15 @@ func (s *Service) subjectOf(ctx context.Context, userID string) (*subject, error
 			return nil, err
 		}
 	}
+	if who.subscriptions, err = subscription.History(db, slices.Compact(slices.Sorted(slices.Values(openids)))...); err != nil {
+		return nil, err
+	}
+	who.subscriptions = slices.DeleteFunc(who.subscriptions, func(c subscription.Choice) bool {
+		return who.isCustomer && !slices.ContainsFunc(who.bindings, func(b client.Binding) bool {
+			// A choice is stamped by WeChat, to the second, and may seem to precede the binding that allowed it.
+			return b.OpenID == c.OpenID && (b.Covers(c.At) || b.Covers(c.At.Add(time.Second)))
+		})
+	})
 	who.consents, err = model.FindIn[model.ConsentChange](db.Order("id"), "openid", openids)
 	return who, err
 }

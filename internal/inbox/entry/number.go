@@ -14,6 +14,7 @@ const digits = `((?:0|[1-9]\d{0,12}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,12})?)
 
 var (
 	quantityPattern = regexp.MustCompile(`^` + digits + ` ?(万?)([股份手张]?)$`)
+	sumPattern      = regexp.MustCompile(`^¥?` + digits + ` ?(万?)[元块]?$`)
 	costPattern     = regexp.MustCompile(`^(-?)` + digits + ` ?[元块]?$`)
 )
 
@@ -66,4 +67,24 @@ func parseCost(text string) (decimal.NullDecimal, error) {
 		return decimal.NullDecimal{}, mistakef("成本价%s无法识别。请填写每股或每份的价格，例如 3.95。", quoted(text))
 	}
 	return decimal.NewNullDecimal(number(parts[1] + parts[2])), nil
+}
+
+// ParseSum reads a sum of money in yuan, such as 100,000 or 10万, down to the fen. An empty one is zero.
+// The error is a Mistake.
+func ParseSum(text string) (decimal.Decimal, error) {
+	if text = foldNumber(text); text == "" {
+		return decimal.Zero, nil
+	}
+	parts := sumPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return decimal.Zero, mistakef("金额%s无法识别。请填写人民币金额，例如 100000 或 10万。", quoted(text))
+	}
+	sum := number(parts[1])
+	if parts[2] != "" {
+		sum = sum.Shift(4)
+	}
+	if sum.GreaterThan(decimal.New(1, 10)) {
+		return decimal.Zero, mistakef("金额不能超过 100 亿元。")
+	}
+	return sum.Truncate(2), nil
 }

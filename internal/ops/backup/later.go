@@ -12,16 +12,18 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/model"
 )
 
 // laterDecisions are those made after a backup that a restore must not undo. Withdrawals are left for staff
 // to repeat, since only that sends the corrections which may still be owed.
 type laterDecisions struct {
-	optOuts  []model.Consent
-	erased   []string
-	linkEnds []model.LinkEnd
-	logins   []model.StaffMember
+	optOuts      []model.Consent
+	unsubscribed []subscription.Choice
+	erased       []string
+	linkEnds     []model.LinkEnd
+	logins       []model.StaffMember
 }
 
 // readLaterDecisions reads the database that is about to be replaced. It is nil if there is none that can be read.
@@ -44,6 +46,9 @@ func readLaterDecisions(ctx context.Context, dataDir string, since time.Time) *l
 		read.Find(&later.logins).Error,
 	)
 	later.erased = append(later.erased, logged...)
+	if err == nil && read.Migrator().HasTable(&model.SubscriptionChange{}) {
+		later.unsubscribed, err = subscription.EndedSince(read, earlier)
+	}
 	if err == nil && read.Migrator().HasTable(&model.LinkEnd{}) {
 		err = read.Find(&later.linkEnds, "at > ?", at).Error
 	}
@@ -69,6 +74,11 @@ func (l *laterDecisions) apply(ctx context.Context, clients *client.Service) err
 			}
 			errs = append(errs,
 				follower.Record(tx, follower.Contact{OpenID: choice.OpenID, At: choice.At}), follower.Choose(tx, choice))
+		}
+		for _, end := range l.unsubscribed {
+			errs = append(errs, follower.Record(tx, follower.Contact{OpenID: end.OpenID, At: end.At}))
+			_, err := subscription.Record(tx, end)
+			errs = append(errs, err)
 		}
 		for _, end := range l.linkEnds {
 			errs = append(errs, link.End(tx, end.OpenID, end.At))

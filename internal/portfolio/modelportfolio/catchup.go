@@ -73,7 +73,7 @@ func (s *Service) catchUp(ctx, fetching context.Context, p model.ModelPortfolio)
 	}
 
 	return delay, s.DB.Write(ctx, func(tx *model.Tx) error {
-		if _, err := takePortfolio(tx.ForUpdate(), p.Name); err != nil {
+		if _, err := Take(tx.ForUpdate(), p.Name); err != nil {
 			return err
 		}
 		stored, _, err := lastDay(tx.DB, p.Name)

@@ -65,7 +65,7 @@ func (s *Service) Check(ctx context.Context, actor access.Actor, r Rebalancing) 
 		return Draft{}, err
 	}
 	db := s.DB.Read(ctx)
-	p, err := takePortfolio(db, r.Name)
+	p, err := Take(db, r.Name)
 	if err != nil {
 		return Draft{}, err
 	}

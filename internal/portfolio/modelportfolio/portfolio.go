@@ -63,7 +63,7 @@ func summaryOf(p model.ModelPortfolio, last model.PortfolioDay) Summary {
 
 // Summary returns a portfolio as it is stored, without asking the market.
 func (s *Service) Summary(ctx context.Context, name string) (Summary, error) {
-	p, err := takePortfolio(s.DB.Read(ctx), name)
+	p, err := Take(s.DB.Read(ctx), name)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -88,7 +88,7 @@ func (s *Service) List(ctx context.Context) ([]Summary, error) {
 // Get brings a portfolio's record up to date, as far as the bars allow, and returns it.
 func (s *Service) Get(ctx context.Context, name string) (Portfolio, error) {
 	db := s.DB.Read(ctx)
-	p, err := takePortfolio(db, name)
+	p, err := Take(db, name)
 	if err != nil {
 		return Portfolio{}, err
 	}

@@ -19,7 +19,7 @@ import (
 // One that still awaits review is replaced.
 func (s *Service) Submit(tx *model.Tx, d Draft) (id string, err error) {
 	row, now := d.row, s.Audit.Wall.Now()
-	p, err := takePortfolio(tx.ForUpdate(), row.Portfolio)
+	p, err := Take(tx.ForUpdate(), row.Portfolio)
 	if err != nil {
 		return "", err
 	}
@@ -59,7 +59,7 @@ func (s *Service) PublishApproved(tx *model.Tx, id string) error {
 	if err != nil {
 		return err
 	}
-	p, err := takePortfolio(tx.ForUpdate(), row.Portfolio)
+	p, err := Take(tx.ForUpdate(), row.Portfolio)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (s *Service) put(ctx context.Context, actor access.Actor, d Definition, may
 		if err := checkDistinct(tx, row); err != nil {
 			return err
 		}
-		old, err := takePortfolio(tx.ForUpdate(), row.Name)
+		old, err := Take(tx.ForUpdate(), row.Name)
 		if err != nil {
 			return err
 		}

@@ -102,7 +102,7 @@ func (s *Service) Rebalance(ctx context.Context, id string) (Rebalance, error) {
 	if err != nil {
 		return Rebalance{}, err
 	}
-	p, err := takePortfolio(db, row.Portfolio)
+	p, err := Take(db, row.Portfolio)
 	if err != nil {
 		return Rebalance{}, err
 	}

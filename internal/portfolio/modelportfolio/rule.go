@@ -60,7 +60,7 @@ type Head struct {
 
 // Head returns a portfolio's.
 func (s *Service) Head(ctx context.Context, name string) (Head, error) {
-	p, err := takePortfolio(s.DB.Read(ctx), name)
+	p, err := Take(s.DB.Read(ctx), name)
 	if err != nil {
 		return Head{}, err
 	}
@@ -81,7 +81,7 @@ func (s *Service) Heads(ctx context.Context) ([]Head, error) {
 
 // Lock returns a portfolio's head, and keeps others from redefining or rebalancing it until tx ends.
 func Lock(tx *model.Tx, name string) (Head, error) {
-	p, err := takePortfolio(tx.ForUpdate(), name)
+	p, err := Take(tx.ForUpdate(), name)
 	if err != nil {
 		return Head{}, err
 	}

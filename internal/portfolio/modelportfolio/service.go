@@ -34,7 +34,8 @@ type Service struct {
 	Announce func(tx *model.Tx, rebalanceID string) error
 }
 
-func takePortfolio(db *gorm.DB, name string) (row model.ModelPortfolio, err error) {
+// Take returns a portfolio as it is stored, or a fault.NotFound.
+func Take(db *gorm.DB, name string) (row model.ModelPortfolio, err error) {
 	if validName.MatchString(name) {
 		row, err = model.First[model.ModelPortfolio](db.Where("name = ?", name))
 	}
