@@ -52,6 +52,8 @@ type Review struct {
 	// Submitter wrote or last edited the words, and so cannot approve them.
 	Submitter string
 	Reviewer  string
+	// Signature is how followers were told of Reviewer when they approved. Older approvals have none.
+	Signature string
 	Note      string
 	// Announced is set once the advisers have been told.
 	Announced bool

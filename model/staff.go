@@ -6,6 +6,8 @@ type StaffMember struct {
 	Login        string `gorm:"primaryKey"`
 	Role         string
 	PasswordHash string
+	// Name and Licence are what followers are told. Either may be empty.
+	Name, Licence string
 	// UserID is their own customer id or openid, for test sends. It may be empty.
 	UserID      string
 	Disabled    bool

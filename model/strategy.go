@@ -30,7 +30,9 @@ type StrategyView struct {
 	AIWritten bool `gorm:"column:ai_written"`
 	Engine    string
 	// Author is the caller or adviser who wrote it, as the audit log names them. It is empty for an engine.
-	Author        string
+	Author string
+	// Signature is how followers were told of Author when it was written. Older views have none.
+	Signature     string
 	PromptVersion string
 	Model         string
 	RawAnswer     string

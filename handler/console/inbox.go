@@ -28,8 +28,7 @@ type conversationData struct {
 // showConversation draws the conversation, under the refusal of a form if cause is one.
 func (c *console) showConversation(r *request, cause error) (err error) {
 	data := conversationData{
-		Key: model.NewID(), Signature: c.Firm.Signature(r.actor().Name()),
-		Allowance: conversation.Allowance, MaxLength: compliance.StaffText.MaxLength(),
+		Key: model.NewID(), Allowance: conversation.Allowance, MaxLength: compliance.StaffText.MaxLength(),
 	}
 	if cause != nil && fault.Of(cause) == nil { // it may have been stored, so a second try must be a repeat
 		c.Logger.ErrorContext(r.ctx, "console request failed", "route", r.gin.FullPath(), "error", cause)
@@ -38,6 +37,9 @@ func (c *console) showConversation(r *request, cause error) (err error) {
 	}
 	query := conversation.ThreadQuery{UserID: r.param("id"), After: r.value("after")}
 	if data.Thread, err = c.Conversations.Thread(r.ctx, query); err != nil {
+		return err
+	}
+	if data.Signature, err = c.Reviews.Gate.Signature(c.DB.Read(r.ctx), r.actor().Name()); err != nil {
 		return err
 	}
 	if data.personData, err = c.person(r); err != nil {

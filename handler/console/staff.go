@@ -19,8 +19,12 @@ func (c *console) staffPage(r *request) error {
 func submittedMember(r *request, login string) staff.Member {
 	return staff.Member{
 		Login: access.CanonicalLogin(login), Role: access.Role(r.value("role")),
-		UserID: r.value("user_id"), Disabled: r.value("disabled") != "",
+		UserID: r.value("user_id"), Disabled: r.value("disabled") != "", Byline: submittedByline(r),
 	}
+}
+
+func submittedByline(r *request) staff.Byline {
+	return staff.Byline{Name: r.value("name"), Licence: r.value("licence")}
 }
 
 func (c *console) addMember(r *request) error {
@@ -35,6 +39,11 @@ func (c *console) updateMember(r *request) error {
 		next = "/overview"
 	}
 	return r.finish(c.Staff.Update(r.ctx, r.actor(), member), next, r.t("已保存。", "Saved."))
+}
+
+func (c *console) setByline(r *request) error {
+	err := c.Staff.SetByline(r.ctx, r.actor(), r.param("login"), submittedByline(r))
+	return r.finish(err, "/staff", r.t("已保存。", "Saved."))
 }
 
 func (c *console) resetPassword(r *request) error {

@@ -113,6 +113,7 @@ var (
 	Restore        = Action{Name: "restore", Roles: admins}
 	AddStaff       = Action{Name: "staff.add", Roles: admins}
 	UpdateStaff    = Action{Name: "staff.update", Roles: admins}
+	SetByline      = Action{Name: "staff.set_name", Roles: admins}
 	ResetPassword  = Action{Name: "staff.reset_password", Roles: admins}
 	ChangePassword = Action{Name: "staff.change_password", Roles: everyone}
 	LogOut         = Action{Name: "staff.logout", Roles: everyone}

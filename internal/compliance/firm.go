@@ -14,7 +14,7 @@ type Firm struct {
 	Signatures map[string]string
 }
 
-// Signature returns how followers are told of an actor, whose name it takes as the audit log has it.
+// Signature returns the configured signature of an actor, on which Gate.Signature falls back.
 // One without a signature signs as the firm: a login or a key's name is not for followers.
 func (f Firm) Signature(actor string) string {
 	return cmp.Or(f.Signatures[strings.TrimPrefix(actor, "staff:")], f.Name, "本机构")

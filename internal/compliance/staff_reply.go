@@ -50,8 +50,12 @@ func (g *Gate) StaffReply(ctx context.Context, field string, words StaffWords) (
 	if err := cmp.Or(CheckStaffLength(field, words.Text), g.Check(field, passage)); err != nil {
 		return nil, err
 	}
+	signature, err := g.Signature(g.DB.Read(ctx), words.Author)
+	if err != nil {
+		return nil, err
+	}
 	draft := Draft{Template: "staff_reply", Data: struct{ Text, Signature string }{
-		noMarkup.Replace(words.Text), g.Wording.firm.Signature(words.Author),
+		noMarkup.Replace(words.Text), signature,
 	}}
 	if found := passage.direction(); found != "" || words.Directs {
 		if g.Review || g.RequireClient {

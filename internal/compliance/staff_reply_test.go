@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/model/modeltest"
 	"wxadvisor/templates"
 )
 
@@ -17,8 +18,9 @@ func TestAStaffReplyThatGivesADirectionIsAdvice(t *testing.T) {
 	firm := Firm{Name: "示例投顾", Phone: "400-000-0000", Signatures: map[string]string{"desk1": "客服一部"}}
 	wording, err := NewWording(files, Template{}, firm, "")
 	require.NoError(t, err)
+	db := modeltest.Open(t)
 	reply := func(rules Rules, text string) (*Message, error) {
-		gate := &Gate{Rules: rules, Wording: wording}
+		gate := &Gate{Rules: rules, DB: db, Wording: wording}
 		return gate.StaffReply(t.Context(), "text", StaffWords{Author: "staff:desk1", Text: text})
 	}
 

@@ -26,7 +26,18 @@ func (p *Process) staffCommand() *cobra.Command {
 	})
 	requiredFlag(add, (*string)(&member.Role), "role", "the `ROLE`: admin, operator, adviser or auditor")
 	add.Flags().StringVar(&member.UserID, "user", "", "their own customer `ID` or openid, for test sends")
-	return group("staff", "Manage the console's logins", add,
+	setName := p.appCommand("set-name LOGIN --name NAME", "Set the name and licence number under which a login signs",
+		func(c call) error {
+			login := access.CanonicalLogin(c.args[0])
+			return p.confirm(c.Staff.SetByline(c.ctx, c.actor, login, member.Byline), "set the signature of %s", login)
+		})
+	const nameUsage = "their `NAME`, as followers read it"
+	add.Flags().StringVar(&member.Byline.Name, "name", "", nameUsage)
+	requiredFlag(setName, &member.Byline.Name, "name", nameUsage)
+	for _, command := range []*cobra.Command{add, setName} {
+		command.Flags().StringVar(&member.Byline.Licence, "licence", "", "an adviser's registration `NUMBER`")
+	}
+	return group("staff", "Manage the console's logins", add, setName,
 		p.appCommand("list", "List the logins", p.listStaff),
 		p.appCommand("reset-password LOGIN", "Set a login's password from standard input, and end its sessions",
 			p.resetPassword))
@@ -37,7 +48,7 @@ func (p *Process) listStaff(c call) error {
 		return err
 	}
 	members, err := c.Staff.List(c.ctx)
-	rows := []string{"LOGIN\tROLE\tSTATE\tUSER\tLAST LOGIN"}
+	rows := []string{"LOGIN\tROLE\tSTATE\tUSER\tLAST LOGIN\tNAME\tLICENCE"}
 	for _, m := range members {
 		state, last := "enabled", "never"
 		if m.Disabled {
@@ -46,7 +57,10 @@ func (p *Process) listStaff(c call) error {
 		if !m.LastLogin.IsZero() {
 			last = templates.Minute(m.LastLogin)
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s", m.Login, m.Role, state, cmp.Or(m.UserID, "-"), last))
+		rows = append(rows, strings.Join([]string{
+			m.Login, string(m.Role), state, cmp.Or(m.UserID, "-"), last,
+			cmp.Or(m.Byline.Name, "-"), cmp.Or(m.Byline.Licence, "-"),
+		}, "\t"))
 	}
 	return show(p, rows, err, p.printTable)
 }

@@ -2,6 +2,7 @@
 package staff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -48,10 +49,13 @@ type Member struct {
 	UserID    string
 	Disabled  bool
 	LastLogin time.Time
+	Byline    Byline
 }
 
 func memberOf(row model.StaffMember) Member {
-	return Member{row.Login, access.Role(row.Role), row.UserID, row.Disabled, row.LastLoginAt.Time()}
+	return Member{
+		row.Login, access.Role(row.Role), row.UserID, row.Disabled, row.LastLoginAt.Time(), Byline{row.Name, row.Licence},
+	}
 }
 
 // Actor returns the member as they act in the console.
@@ -112,12 +116,14 @@ func (d *Directory) Add(ctx context.Context, actor access.Actor, m Member, passw
 
 func (d *Directory) newRow(ctx context.Context, m Member, password string) (model.StaffMember, error) {
 	m.Login = access.CanonicalLogin(m.Login)
-	if err := m.check(); err != nil {
+	byline, err := m.Byline.checked()
+	if err := cmp.Or(m.check(), err); err != nil {
 		return model.StaffMember{}, err
 	}
 	hash, err := d.hash(ctx, m.Login, password)
 	return model.StaffMember{
 		Login: m.Login, Role: string(m.Role), UserID: m.UserID, PasswordHash: hash, CreatedAt: d.after(0),
+		Name: byline.Name, Licence: byline.Licence,
 	}, err
 }
 

@@ -44,7 +44,7 @@ type Examiner interface {
 // Reply is a staff member's words for a follower.
 type Reply struct {
 	UserID string `json:"-" path:"user_id" doc:"A customer id or an openid."`
-	Text   string `json:"text" doc:"Plain text of up to 500 characters. It is signed as firm.signatures says."`
+	Text   string `json:"text" doc:"Plain text of up to 500 characters. It is signed with the login's name, or as firm.signatures says."`
 	Key    string `json:"idempotency_key,omitempty" header:"Idempotency-Key" doc:"Text unique to this reply. Without it, the same words are sent once until the follower writes again."`
 }
 
