@@ -85,6 +85,7 @@ func (s *Server) accuracy(ctx context.Context, args accuracyArgs) (backcheck.Rep
 	report, err := s.Scorer.Report(ctx, filter)
 	slices.SortStableFunc(report.ByInstrument, func(a, b backcheck.Tally) int { return b.Samples - a.Samples })
 	report.ByInstrument = report.ByInstrument[:min(len(report.ByInstrument), maxTallies)]
+	report.ByAuthor = report.ByAuthor[:min(len(report.ByAuthor), maxTallies)]
 	report.ByWeek = report.ByWeek[max(0, len(report.ByWeek)-maxTallies):]
 	return report, err
 }

@@ -65,6 +65,8 @@ type Review struct {
 type Withdrawal struct {
 	ViewID string `gorm:"primaryKey"`
 	Actor  string
+	// ReplacedBy is the id of the adviser's view that took its place, if one did.
+	ReplacedBy string
 	// Correction is what those who got the view are told.
 	Correction string
 	At         Millis

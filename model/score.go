@@ -24,6 +24,8 @@ type Score struct {
 	Action        string
 	Engine        string
 	PromptVersion string
+	// Author is the adviser or caller, as the audit log names them. It is empty for an engine.
+	Author string
 	// IntradayPrice is the price that the view was given at, or 0 for the day's close.
 	IntradayPrice float64
 	State         ScoreState

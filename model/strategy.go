@@ -1,7 +1,7 @@
 package model
 
 // StrategyView is the advice on one instrument in one slot, with everything
-// needed to explain it later. It is never changed.
+// needed to explain it later. Its words never change.
 type StrategyView struct {
 	ID     string `gorm:"primaryKey"`
 	Slot   string
@@ -10,7 +10,9 @@ type StrategyView struct {
 	Simulated bool
 	// Variant is empty for the view that everyone gets. Any other, such as a
 	// caller's own suggestion, has its ID here.
-	Variant     string
+	Variant string
+	// Replaces is the id of the view that stood when an adviser wrote this one, if any did.
+	Replaces    string
 	TradingDate string
 	DataTime    Millis
 	Action      string

@@ -57,6 +57,7 @@ var (
 		action: access.DeclineProposal, route: "POST /api/v1/proposals/ID/decline", form: "/proposals/ID/decline",
 		command: "rules decline ID",
 	}
+	writeView    = useCase{action: access.WriteView, route: "POST /api/v1/views", form: "/views", command: "views write"}
 	withdrawView = useCase{
 		action: access.WithdrawView, route: "POST /api/v1/views/ID/withdraw", command: "views withdraw ID",
 		form: "/views/ID/withdraw", formField: map[string]string{"correction": "explanation"},
@@ -184,6 +185,10 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		return d.startPush(`{"user_id": "o` + model.NewID()[:8] + `", "message": "市场平稳。"}`)
 	}
 	text := func(message string) fields { return fields{"user_id": "oA", "message": message} }
+	own := func(code, action, reason string) fields {
+		return fields{"code": code, "action": action, "reason": reason}
+	}
+	d.must("staff", "set-name", "adviser", "--name", "示例投顾甲", "--licence", "S0000000000001")
 	const adviser, admin = access.Adviser, access.Admin
 
 	for i, c := range []struct {
@@ -221,6 +226,13 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		{admin, approveProposal, model.NewID, nil, "role_not_allowed"},
 		{adviser, declineProposal, d.newProposal, fields{"note": "月初再调"}, ""},
 		{adviser, declineProposal, d.newProposal, fields{"note": strings.Repeat("长", 501)}, "too_long"},
+		{adviser, writeView, none, own("510300", "add", "当日上涨88.88%。"), "wording_refused"},
+		{adviser, writeView, none, own("510300", "add", "建议立即减仓。"), "wording_refused"},
+		{adviser, writeView, none, own("510300", "buy", "可适度加仓。"), "not_one_of"},
+		{adviser, writeView, none, own("510300", "hold", "None"), "missing_value"},
+		{adviser, writeView, none, own("858", "hold", "继续观察。"), "bad_code"},
+		{adviser, writeView, none, own("sh600010", "hold", "继续观察。"), "view_not_standing"},
+		{admin, writeView, none, own("510300", "hold", "继续观察。"), "role_not_allowed"},
 		{admin, withdrawView, d.newView, nil, ""},
 		{admin, withdrawView, view, fields{"correction": "数据有误。"}, "correction_in_review_mode"},
 		{admin, withdrawView, view, fields{"correction": "start.reason"}, "unresolved_variable"},

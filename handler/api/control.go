@@ -34,6 +34,17 @@ func (s *server) addControl() {
 		return viewList{views}, err
 	})
 	add(s, route{
+		id: "get_view_evidence", pattern: "GET /api/v1/views/evidence", action: access.ReadControls,
+		summary: "Show what to write a view from", description: "An instrument's evidence, and the view that stands.",
+	}, func(ctx context.Context, _ access.Actor, in strategy.GroundsQuery) (strategy.Grounds, error) {
+		return s.Reviews.Strategies.Grounds(ctx, in)
+	})
+	add(s, route{
+		id: "write_view", pattern: "POST /api/v1/views", action: access.WriteView,
+		summary: "Write a view", description: "Signs it as the key's adviser. Those who got the view that it replaces " +
+			"are sent a correction. In review mode both wait for another adviser.",
+	}, s.Reviews.Write)
+	add(s, route{
 		id: "withdraw_view", pattern: "POST /api/v1/views/{id}/withdraw", action: access.WithdrawView,
 		summary: "Withdraw a view", description: "Marks its pages, and sends a correction to those who got it or may have.",
 	}, acknowledge(s.Reviews.Withdraw))

@@ -43,6 +43,7 @@ func (c *console) backcheckPage(r *request) error {
 			{r.t("按标的", "By instrument"), report.ByInstrument},
 			{r.t("按方向", "By direction"), report.ByAction},
 			{r.t("按引擎", "By engine"), report.ByEngine},
+			{r.t("按作者", "By author"), report.ByAuthor},
 			{r.t("按提示词版本", "By prompt version"), report.ByPromptVersion},
 			{r.t("按周", "By week"), report.ByWeek},
 		},

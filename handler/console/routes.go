@@ -64,6 +64,8 @@ func (c *console) routes() []route {
 		post("/audiences/:name/delete", access.DeleteAudience, c.deleteAudience),
 
 		get("/views", access.ReadConsole, c.viewsPage),
+		get("/views/new", access.WriteView, c.writingPage),
+		post("/views", access.WriteView, c.writeView),
 		get("/views/:id", access.ReadConsole, c.viewPage),
 		get("/views/:id/withdraw", access.WithdrawView, c.withdrawalPage),
 		post("/views/:id/withdraw", access.WithdrawView, c.withdrawView),

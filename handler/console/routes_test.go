@@ -55,7 +55,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		},
 		"admin operator auditor": {"GET /unreached", "GET /unreached/export"},
 		"admin auditor":          {"GET /audit", "GET /staff"},
-		"adviser":                {"POST /reviews/:id/approve", "POST /reviews/:id/edit", "POST /reviews/:id/reject", "POST /proposals/:id/approve", "POST /proposals/:id/decline"},
+		"adviser":                {"GET /views/new", "POST /views", "POST /reviews/:id/approve", "POST /reviews/:id/edit", "POST /reviews/:id/reject", "POST /proposals/:id/approve", "POST /proposals/:id/decline"},
 		"admin":                  {"POST /followers/:id/erase", "POST /staff", "POST /staff/:login", "POST /staff/:login/name", "POST /staff/:login/password"},
 	}
 	got := map[string][]string{}

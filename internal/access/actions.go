@@ -63,6 +63,7 @@ var (
 	StopSending   = Action{Name: "sending.stop", Scope: Control, Roles: senders}
 	ResumeSending = Action{Name: "sending.resume", Scope: Control, Roles: overseers}
 	WithdrawView  = Action{Name: "view.withdraw", Scope: Control, Roles: overseers}
+	WriteView     = Action{Name: "view.write", Scope: Control, Roles: advisers, NeedsPerson: true}
 	ApproveReview = Action{Name: "review.approve", Scope: Control, Roles: advisers, NeedsPerson: true}
 	RejectReview  = Action{Name: "review.reject", Scope: Control, Roles: advisers, NeedsPerson: true}
 	EditReview    = Action{Name: "review.edit", Scope: Control, Roles: advisers, NeedsPerson: true}

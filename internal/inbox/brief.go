@@ -95,6 +95,6 @@ func (i *Inbox) publishedBrief(ctx context.Context, id string) (research.Page, e
 		return research.Page{}, err
 	default:
 		review, err := model.First[model.Review](i.DB.Read(ctx).Where("id = ? AND state = ?", id, model.ReviewApproved))
-		return research.Page{Brief: brief, Approver: review.Reviewer}, err
+		return research.Page{Brief: brief, Approver: review.Reviewer, ApproverSignature: review.Signature}, err
 	}
 }

@@ -19,6 +19,8 @@ type Page struct {
 	Style template.CSS
 	// Approver is the adviser who approved the brief in review mode, as the audit log names them.
 	Approver string
+	// ApproverSignature is how followers were told of them then. Older approvals have none.
+	ApproverSignature string
 }
 
 // Label says what wrote the brief.

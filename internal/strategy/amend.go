@@ -9,25 +9,24 @@ import (
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/compliance"
-	"wxadvisor/internal/compliance/facts"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/strategy/answer"
 	"wxadvisor/model"
 )
 
-// AdviserEngine is the engine of a view that an adviser has edited.
+// AdviserEngine is the engine of a view that an adviser has written or edited.
 const AdviserEngine = "adviser"
 
-// Revise puts an edited view in the place of one that everyone gets, and returns
+// Revise puts an edited view in the place of one that everyone gets, or of a proposed one, and returns
 // its id. The original is kept. An empty action or reason stays as it was, and
 // the result must pass the gate's checks of an adviser's view.
-func Revise(tx *model.Tx, viewID string, action Action, reason, adviser string, now time.Time) (string, error) {
+func Revise(tx *model.Tx, viewID string, action Action, reason string, editor Author, now time.Time) (string, error) {
 	row, err := takeView(tx.ForUpdate(), viewID)
 	if err != nil {
 		return "", err
 	}
-	if row.Variant != "" {
+	if row.Variant != "" && row.Variant != proposed {
 		return "", fault.Conflict.New("view_replaced", "id", "a newer view has taken this one's place")
 	}
 	if action != "" {
@@ -43,12 +42,8 @@ func Revise(tx *model.Tx, viewID string, action Action, reason, adviser string, 
 	if err != nil {
 		return "", err
 	}
-	about := edited.evidence.subject(edited.action)
-	err = compliance.Check("text", compliance.Passage{
-		Kind: compliance.AdviserView, Where: row.Symbol, Text: row.Reason,
-		Evidence: facts.Evidence{All: []facts.Subject{about}, About: &about},
-	})
-	if err != nil {
+	passage := advisersPassage(edited.evidence.Code, row.Reason, edited.evidence.subject(edited.action))
+	if err := compliance.Check("text", passage); err != nil {
 		return "", err
 	}
 	if err := retire(tx, viewID); err != nil {
@@ -56,7 +51,10 @@ func Revise(tx *model.Tx, viewID string, action Action, reason, adviser string, 
 	}
 	// The engine's summary and tips were written for the old view.
 	row.ID, row.AnswerID, row.AnswerSize, row.Summary, row.RiskTips = model.NewID(), model.NewID(), 1, "", []string{}
-	row.Engine, row.Author, row.CreatedAt = AdviserEngine, adviser, model.MillisOf(now)
+	row.Engine, row.Author, row.Signature, row.CreatedAt = AdviserEngine, editor.Name, editor.Signature, model.MillisOf(now)
+	if row.Variant != proposed {
+		row.Replaces = ""
+	}
 	row.PromptVersion, row.Model, row.RawAnswer, row.LeftOut = "", "", "", nil
 	return row.ID, tx.Create(&row).Error
 }
@@ -72,8 +70,11 @@ func Withdraw(tx *model.Tx, withdrawal model.Withdrawal) error {
 	if err == nil && first == 0 {
 		return fault.Conflict.New("view_withdrawn", "id", "the view has already been withdrawn")
 	}
-	if err != nil || row.Variant != "" && row.Variant != overtaken {
+	if err != nil {
 		return err
+	}
+	if row.Variant != "" && row.Variant != overtaken {
+		return DropProposal(tx, row.ID)
 	}
 	if err := retire(tx, row.ID); err != nil {
 		return err

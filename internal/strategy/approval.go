@@ -93,6 +93,7 @@ func (st viewStore) latestApproved(ctx context.Context, slot Slot, symbol market
 	row, err := model.First[model.StrategyView](st.db.Read(ctx).Select("strategy_views.*").
 		Joins("JOIN reviews ON reviews.id = strategy_views.id").
 		Where("symbol = ? AND simulated = ? AND reviews.state IN ?", symbol, st.simulated, decided).
+		Where("reviews.state = ? OR replaces = ''", model.ReviewApproved). // a rejected replacement changes nothing
 		Where("data_time >= ?", model.MillisOf(slot.start().Add(-viewLife))).
 		Order("data_time DESC, strategy_views.created_at DESC").Limit(1))
 	if err != nil || row.ID == "" {

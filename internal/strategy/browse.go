@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"gorm.io/gorm"
+
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/model"
@@ -27,13 +29,17 @@ type View struct {
 	// LeftOut are the clauses of the engine's answer that followers are not shown.
 	LeftOut []string `json:"left_out,omitempty"`
 	// Current is set for the view that everyone gets in its slot.
-	Current   bool `json:"current"`
-	Simulated bool `json:"simulated"`
+	Current bool `json:"current"`
+	// Proposed is set for an adviser's view that waits for approval, and Replaces names the one that stood before it.
+	Proposed  bool   `json:"proposed,omitempty"`
+	Replaces  string `json:"replaces,omitempty"`
+	Simulated bool   `json:"simulated"`
 
 	// Evidence is JSON, and RawAnswer the engine's unchecked text.
 	Evidence      string    `json:"evidence"`
 	Engine        string    `json:"engine"`
 	Author        string    `json:"author,omitempty"`
+	Signature     string    `json:"signature,omitempty"`
 	Model         string    `json:"model,omitempty"`
 	PromptVersion string    `json:"prompt_version,omitempty"`
 	RawAnswer     string    `json:"raw_answer,omitempty"`
@@ -45,6 +51,8 @@ type View struct {
 	// Withdrawal is the correction, if the view has been taken back.
 	Withdrawal  string `json:"withdrawal,omitempty"`
 	WithdrawnBy string `json:"withdrawn_by,omitempty"`
+	// ReplacedBy is the id of the adviser's view for which it was taken back.
+	ReplacedBy string `json:"replaced_by,omitempty"`
 }
 
 // ViewFilter narrows Views. Zero fields do not.
@@ -61,23 +69,28 @@ func Views(ctx context.Context, db *model.DB, filter ViewFilter) ([]View, error)
 	if err != nil {
 		return nil, fmt.Errorf("list views: %w", err)
 	}
-	return describeViews(ctx, db, rows)
+	return describeViews(db.Read(ctx), rows)
 }
 
 // LoadView returns one view, or a fault.NotFound.
 func LoadView(ctx context.Context, db *model.DB, id string) (View, error) {
-	row, err := takeView(db.Read(ctx), id)
+	return ReadView(db.Read(ctx), id)
+}
+
+// ReadView is LoadView within a transaction.
+func ReadView(db *gorm.DB, id string) (View, error) {
+	row, err := takeView(db, id)
 	if err != nil {
 		return View{}, err
 	}
-	views, err := describeViews(ctx, db, []model.StrategyView{row})
+	views, err := describeViews(db, []model.StrategyView{row})
 	if err != nil {
 		return View{}, err
 	}
 	return views[0], nil
 }
 
-func describeViews(ctx context.Context, db *model.DB, rows []model.StrategyView) ([]View, error) {
+func describeViews(db *gorm.DB, rows []model.StrategyView) ([]View, error) {
 	views, ids, byID := make([]View, len(rows)), make([]string, len(rows)), make(map[string]*View)
 	for i, row := range rows {
 		var evidence Evidence
@@ -91,16 +104,17 @@ func describeViews(ctx context.Context, db *model.DB, rows []model.StrategyView)
 			Summary: row.Summary, RiskTips: row.RiskTips, Current: row.Variant == "", Simulated: row.Simulated,
 			Evidence: row.Evidence, Engine: row.Engine, Author: row.Author, Model: row.Model,
 			PromptVersion: row.PromptVersion, RawAnswer: row.RawAnswer, LeftOut: row.LeftOut,
+			Signature: row.Signature, Proposed: row.Variant == proposed, Replaces: row.Replaces,
 			CreatedAt: row.CreatedAt.Time().In(clock.Shanghai),
 		}
 		ids[i], byID[row.ID] = row.ID, &views[i]
 	}
 	var reviews []model.Review
 	var withdrawals []model.Withdrawal
-	if err := db.Read(ctx).Find(&reviews, "id IN ?", ids).Error; err != nil {
+	if err := db.Find(&reviews, "id IN ?", ids).Error; err != nil {
 		return nil, err
 	}
-	if err := db.Read(ctx).Find(&withdrawals, "view_id IN ?", ids).Error; err != nil {
+	if err := db.Find(&withdrawals, "view_id IN ?", ids).Error; err != nil {
 		return nil, fmt.Errorf("describe views: %w", err)
 	}
 	for _, review := range reviews {
@@ -108,7 +122,7 @@ func describeViews(ctx context.Context, db *model.DB, rows []model.StrategyView)
 	}
 	for _, withdrawal := range withdrawals {
 		view := byID[withdrawal.ViewID]
-		view.Withdrawal, view.WithdrawnBy = withdrawal.Correction, withdrawal.Actor
+		view.Withdrawal, view.WithdrawnBy, view.ReplacedBy = withdrawal.Correction, withdrawal.Actor, withdrawal.ReplacedBy
 	}
 	return views, nil
 }

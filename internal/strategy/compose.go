@@ -60,6 +60,7 @@ func compose(sc scope, known outcomes) Strategy {
 			ViewID:    v.id,
 			Signal:    v.isSignal,
 			Author:    v.author,
+			Signature: v.signature,
 		})
 		if v.earlier {
 			s.Suggestions[len(s.Suggestions)-1].DataTime = v.evidence.DataTime.In(clock.Shanghai)

@@ -27,7 +27,8 @@ func Reopen(tx *model.Tx, slot Slot, symbol market.Symbol) error {
 	}
 	err = ofInstrument(&model.ViewClaim{}).Where("failure <> ?", withdrawn).Delete(&model.ViewClaim{}).Error
 	if err == nil {
-		err = ofInstrument(&model.StrategyView{}).Where("variant = ''").Update("variant", overtaken).Error
+		err = ofInstrument(&model.StrategyView{}).Where("variant = '' AND engine <> ?", AdviserEngine).
+			Update("variant", overtaken).Error
 	}
 	if err != nil {
 		return fmt.Errorf("reopen the view of %s: %w", symbol, err)

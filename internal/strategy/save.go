@@ -125,10 +125,11 @@ func nameApprovers(ctx context.Context, db *model.DB, id string, s *Strategy) er
 	approvals, err := model.Find[model.Review](db.Read(ctx).Where("reviewer <> '' AND state <> ?", model.ReviewRejected).
 		Where("id IN ? OR strategy_id = ?", views, id))
 	for _, approval := range approvals {
+		approver := Author{Name: approval.Reviewer, Signature: approval.Signature}
 		if at := slices.Index(views, approval.ID); at >= 0 && !s.ByCaller {
-			s.Suggestions[at].Approver = approval.Reviewer
+			s.Suggestions[at].Approver = approver
 		} else {
-			s.Approver = approval.Reviewer
+			s.Approver = approver
 		}
 	}
 	return err

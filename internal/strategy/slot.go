@@ -45,12 +45,16 @@ func (s *Service) CurrentSlot(ctx context.Context, t RequestType) (Slot, error) 
 	if err != nil {
 		return "", fmt.Errorf("find the trading session: %w", err)
 	}
+	return slotOf(session, t), nil
+}
+
+func slotOf(session market.Session, t RequestType) Slot {
 	if t == Closing || !session.Open {
-		return Slot(session.LastClose), nil
+		return Slot(session.LastClose)
 	}
 	start := session.Now.Truncate(slotLength)
 	if lunch := session.Today.At(11, 30); !start.Before(lunch) && start.Before(session.Today.At(13, 0)) {
 		start = lunch.Add(-slotLength)
 	}
-	return Slot(start.In(clock.Shanghai).Format(intradayLayout)), nil
+	return Slot(start.In(clock.Shanghai).Format(intradayLayout))
 }

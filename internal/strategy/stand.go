@@ -55,7 +55,7 @@ const (
 // Stand makes each of a caller's directions the slot's view of its instrument, unless there is one
 // already, and returns those that differ from it. The views then go to everyone who asks.
 // In review mode, approver is the adviser who approved the message.
-func (s *Service) Stand(tx *model.Tx, a Adopted, to Readers, approver string) ([]compliance.Contradiction, error) {
+func (s *Service) Stand(tx *model.Tx, a Adopted, to Readers, approver Author) ([]compliance.Contradiction, error) {
 	st := s.store
 	views := callersViews(a.Strategy, st.wall.Now())
 	slices.SortFunc(views, func(x, y model.StrategyView) int { return cmp.Compare(x.Symbol, y.Symbol) })
@@ -113,7 +113,7 @@ func (st viewStore) lockClaim(tx *model.Tx, slot Slot, symbol market.Symbol) err
 }
 
 // putStanding stores the view that everyone gets. An engine that is writing one loses its claim.
-func (st viewStore) putStanding(tx *model.Tx, row model.StrategyView, approver string) error {
+func (st viewStore) putStanding(tx *model.Tx, row model.StrategyView, approver Author) error {
 	slot, symbol := Slot(row.Slot), market.Symbol(row.Symbol)
 	if taken, err := model.Count(tx.Model(&model.Withdrawal{}).Where("view_id = ?", row.ID)); err != nil || taken > 0 {
 		return err
@@ -126,7 +126,7 @@ func (st viewStore) putStanding(tx *model.Tx, row model.StrategyView, approver s
 		return err
 	}
 	err := st.rows(tx.DB, slot, symbol).Select("state", "failure").Updates(model.ViewClaim{State: model.ClaimDone}).Error
-	if err != nil || approver == "" {
+	if err != nil || approver.Name == "" {
 		return err
 	}
 	now := st.wall.Now()
@@ -134,7 +134,9 @@ func (st viewStore) putStanding(tx *model.Tx, row model.StrategyView, approver s
 	if err := compliance.Submit(tx, now, review); err != nil {
 		return err
 	}
-	approval := model.Review{State: model.ReviewApproved, Reviewer: approver, DecidedAt: model.MillisOf(now)}
+	approval := model.Review{
+		State: model.ReviewApproved, Reviewer: approver.Name, Signature: approver.Signature, DecidedAt: model.MillisOf(now),
+	}
 	return compliance.Decide(tx, row.ID, approval)
 }
 
@@ -147,7 +149,8 @@ func callersViews(s Strategy, now time.Time) (views []model.StrategyView) {
 				Slot: string(s.Slot), Symbol: string(suggestion.Code),
 				Simulated: s.Simulated, TradingDate: string(s.Slot.Date()), DataTime: model.MillisOf(s.DataTime),
 				Action: string(suggestion.Action), Reason: suggestion.Reason, Evidence: "{}", RiskTips: []string{},
-				AIWritten: s.AIWritten, Engine: CallerEngine, Author: s.Author, CreatedAt: model.MillisOf(now),
+				AIWritten: s.AIWritten, Engine: CallerEngine, Author: s.Author, Signature: s.Signature,
+				CreatedAt: model.MillisOf(now),
 			})
 		}
 	}

@@ -64,7 +64,7 @@ func (st viewStore) look(ctx context.Context, slot Slot, symbols []market.Symbol
 	var rows []model.StrategyView
 	err := st.rows(st.db.Read(ctx), slot, symbols...).Where("variant = ''").
 		Select("id", "symbol", "simulated", "action", "reason", "evidence",
-			"answer_id", "answer_size", "summary", "risk_tips", "ai_written", "engine", "author").
+			"answer_id", "answer_size", "summary", "risk_tips", "ai_written", "engine", "author", "signature").
 		Find(&rows).Error
 	if err != nil {
 		return slotState{}, err
@@ -227,6 +227,7 @@ func viewOf(row model.StrategyView) (*view, error) {
 		aiWritten: row.AIWritten,
 		simulated: row.Simulated,
 		author:    row.Author,
+		signature: row.Signature,
 		isSignal:  row.Engine == rulesName,
 	}
 	if err := json.Unmarshal([]byte(row.Evidence), &v.evidence); err != nil {

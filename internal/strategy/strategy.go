@@ -95,8 +95,10 @@ type Suggestion struct {
 	ViewID    string  `json:"view_id"`
 	// Author is the caller or adviser who wrote the view, as the audit log names them.
 	Author string `json:"author,omitempty"`
-	// Approver is the adviser who approved it. LoadSent sets it.
-	Approver string `json:"-"`
+	// Signature is how followers were told of Author when it was written. Older views have none.
+	Signature string `json:"signature,omitempty"`
+	// Approver is the adviser who approved it, as they signed then. LoadSent sets it.
+	Approver Author `json:"-"`
 	// Signal marks the output of the rules engine: a trend signal, and not an adviser's or a model's judgement.
 	Signal bool `json:"signal,omitempty"`
 	// DataTime is set when the view is of an earlier slot than the strategy.
@@ -110,6 +112,12 @@ type Omission struct {
 	Code market.Symbol `json:"code"`
 	// Reason is in Chinese, for the follower.
 	Reason string `json:"reason"`
+}
+
+// Successor is what suitability needs to know of a view that replaced another.
+type Successor struct {
+	Code   market.Symbol `json:"code"`
+	Action Action        `json:"action"`
 }
 
 // Strategy is what a follower reads. Without suggestions it is a plain notice,
@@ -134,8 +142,9 @@ type Strategy struct {
 	// ByCaller reports that the words came with the request, not from an engine.
 	ByCaller bool `json:"by_caller,omitempty"`
 	// Author is that caller, and Approver, which LoadSent sets, the adviser who approved their words.
-	Author   string `json:"author,omitempty"`
-	Approver string `json:"-"`
+	Author    string `json:"author,omitempty"`
+	Signature string `json:"signature,omitempty"`
+	Approver  Author `json:"-"`
 	// Simulated reports that some of the prices were made up.
 	Simulated bool `json:"simulated"`
 	// Personal reports that it reflects one follower's holdings or watchlist, and
@@ -145,6 +154,8 @@ type Strategy struct {
 	Commentary bool `json:"commentary,omitempty"`
 	// Correction reports that it takes back a view sent before.
 	Correction bool `json:"correction,omitempty"`
+	// Successor is set in a correction that points to the view which replaced it.
+	Successor *Successor `json:"successor,omitempty"`
 	// Rehearsal reports that it is a drill for a test user.
 	Rehearsal bool `json:"rehearsal,omitempty"`
 	// Pending reports that one of its views is still under review.
@@ -184,6 +195,6 @@ func (s Strategy) HasWithdrawal() bool {
 
 // IsSigned reports whether it names an author or an approver of its own.
 func (s Strategy) IsSigned() bool {
-	return s.Author+s.Approver != "" ||
-		slices.ContainsFunc(s.Suggestions, func(view Suggestion) bool { return view.Author+view.Approver != "" })
+	return s.Author+s.Approver.Name != "" ||
+		slices.ContainsFunc(s.Suggestions, func(view Suggestion) bool { return view.Author+view.Approver.Name != "" })
 }

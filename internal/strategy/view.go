@@ -16,8 +16,8 @@ type view struct {
 	commentary commentary
 	aiWritten  bool
 	simulated  bool
-	// author is the caller or adviser who wrote it.
-	author string
+	// author is the caller or adviser who wrote it, and signature what followers are told of them.
+	author, signature string
 	// isSignal marks the output of the rules engine, which is worded as a trend signal and not as advice.
 	isSignal bool
 	// leftOut are the clauses of the engine's answer that followers are not shown.

@@ -219,6 +219,7 @@ func (a *App) wirePushes(context.Context) error {
 		DB: a.DB, Jobs: a.Jobs, Audit: a.Audit, Gate: a.Gate, Pushes: a.Pushes, Briefs: a.Briefs,
 		Portfolios: a.ModelPortfolios, Alerts: a.Outbox.Alerts,
 		Keys: a.Keys, ConsoleURL: a.publicURL("/console/reviews"), Wall: a.Wall,
+		Strategies: a.Strategies,
 	}
 	a.Rules = &rulebased.Service{
 		DB: a.DB, Audit: a.Audit, Portfolios: a.ModelPortfolios, Market: a.Market, Alerts: a.Outbox.Alerts,

@@ -86,12 +86,15 @@ func (p *Process) viewsCommand() *cobra.Command {
 		return show(p, views, err, func(views []strategy.View) {
 			for _, v := range views {
 				state := string(v.Review)
-				if v.Withdrawal != "" {
+				if v.ReplacedBy != "" {
+					state = "replaced"
+				} else if v.Withdrawal != "" {
 					state = "withdrawn"
 				}
 				p.printf("%s\t%s\t%s\t%s\t%s\t%s", v.ID, v.Slot, v.Code, v.Action, v.Engine, state)
 			}
 		})
 	})
-	return group("views", "List and withdraw views", p.withJSON(list, "print JSON"), withdraw)
+	return group("views", "List, write and withdraw views",
+		p.withJSON(list, "print JSON"), p.evidenceCommand(), p.writeViewCommand(), withdraw)
 }

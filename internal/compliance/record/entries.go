@@ -128,6 +128,7 @@ func (refs references) entry(who *subject, row model.Delivery) Entry {
 			ID: stored.ID, Code: market.Symbol(stored.Symbol), Action: strategy.Action(stored.Action),
 			Reason: stored.Reason, DataTime: stored.DataTime.InShanghai(), Evidence: json.RawMessage(stored.Evidence),
 			Engine: stored.Engine, Model: stored.Model, PromptVersion: stored.PromptVersion,
+			Author: stored.Author, Signature: stored.Signature,
 			AIWritten: stored.AIWritten, Approval: cmp.Or(approvalOf(refs.ofView[stored.ID]), e.Approval),
 		}
 		if w, ok := refs.withdrawals[stored.ID]; ok {

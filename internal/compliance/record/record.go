@@ -90,6 +90,8 @@ type View struct {
 	Engine        string          `json:"engine"`
 	Model         string          `json:"model"`
 	PromptVersion string          `json:"prompt_version"`
+	Author        string          `json:"author,omitempty"`
+	Signature     string          `json:"signature,omitempty"`
 	AIWritten     bool            `json:"ai_written"`
 	Approval      *Approval       `json:"approval,omitempty"`
 	Withdrawal    *Withdrawal     `json:"withdrawal,omitempty"`

@@ -75,11 +75,29 @@ func (s *Service) prepareEdit(ctx context.Context, editor string, e Edit) (func(
 		}, fault.Rename(err, "message", "text")
 	}
 	return func(tx *model.Tx) (string, error) {
-		id, err := strategy.Revise(tx, e.ID, e.Action, text, editor, s.Wall.Now())
+		author, err := s.editorOf(tx, e.ID, editor)
+		if err != nil {
+			return "", err
+		}
+		id, err := strategy.Revise(tx, e.ID, e.Action, text, author, s.Wall.Now())
 		if err != nil {
 			return "", err
 		}
 		edited := model.Review{ID: id, Kind: model.ReviewOfView, Submitter: editor}
 		return id, compliance.Submit(tx, s.Wall.Now(), edited)
 	}, nil
+}
+
+// editorOf returns how an edit of the view is signed. A proposed view's editor needs a licence, as its author did.
+func (s *Service) editorOf(tx *model.Tx, viewID, editor string) (strategy.Author, error) {
+	view, err := strategy.ReadView(tx.DB, viewID)
+	if err != nil {
+		return strategy.Author{}, err
+	}
+	sign := s.Gate.Signature
+	if view.Proposed {
+		sign = s.Gate.LicensedSignature
+	}
+	signature, err := sign(tx.DB, editor)
+	return strategy.Author{Name: editor, Signature: signature}, err
 }

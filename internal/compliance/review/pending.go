@@ -44,6 +44,9 @@ func (i Item) Words() []string {
 	if v := i.View; v != nil {
 		head := fmt.Sprintf("%s %s %s %s：%s", v.Slot, v.Name, v.Code.Code(), v.Action.Label(), v.Reason)
 		lines := append([]string{head, v.Summary}, v.RiskTips...)
+		if v.Signature != "" {
+			lines = append(lines, "作者："+v.Signature)
+		}
 		return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	}
 	if i.Rebalance != nil {

@@ -1,4 +1,4 @@
-// Package review holds the advisers' use cases: approving words before they go
+// Package review holds the advisers' use cases: writing a view, approving words before they go
 // out, and withdrawing a view afterwards. It acts through the packages that own the words.
 package review
 
@@ -18,6 +18,7 @@ import (
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/research"
+	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
 
@@ -25,13 +26,14 @@ const maxNote = 500
 
 // Service decides reviews and withdrawals. It is safe for concurrent use.
 type Service struct {
-	DB     *model.DB
-	Jobs   *jobs.Store
-	Audit  audit.Log
-	Gate   *compliance.Gate
-	Pushes *push.Service
-	Briefs *research.Service
-	Alerts delivery.Alerts
+	DB         *model.DB
+	Jobs       *jobs.Store
+	Audit      audit.Log
+	Gate       *compliance.Gate
+	Pushes     *push.Service
+	Strategies *strategy.Service
+	Briefs     *research.Service
+	Alerts     delivery.Alerts
 	// Portfolios publish a rebalance once it is approved.
 	Portfolios *modelportfolio.Service
 	// Keys tell whose words a key submitted.
@@ -51,7 +53,11 @@ func (s *Service) Approve(ctx context.Context, actor access.Actor, id string) er
 		if s.IsOwn(actor, row.Submitter) {
 			return fault.Refused.New("own_words", "id", "you wrote or edited this, so another adviser must approve it")
 		}
-		return s.decide(ctx, tx, row, model.Review{State: model.ReviewApproved, Reviewer: actor.Name()})
+		signature, err := s.Gate.Signature(tx.DB, actor.Name())
+		if err != nil {
+			return err
+		}
+		return s.decide(ctx, tx, actor, row, model.Review{State: model.ReviewApproved, Signature: signature})
 	})
 }
 
@@ -75,17 +81,22 @@ func (s *Service) Reject(ctx context.Context, actor access.Actor, r Rejection) e
 			return err
 		}
 		note := model.Storable(string(r.Note), maxNote)
-		return s.decide(ctx, tx, row, model.Review{State: model.ReviewRejected, Reviewer: actor.Name(), Note: note})
+		return s.decide(ctx, tx, actor, row, model.Review{State: model.ReviewRejected, Note: note})
 	})
 }
 
 // decide records a decision together with its effect.
-func (s *Service) decide(ctx context.Context, tx *model.Tx, row, decision model.Review) (err error) {
+func (s *Service) decide(ctx context.Context, tx *model.Tx, actor access.Actor, row, decision model.Review) (err error) {
+	decision.Reviewer = actor.Name()
 	switch approved := decision.State == model.ReviewApproved; {
 	case row.Kind == model.ReviewOfPush:
 		err = s.Pushes.Decide(ctx, tx, row.PushID, approved, decision.Reviewer)
+	case row.Kind == model.ReviewOfView && approved:
+		err = s.install(tx, row.ID, actor)
 	case row.Kind == model.ReviewOfView:
-		err = s.Pushes.WakeAll(tx)
+		if err = strategy.DropProposal(tx, row.ID); err == nil {
+			err = s.Pushes.WakeAll(tx)
+		}
 	case approved && row.Kind == model.ReviewOfRebalance:
 		err = s.Portfolios.PublishApproved(tx, row.ID)
 	case approved:

@@ -47,21 +47,29 @@ func (s *Service) Withdraw(ctx context.Context, actor access.Actor, w Withdrawal
 	if err := s.Gate.CheckCorrection("correction", explanation, view.Code); err != nil {
 		return err
 	}
-	correction, err := s.Gate.Wording.Render("correction", struct {
+	return s.Audit.Write(ctx, actor, access.WithdrawView, view.ID, explanation, func(tx *model.Tx) error {
+		return s.withdraw(tx, model.Withdrawal{ViewID: view.ID, Actor: actor.Name()}, explanation)
+	})
+}
+
+// withdraw words the correction of row's view, stores it, and starts the job that sends it.
+func (s *Service) withdraw(tx *model.Tx, row model.Withdrawal, explanation string) error {
+	view, err := strategy.ReadView(tx.DB, row.ViewID)
+	if err != nil {
+		return err
+	}
+	row.At = model.MillisOf(s.Wall.Now())
+	row.Correction, err = s.Gate.Wording.Render("correction", struct {
 		View        strategy.View
 		Explanation string
 	}{view, explanation})
 	if err != nil {
 		return err
 	}
-	return s.Audit.Write(ctx, actor, access.WithdrawView, view.ID, explanation, func(tx *model.Tx) error {
-		now := s.Wall.Now()
-		row := model.Withdrawal{ViewID: view.ID, Actor: actor.Name(), Correction: correction, At: model.MillisOf(now)}
-		if err := strategy.Withdraw(tx, row); err != nil {
-			return err
-		}
-		return s.Jobs.Add(tx, correctJob.New(view.ID, view.ID))
-	})
+	if err := strategy.Withdraw(tx, row); err != nil {
+		return err
+	}
+	return s.Jobs.Add(tx, correctJob.New(view.ID, view.ID))
 }
 
 func (s *Service) correct(ctx context.Context, lease *jobs.Lease, viewID string) error {

@@ -92,7 +92,9 @@ func (s *Service) Check(ctx context.Context, actor access.Actor, r Rebalancing) 
 	if err := s.checkReason(ctx, r.Reason, targets); err != nil {
 		return Draft{}, err
 	}
-	row.Signature = compliance.Firm{}.Signature(row.Author)
+	if row.Signature, err = s.Gate.Signature(db, row.Author); err != nil {
+		return Draft{}, err
+	}
 	if _, err := s.catchUpBriefly(ctx, p); err != nil {
 		return Draft{}, err
 	}

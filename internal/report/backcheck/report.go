@@ -54,6 +54,7 @@ type Report struct {
 	ByInstrument    []Tally `json:"by_instrument"`
 	ByAction        []Tally `json:"by_action"`
 	ByEngine        []Tally `json:"by_engine"`
+	ByAuthor        []Tally `json:"by_author" doc:"Advisers, as staff:LOGIN, and callers, by their key's name."`
 	ByPromptVersion []Tally `json:"by_prompt_version" doc:"Callers' own suggestions are under none."`
 	ByWeek          []Tally `json:"by_week" doc:"Under the Monday of the week in which the advice was given."`
 	// Flagged follows the rule of tally.isWorseThanRandom.

@@ -240,7 +240,7 @@ func TestAnAdvisersEditIsScoredAsTheirs(t *testing.T) {
 		r.send(engines)
 		message := model.Message{ID: model.NewID(), StrategyID: model.NewID()}
 		require.NoError(t, db.Write(t.Context(), func(tx *model.Tx) error {
-			id, err := strategy.Revise(tx, engines.ID, "add", "可适度加仓。", "staff:first", r.now.Now())
+			id, err := strategy.Revise(tx, engines.ID, "add", "可适度加仓。", strategy.Author{Name: "staff:first"}, r.now.Now())
 			if err != nil {
 				return err
 			}
@@ -255,5 +255,6 @@ func TestAnAdvisersEditIsScoredAsTheirs(t *testing.T) {
 		require.Len(t, scores, 1, "the engine's view never went out")
 		assert.Equal(t, strategy.AdviserEngine, scores[0].Engine)
 		assert.Equal(t, "staff:first", scores[0].PromptVersion)
+		assert.Equal(t, "staff:first", scores[0].Author)
 	})
 }

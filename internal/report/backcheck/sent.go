@@ -92,11 +92,11 @@ func pendingScore(view model.StrategyView, horizon int) *model.Score {
 	return &model.Score{
 		ViewID: view.ID, Horizon: horizon, Symbol: view.Symbol, Simulated: view.Simulated,
 		TradingDate: view.TradingDate, Action: view.Action, Engine: view.Engine, PromptVersion: view.PromptVersion,
-		IntradayPrice: evidence.Price, State: model.ScorePending,
+		Author: view.Author, IntradayPrice: evidence.Price, State: model.ScorePending,
 	}
 }
 
-// withoutDuplicateCalls keeps one caller's view for each instrument, day and direction, so a
+// withoutDuplicateCalls keeps one view for each caller, instrument, day and direction, so a
 // workflow that rewords its advice for each follower is scored once.
 func (s *Scorer) withoutDuplicateCalls(ctx context.Context, views []model.StrategyView) ([]model.StrategyView, error) {
 	var kept []model.StrategyView
@@ -104,7 +104,7 @@ func (s *Scorer) withoutDuplicateCalls(ctx context.Context, views []model.Strate
 	for _, view := range views {
 		call := model.Score{
 			Symbol: view.Symbol, TradingDate: view.TradingDate, Action: view.Action,
-			Engine: view.Engine, Simulated: view.Simulated,
+			Engine: view.Engine, Author: view.Author, Simulated: view.Simulated,
 		}
 		var stored int64
 		if view.Engine == strategy.CallerEngine {
@@ -113,7 +113,7 @@ func (s *Scorer) withoutDuplicateCalls(ctx context.Context, views []model.Strate
 			}
 			seen[call] = true
 			err := s.DB.Read(ctx).Model(&model.Score{}).
-				Where(&call, "symbol", "trading_date", "action", "engine", "simulated").Count(&stored).Error
+				Where(&call, "symbol", "trading_date", "action", "engine", "author", "simulated").Count(&stored).Error
 			if err != nil {
 				return nil, err
 			}

@@ -93,8 +93,8 @@ func (g grouping) list() []Tally {
 
 // reportBuilder builds a Report one score at a time.
 type reportBuilder struct {
-	report                                                  Report
-	overall, instruments, actions, engines, versions, weeks grouping
+	report                                                           Report
+	overall, instruments, actions, engines, authors, versions, weeks grouping
 }
 
 func newReportBuilder(filter Filter, limits Thresholds, simulated bool) *reportBuilder {
@@ -102,7 +102,7 @@ func newReportBuilder(filter Filter, limits Thresholds, simulated bool) *reportB
 	return &reportBuilder{
 		report:  Report{From: filter.From, To: filter.To, Horizon: horizon, Thresholds: limits, Simulated: simulated},
 		overall: grouping{}, instruments: grouping{}, actions: grouping{},
-		engines: grouping{}, versions: grouping{}, weeks: grouping{},
+		engines: grouping{}, authors: grouping{}, versions: grouping{}, weeks: grouping{},
 	}
 }
 
@@ -121,6 +121,9 @@ func (t *reportBuilder) add(score model.Score) {
 		t.engines.add(score.Engine, score, limits)
 		t.versions.add(cmp.Or(score.PromptVersion, "none"), score, limits)
 		t.weeks.add(string(monday), score, limits)
+		if score.Author != "" {
+			t.authors.add(score.Author, score, limits)
+		}
 	}
 }
 
@@ -130,6 +133,7 @@ func (t *reportBuilder) finish() Report {
 		r.Overall = &overall[0]
 	}
 	r.ByInstrument, r.ByAction, r.ByEngine = t.instruments.list(), t.actions.list(), t.engines.list()
+	r.ByAuthor = t.authors.list()
 	r.ByPromptVersion, r.ByWeek, r.Flagged = t.versions.list(), t.weeks.list(), []market.Symbol{}
 	for _, instrument := range r.ByInstrument {
 		if t.instruments[instrument.Key].isWorseThanRandom(r.Horizon) {

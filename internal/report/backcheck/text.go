@@ -36,6 +36,7 @@ func (r Report) Text() string {
 	section("instrument", r.ByInstrument...)
 	section("action", r.ByAction...)
 	section("engine", r.ByEngine...)
+	section("author", r.ByAuthor...)
 	section("prompt", r.ByPromptVersion...)
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprint(table, strings.Join(rows, "\n")) // a Builder never fails

@@ -77,6 +77,9 @@ func (d *Desk) StillFits(ctx context.Context, openid, strategyID string) (bool, 
 
 // Buys lists the instruments that it says to add. A caller's free words could say so of any that they cover.
 func (a *Advice) Buys() (symbols []market.Symbol) {
+	if next := a.Strategy.Successor; next != nil && next.Action == strategy.Add {
+		symbols = append(symbols, next.Code)
+	}
 	for _, suggestion := range a.Strategy.Suggestions {
 		if suggestion.Action == strategy.Add || a.Strategy.ByCaller && suggestion.Code != "" {
 			symbols = append(symbols, suggestion.Code)
@@ -89,7 +92,9 @@ func (a *Advice) Buys() (symbols []market.Symbol) {
 func (a *Advice) For(ctx context.Context, reader suitability.Reader) (compliance.Advice, error) {
 	s := a.Strategy
 	switch {
-	case s.IsNotice(), s.Correction, s.Rehearsal: // a rehearsal was fitted before it was marked
+	case s.Correction:
+		return a.correctionFor(reader), nil
+	case s.IsNotice(), s.Rehearsal: // a rehearsal was fitted before it was marked
 		return a, nil
 	case !reader.IsEligible():
 		return a.shared.on(ctx, s, reader.Standing)

@@ -55,6 +55,8 @@ func (d *Desk) Prepare(ctx context.Context, spec push.Spec, fixedSlot string) (c
 	}}
 	if spec.Corrects == "" {
 		own, content.Contradictions, err = d.adopt(ctx, spec, slot)
+	} else if spec.MsgType != model.ChannelRobot {
+		err = d.pointToSuccessor(ctx, &own.Strategy, spec.Corrects)
 	}
 	encoded, encodeErr := json.Marshal(own)
 	content.Own = string(encoded)
@@ -76,6 +78,9 @@ func (d *Desk) adopt(
 		return own, nil, err
 	}
 	own.AIWritten = !spec.HumanWritten
+	if own.Signature, err = d.Gate.Signature(d.DB.Read(ctx), spec.Author); err != nil {
+		return own, nil, err
+	}
 	err = cmp.Or(d.Gate.Check("message", checks.Passages...),
 		d.Gate.CheckContradictions("message", checks.Contradictions))
 	if err == nil && d.Gate.RequireClient {
@@ -90,7 +95,12 @@ func (d *Desk) Release(tx *model.Tx, own string, spec push.Spec, approver string
 	if err := json.Unmarshal([]byte(own), &adopted); err != nil || spec.Test {
 		return err
 	}
-	contradictions, err := d.Strategies.Stand(tx, adopted, readersOf(spec), approver)
+	signature, err := d.Gate.Signature(tx.DB, approver)
+	if err != nil {
+		return err
+	}
+	approvedBy := strategy.Author{Name: approver, Signature: signature}
+	contradictions, err := d.Strategies.Stand(tx, adopted, readersOf(spec), approvedBy)
 	return cmp.Or(err, d.Gate.CheckContradictions("message", contradictions))
 }
 
