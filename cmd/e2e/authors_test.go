@@ -184,7 +184,7 @@ func TestWritingAViewInABrowser(t *testing.T) {
 	d.tap(d.follower("oA"), closing)
 	login := d.hire(access.Adviser)
 	d.must("staff", "set-name", login, "--name", "示例投顾丙", "--licence", "S0000000000003")
-	field := func(name string) chromedp.Selector { return chromedp.CSS("[name=" + name + "]") }
+	field := func(name string) chromedp.CSS { return chromedp.CSS("[name=" + name + "]") }
 	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(d.url+"/console"),
 		chromedp.SendKeys(field("login"), login), chromedp.SendKeys(field("password"), staffPassword),
 		chromedp.Click(chromedp.CSS("#log-in")), chromedp.WaitVisible(chromedp.CSS("#new-push")),
