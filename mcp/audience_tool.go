@@ -17,6 +17,10 @@ func (s *Server) addAudienceTool() {
 	}, s.listAudiences)
 }
 
+type audiencesArgs struct {
+	Name string `json:"name,omitempty" max:"64" doc:"Only the audience with this name, whose size is then always counted."`
+}
+
 type listedAudience struct {
 	Name    string                 `json:"name"`
 	Filter  audience.Filter        `json:"filter"`
@@ -28,8 +32,13 @@ type audiencesResult struct {
 	Audiences []listedAudience `json:"audiences"`
 }
 
-func (s *Server) listAudiences(ctx context.Context, _ struct{}) (audiencesResult, error) {
-	all, err := s.Audiences.List(ctx)
+func (s *Server) listAudiences(ctx context.Context, args audiencesArgs) (_ audiencesResult, err error) {
+	all := make([]audience.Audience, 1)
+	if args.Name == "" {
+		all, err = s.Audiences.List(ctx)
+	} else {
+		all[0], err = s.Audiences.Get(ctx, args.Name)
+	}
 	return audiencesResult{collect.Map(all, func(a audience.Audience) listedAudience {
 		return listedAudience{Name: a.Name, Filter: a.Filter, Size: a.Size, OptedIn: a.OptedIn}
 	})}, err

@@ -61,13 +61,13 @@ func TestAPushToAnAudienceReachesOnlyItsSubscribers(t *testing.T) {
 		assert.Contains(t, tapped, "观点：加仓", "the firm has one direction")
 		assert.NotContains(t, tapped, "可适度加仓", "but the words were for the audience")
 
-		assert.Contains(t, d.must("report", "unreached", "--audience", "金卡客户"), ",示例客户乙,13800000001,金卡,示例投顾\r\n")
+		assert.Contains(t, d.must("report", "unreached", "--audience", "金卡客户"), ",示例客户乙,13800000001,金卡,示例投顾")
 		assert.Contains(t, d.logIn(access.Auditor).get("/unreached/export?format=csv").body, ",示例客户乙,138****0001,")
 		tools := d.streamable(d.url+"/mcp", testAPIKey)
 		listed := tools.call("list_unreached_users", `{"audience": "金卡客户"}`)
 		assert.Contains(t, listed, "oGone")
 		assert.NotRegexp(t, "示例客户|13800000001", listed)
-		assert.Contains(t, tools.call("list_audiences", `{}`), `"size":2`)
+		assert.Contains(t, tools.call("list_audiences", `{"name": "金卡客户"}`), `"size":2`)
 		assert.Contains(t, d.clientCall(http.MethodGet, "clients?q=0002", ""), "示例客户丙")
 		assert.Contains(t, d.clientCall(http.MethodGet, "clients/oPlain", ""), `"phone":"13800000002"`)
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"wxadvisor/internal/access"
 	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/model"
 	"wxadvisor/model/modeltest"
@@ -58,7 +59,7 @@ func benchmarkReads(b *testing.B, db *model.DB, people int) {
 	for _, format := range []sheet.Format{sheet.CSV, sheet.XLSX} {
 		b.Run(string(format), func(b *testing.B) {
 			for b.Loop() {
-				require.NoError(b, exportOf(b.Context(), db, Filter{}, "2026-06-30").As(format).Write(io.Discard))
+				require.NoError(b, exportOf(b.Context(), db, access.System("test"), Filter{}, "2026-06-30").As(format).Write(io.Discard))
 			}
 		})
 	}

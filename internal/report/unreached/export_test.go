@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
+	"wxadvisor/internal/access"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/model"
@@ -24,7 +25,7 @@ func missed(origin, openid string, state model.DeliveryState, reason, detail str
 
 func export(t *testing.T, db *model.DB, filter Filter, format sheet.Format) string {
 	var out bytes.Buffer
-	require.NoError(t, exportOf(t.Context(), db, filter, "2026-06-30").As(format).Write(&out))
+	require.NoError(t, exportOf(t.Context(), db, access.System("test"), filter, "2026-06-30").As(format).Write(&out))
 	return out.String()
 }
 
@@ -36,6 +37,8 @@ func TestExportAndSummary(t *testing.T) {
 		assert.Equal(t, "未触达用户汇总（截至 2026-06-30）\n没有未触达的用户。", summary.Text())
 
 		insert(t, db, []model.Follower{{OpenID: "ob", CustomerID: new("007")}})
+		insert(t, db, []model.ClientTerms{{CustomerID: "007", Tier: "金卡", Adviser: "示例投顾"}})
+		insert(t, db, []model.ClientDetails{{CustomerID: "007", Name: "示例客户甲", Phone: "010-12345678"}})
 		insert(t, db, []model.Delivery{
 			{Origin: "p0", OpenID: "ob", Channel: model.ChannelText, State: model.Delivered, SentAt: midnight - day},
 			missed("p1", "ob", model.Unreached, "refused", "failed:user block", midnight),
@@ -47,16 +50,18 @@ func TestExportAndSummary(t *testing.T) {
 		assert.JSONEq(t, `{
 			"users": [{"openid": "ob", "customer_id": "007", "reason": "not_following", "reason_text": "未关注或已取消关注",
 				"detail": "43004", "side": "follower", "first_failure": "2026-06-30T00:00:00+08:00",
-				"last_failure": "2026-06-30T00:00:01+08:00", "failures": 2, "last_success": "2026-06-29T00:00:00+08:00"}],
+				"last_failure": "2026-06-30T00:00:01+08:00", "failures": 2, "last_success": "2026-06-29T00:00:00+08:00",
+				"name": "示例客户甲", "phone": "010-12345678", "tier": "金卡", "adviser": "示例投顾"}],
 			"our_faults": [{"openid": "oa", "customer_id": "", "reason": "brand_new", "reason_text": "其他原因（brand_new）",
 				"detail": "-1", "side": "ours", "first_failure": "2026-06-30T00:00:00+08:00",
-				"last_failure": "2026-06-30T00:00:00+08:00", "failures": 1, "last_success": null}]
+				"last_failure": "2026-06-30T00:00:00+08:00", "failures": 1, "last_success": null,
+				"name": "", "phone": "", "tier": "", "adviser": ""}]
 		}`, export(t, db, Filter{}, sheet.JSON))
 
 		const (
-			header = "\uFEFFOpenID,客户号,原因归属,原因,原因代码,微信返回,首次失败,最近失败,失败次数,最近送达\r\n"
-			theirs = "ob,007,用户原因,未关注或已取消关注,not_following,43004,2026-06-30 00:00:00,2026-06-30 00:00:01,2,2026-06-29 00:00:00"
-			ours   = "oa,,我方原因,其他原因（brand_new）,brand_new,'-1,2026-06-30 00:00:00,2026-06-30 00:00:00,1,"
+			header = "\uFEFFOpenID,客户号,原因归属,原因,原因代码,微信返回,首次失败,最近失败,失败次数,最近送达,姓名,手机号,服务等级,投资顾问\r\n"
+			theirs = "ob,007,用户原因,未关注或已取消关注,not_following,43004,2026-06-30 00:00:00,2026-06-30 00:00:01,2,2026-06-29 00:00:00,示例客户甲,010-12345678,金卡,示例投顾"
+			ours   = "oa,,我方原因,其他原因（brand_new）,brand_new,'-1,2026-06-30 00:00:00,2026-06-30 00:00:00,1,,,,,"
 		)
 		assert.Equal(t, header+theirs+"\r\n"+ours+"\r\n", export(t, db, Filter{}, sheet.CSV))
 		assert.Equal(t, header+ours+"\r\n", export(t, db, Filter{Side: OurSide}, sheet.CSV))
@@ -101,7 +106,7 @@ func TestFailedExportWritesNothing(t *testing.T) {
 	cancel()
 	for _, format := range []sheet.Format{sheet.CSV, sheet.XLSX, sheet.JSON} {
 		var out bytes.Buffer
-		require.ErrorIs(t, exportOf(ctx, db, Filter{}, "2026-06-30").As(format).Write(&out), context.Canceled)
+		require.ErrorIs(t, exportOf(ctx, db, access.System("test"), Filter{}, "2026-06-30").As(format).Write(&out), context.Canceled)
 		assert.Empty(t, out.String(), format)
 	}
 }
@@ -113,7 +118,7 @@ func TestArguments(t *testing.T) {
 	assert.Equal(t, Filter{From: "2026-06-30", To: "2026-06-30", PushID: push, Reason: "refused", Side: FollowerSide}, filter)
 	format, err := sheet.ParseFormat("CSV")
 	require.NoError(t, err)
-	file := exportOf(t.Context(), nil, filter, "2026-06-30").As(format)
+	file := exportOf(t.Context(), nil, access.System("test"), filter, "2026-06-30").As(format)
 	assert.Equal(t, "unreached-2026-06-30.csv", file.Name)
 	assert.Equal(t, "text/csv; charset=utf-8", file.ContentType)
 
