@@ -1,10 +1,9 @@
 package console
 
 import (
-	"math"
-
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/portfolio/allocation"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/nav"
 	"wxadvisor/internal/portfolio/rulebased"
@@ -34,8 +33,9 @@ func (c *console) rebalancePage(r *request) error {
 	p, err := c.ModelPortfolios.Get(r.ctx, r.param("name"))
 	weights := nav.Weights{}
 	for _, holding := range p.Holdings {
-		weights[holding.Symbol] = math.Floor(holding.Weight*1e4+1e-6) / 1e4 // down, so as not to pass 100%
+		weights[holding.Symbol] = holding.Weight
 	}
+	weights = allocation.Rounded(weights)
 	if len(p.Rebalances) > 0 && p.Rebalances[0].Status != modelportfolio.Filled {
 		weights = p.Rebalances[0].Targets()
 	}

@@ -17,6 +17,9 @@ const (
 	slack = 1e-9
 )
 
+// Rounded returns weights in whole basis points, with the same share in cash.
+func Rounded(weights nav.Weights) nav.Weights { return scaled(weights, 1) }
+
 // scaled multiplies weights by factor, and rounds them to basis points without changing
 // their rounded total: the spare points go to the largest remainders.
 func scaled(weights nav.Weights, factor float64) nav.Weights {

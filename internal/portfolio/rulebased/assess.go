@@ -2,6 +2,7 @@ package rulebased
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"wxadvisor/internal/access"
@@ -29,8 +30,10 @@ func (s *Service) Assess(ctx context.Context, name string) (Assessment, error) {
 		return Assessment{}, err
 	}
 	session, err := s.Market.Session(ctx)
-	if err != nil {
-		return Assessment{Obstacle: pricesLate(head.Benchmark)}, ctx.Err() //nolint:nilerr // no source answers
+	if errors.Is(err, market.ErrUnavailable) {
+		return Assessment{Obstacle: pricesLate(head.Benchmark)}, nil
+	} else if err != nil {
+		return Assessment{}, err
 	}
 	return s.assess(ctx, head, session.LastClose)
 }
