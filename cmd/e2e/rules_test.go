@@ -272,10 +272,12 @@ func TestRulesThroughTheAPIAndTheCommandLine(t *testing.T) {
 	}
 	const terms = `{"title": "示例均衡", "risk": "R4", "benchmark": "sh000300", "rule": `
 	assert.Contains(t, call("PUT", "/portfolios/mix", terms+`{"kind": "trend"}}`, http.StatusBadRequest), "rule.kind")
-	assert.Contains(t, call("PUT", "/portfolios/mix", terms+inverseVolatility+`}`, http.StatusOK), `"window":60`)
+	d.must("portfolios", "set", "mix", "--title", "示例均衡", "--risk", "R4", "--benchmark", "sh000300", "--rule", inverseVolatility)
 	told := d.robotSays(1)[0]
 	assert.Contains(t, told, "不含对市场走势的预测")
 	assert.Contains(t, told, d.url+"/console/portfolios/mix")
+
+	assert.Contains(t, call("PUT", "/portfolios/mix", terms+inverseVolatility+`}`, http.StatusOK), `"window":60`)
 
 	var listed struct{ Proposals []rulebased.Proposal }
 	require.NoError(t, json.Unmarshal([]byte(call("GET", "/proposals", "", http.StatusOK)), &listed))

@@ -49,6 +49,7 @@ func (p *Process) setPortfolioCommand() *cobra.Command {
 	flags.Float64Var(&d.Commission, "commission", modelportfolio.DefaultCommission, "the `FRACTION` of each trade that is charged")
 	flags.StringVar(&tiers, "tiers", "", "the service `TIERS` that may follow it, separated by commas (default: all)")
 	flags.StringVar(&d.Description, "description", "", "what it is for, in Chinese")
+	flags.Var(ruleFlag{&d.Rule}, "rule", "the rule by which it proposes rebalances, in `JSON` (default: none)")
 	return p.withJSON(command, "print JSON")
 }
 

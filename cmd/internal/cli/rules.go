@@ -6,10 +6,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/portfolio/allocation"
 	"wxadvisor/internal/portfolio/nav"
 	"wxadvisor/internal/portfolio/rulebased"
 	"wxadvisor/templates"
 )
+
+// ruleFlag reads a rule in JSON.
+type ruleFlag struct{ *allocation.Rule }
+
+func (f ruleFlag) Set(text string) error { return f.UnmarshalJSON([]byte(text)) }
+
+func (ruleFlag) Type() string { return "JSON" }
 
 func (p *Process) rulesCommand() *cobra.Command {
 	var query rulebased.Query
@@ -50,10 +58,7 @@ func (p *Process) printProposals(proposals []rulebased.Proposal) {
 }
 
 func (p *Process) replayRuleCommand() *cobra.Command {
-	var (
-		in   rulebased.ReplayRequest
-		rule string
-	)
+	var in rulebased.ReplayRequest
 	command := p.appCommand("replay", "Run a rule over past prices, apart from any record", func(c call) error {
 		replay, err := c.Rules.Replay(c.ctx, c.actor, in)
 		return show(p, replay, err, p.printReplay)
@@ -62,12 +67,12 @@ func (p *Process) replayRuleCommand() *cobra.Command {
 		`  wxadvisor rules replay --rule '{"kind": "inverse_volatility", "symbols": ["510300", "511260"]}'`
 	flags := p.withJSON(command, "print JSON, which adds the curves and each rebalance").Flags()
 	flags.StringVar(&in.Portfolio, "portfolio", "", "take the rule, benchmark and commission of the portfolio with this `NAME`")
-	flags.StringVar(&rule, "rule", "{}", "a rule in `JSON`")
+	flags.Var(ruleFlag{&in.Rule}, "rule", "a rule in `JSON`")
 	flags.StringVar(&in.Benchmark, "benchmark", "", "the benchmark's `CODE` (default: the portfolio's, or sh000300)")
 	flags.Float64Var(&in.Commission, "commission", 0, "a `FRACTION` of each trade (default: the portfolio's, or 0.00025)")
 	flags.StringVar(&in.From, "from", "", "the first `DATE` (default: as early as the prices allow)")
 	flags.StringVar(&in.To, "to", "", "the last `DATE` (default: the last close)")
-	return checkFirst(command, func() error { return in.Rule.UnmarshalJSON([]byte(rule)) })
+	return command
 }
 
 func (p *Process) printReplay(r rulebased.Replay) {
