@@ -57,6 +57,10 @@ func TestConsoleDefinesAndRebalancesAPortfolio(t *testing.T) {
 	assert.Contains(t, adviser.get(path+"/edit").body, `value="0.025"`)
 	assert.Equal(t, http.StatusOK, save(path, "description", "均衡配置。").status)
 
+	d.store(&model.PortfolioSubscription{Portfolio: "稳健", OpenID: d.follower("oA")})
+	assert.Contains(t, adviser.get(path).body, "1 位订阅者")
+	assert.Regexp(t, `followers/oA">oA</a></td>\s*<td><span class="badge`, adviser.get(path+"/subscribers").body)
+
 	read := d.logIn(access.Auditor).get(path + "?lang=en")
 	assert.Contains(t, read.body, "To be filled")
 	assert.NotContains(t, read.body, `id="rebalance"`)
@@ -108,5 +112,7 @@ func TestConsolePortfoliosInABrowser(t *testing.T) {
 	step("rebalance-confirm", click("#preview"), await("#publish"))
 	step("portfolio-published", click("#publish"), await("#rebalances .badge.info"))
 	step("replay", click("#open-replay"), await("#replay-label"), await(".chart"))
+	d.store(&model.PortfolioSubscription{Portfolio: "even", OpenID: d.follower("oA"), CreatedAt: model.MillisOf(d.wall.Now())})
+	step("subscribers", chromedp.Navigate(page), click("#open-subscribers"), await("td a[href$=oA]"))
 	assert.EqualValues(t, 2, d.count(&model.Rebalance{}, "published_at > 0"))
 }

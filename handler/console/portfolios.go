@@ -11,6 +11,7 @@ import (
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/nav"
 	"wxadvisor/internal/portfolio/rulebased"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/model"
 )
 
@@ -73,6 +74,7 @@ type portfolioData struct {
 	Open         *rulebased.Proposal
 	Decided      []rulebased.Proposal
 	Names        map[market.Symbol]string
+	Subscribers  int
 }
 
 func (c *console) portfolioPage(r *request) error {
@@ -81,10 +83,11 @@ func (c *console) portfolioPage(r *request) error {
 		return err
 	}
 	head, badHead := c.ModelPortfolios.Head(r.ctx, p.Name)
+	roll, badRoll := c.Subscriptions.Subscribers(r.ctx, subscription.RollRequest{Name: p.Name})
 	proposals, err := c.Rules.Proposals(r.ctx, rulebased.Query{Portfolio: p.Name})
 	data := portfolioData{
 		Portfolio: p, Performance: performanceOf(r, r.t("模拟组合", "Model portfolio"), p.NAV, p.BenchmarkNAV),
-		AwaitsReview: head.AwaitsReview, Names: instrumentNames(p),
+		AwaitsReview: head.AwaitsReview, Names: instrumentNames(p), Subscribers: roll.Total,
 	}
 	for _, proposal := range proposals {
 		if proposal.State == model.ProposalOpen {
@@ -93,13 +96,24 @@ func (c *console) portfolioPage(r *request) error {
 			data.Decided = append(data.Decided, proposal)
 		}
 	}
-	if err = cmp.Or(badHead, err); err == nil && data.Open == nil {
+	if err = cmp.Or(badHead, badRoll, err); err == nil && data.Open == nil {
 		data.Assessment, err = c.Rules.Assess(r.ctx, p.Name)
 	}
 	if data.Assessment.Obstacle != nil {
 		data.Obstacle = r.explain(data.Assessment.Obstacle)
 	}
 	return r.show("portfolio", data, err)
+}
+
+type subscribersData struct {
+	Portfolio modelportfolio.Summary
+	subscription.Roll
+}
+
+func (c *console) subscribersPage(r *request) error {
+	p, badName := c.ModelPortfolios.Summary(r.ctx, r.param("name"))
+	roll, err := c.Subscriptions.Subscribers(r.ctx, subscription.RollRequest{Name: p.Name, After: r.value("after")})
+	return r.show("subscribers", subscribersData{p, roll}, cmp.Or(badName, err))
 }
 
 func instrumentNames(p modelportfolio.Portfolio) map[market.Symbol]string {

@@ -29,7 +29,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"GET /audiences", "GET /audiences/:name",
 			"GET /views", "GET /views/:id",
 			"GET /reviews",
-			"GET /portfolios", "GET /portfolios/:name", "GET /portfolios/:name/replay",
+			"GET /portfolios", "GET /portfolios/:name", "GET /portfolios/:name/subscribers", "GET /portfolios/:name/replay",
 			"GET /replies", "GET /replies/media/:id", "GET /replies/:id",
 			"GET /backcheck", "GET /research", "GET /research/briefs/:id", "GET /jobs",
 		},
