@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -119,6 +120,8 @@ func (d *desk) withDoor(use func(door)) {
 	}))
 }
 
+var forAdvisers = regexp.MustCompile(`^/(api/v1|console)/(reviews/|proposals/|views$)`)
+
 // send declares the body's length, or sends it in chunks if that is -1.
 func (o door) send(method, route, contentType string, body io.Reader, length int64) *httptest.ResponseRecorder {
 	target := map[string]string{"/p/:token": o.portfolio, "/sse/message": o.messages}[route]
@@ -128,11 +131,9 @@ func (o door) send(method, route, contentType string, body io.Reader, length int
 	}
 	request.Header.Set("Content-Type", contentType)
 	request.Header.Set("Authorization", "Bearer "+testAPIKey)
-	if strings.HasPrefix(route, "/api/v1/reviews/") {
-		request.Header.Set("Authorization", "Bearer adviser-"+testAPIKey)
-	}
 	role := access.Admin
-	if strings.HasPrefix(route, "/console/reviews/") {
+	if forAdvisers.MatchString(route) {
+		request.Header.Set("Authorization", "Bearer adviser-"+testAPIKey)
 		role = access.Adviser
 	}
 	for _, cookie := range o.sessions[role] {

@@ -72,7 +72,10 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		who := strings.Join(admitted, " ")
 		got[who] = append(got[who], rt.method+" "+rt.path)
 	}
-	assert.Equal(t, want, got)
+	assert.Len(t, got, len(want))
+	for who, routes := range want {
+		assert.ElementsMatch(t, routes, got[who], who)
+	}
 }
 
 func TestEveryPostHasALoggedActionAndALimit(t *testing.T) {
