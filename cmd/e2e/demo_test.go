@@ -87,7 +87,7 @@ func TestDemoPhoneInABrowser(t *testing.T) {
 	))
 	link, err := chromedp.Run(browser, chromedp.JavascriptAttribute[string](chromedp.CSS(".message.received a"), "href"))
 	require.NoError(t, err)
-	for _, turn := range [][2]string{{"今天大盘怎么样", "最弱板块"}, {"茅台还能拿吗", "贵州茅台 600519"}, {"那平安呢", "请点击选择"}} {
+	for _, turn := range [][2]string{{"今天大盘怎么样", "最弱板块"}, {"茅台还能拿吗", "贵州茅台 600519"}, {"那平安呢", "请点击选择"}, {"订阅 均衡配置", "您已订阅"}} {
 		require.NoError(t, chromedp.Do(browser,
 			chromedp.SendKeys(chromedp.CSS("#text"), turn[0]), chromedp.Click(chromedp.CSS("#send")), received(turn[1])))
 	}
@@ -114,6 +114,7 @@ func TestDemoConsoleInABrowser(t *testing.T) {
 	testenv.Screenshot(browser, t, "demo-overview")
 	for _, page := range []struct{ name, path, shows string }{
 		{"followers", "/followers?q=SIM-001", "td .warn"}, {"follower", "/followers/SIM-0019", "[data-state=delivered]"}, {"audit", "/audit", "td"},
+		{"portfolio", "/portfolios/balanced", "td"}, {"staff", "/staff", "td"},
 	} {
 		require.NoError(t, chromedp.Do(browser,
 			chromedp.EmulateViewport(1280, 860), chromedp.Navigate(console+page.path), chromedp.WaitReady(chromedp.CSS(page.shows))))
@@ -159,4 +160,30 @@ func TestDemoHistoryIsScoredAndCanBePushedTo(t *testing.T) {
 			return d.count(&model.Delivery{}, outcome+" AND origin IN (SELECT id FROM pushes WHERE caller <> 'simulated') AND created_at >= ?", start) > 0
 		})
 	}
+}
+
+func TestDemoSellsPortfoliosAndViewsToTwoTiers(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{})
+	require.NoError(t, d.process().WithApp(t.Context(), func(a *app.App) error {
+		if err := a.StockDemoConsole(t.Context(), d.wx, staffPassword); err != nil {
+			return err
+		}
+		for _, name := range []string{"select", "balanced"} {
+			p, err := a.ModelPortfolios.Get(t.Context(), name)
+			require.NoError(t, err)
+			assert.Len(t, p.NAV, 160, name)
+			require.Greater(t, len(p.Rebalances), 1, name)
+			assert.Equal(t, "示例投顾，登记编号 S0000000000000", p.Rebalances[0].Signature)
+			assert.NotZero(t, d.count(&model.PortfolioSubscription{}, "portfolio = ?", name))
+		}
+		return nil
+	}))
+	assert.EqualValues(t, 2, d.count(&model.Audience{}, "1 = 1"))
+	assert.Zero(t, d.count(&model.Job{}, "kind = 'announce_rebalance'"))
+	assert.Contains(t, d.must("backcheck"), "staff:adviser")
+
+	visitor := d.serve().follower("oDemoVisitor")
+	assert.Contains(t, d.tap(visitor, closing).Text, "示例投顾，登记编号")
+	assert.Contains(t, d.ask(visitor, "订阅 金卡精选"), "您已订阅")
 }

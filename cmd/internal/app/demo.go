@@ -66,13 +66,15 @@ func (a *App) TakeOverDemoAccount(ctx context.Context) error {
 // DemoLogin is the demo's admin.
 const DemoLogin = "admin"
 
-// StockDemoConsole adds the demo's login and its weeks of activity. They are
+// StockDemoConsole adds the demo's logins and its weeks of activity. They are
 // written by a second app on the same database, whose clock can be wound back
 // and whose engine is always the rules.
 func (a *App) StockDemoConsole(ctx context.Context, wx *simulator.Server, password string) error {
 	admin := staff.Member{Login: DemoLogin, Role: access.Admin, UserID: demo.OpenID(1)}
-	if err := a.Staff.Add(ctx, access.System("demo"), admin, password); err != nil {
-		return err
+	for _, member := range []staff.Member{admin, demo.Adviser()} {
+		if err := a.Staff.Add(ctx, access.System("demo"), member, password); err != nil {
+			return err
+		}
 	}
 	past, wall, defaults := a.Env, clock.Frozen(a.Wall.Now()), configs.Default()
 	past.Wall = wall
@@ -80,10 +82,13 @@ func (a *App) StockDemoConsole(ctx context.Context, wx *simulator.Server, passwo
 	past.Config.Strategy.Watchlist = a.Config.Strategy.Watchlist
 	past.Log = slog.New(slog.DiscardHandler) // its warnings would be about other days
 	return past.WithApp(ctx, func(then *App) error {
+		then.ModelPortfolios.Announce = nil // rebalances of months ago must not be pushed when the demo starts
 		return demo.Fill(ctx, demo.Desk{
 			DB: then.DB, Calendar: a.calendar, Market: then.Market, Strategies: then.Strategies, Pushes: then.Pushes,
 			Clients: then.Clients, Holdings: then.Holdings, Scorer: then.Scorer, WeChat: wx,
 			TemplateID: a.Config.WeChat.Templates.Strategy.ID, Conversations: then.Conversations,
+			Reviews: then.Reviews, Audiences: then.Audiences, Featured: a.Config.Strategy.Watchlist[0],
+			Portfolios: then.ModelPortfolios, Rules: then.Rules, Subscriptions: then.Subscriptions,
 			Wall: wall, Business: then.Business, SpareLastClose: a.Config.Engine() != "rules",
 		})
 	})

@@ -170,9 +170,11 @@ func replayIfClosed(config configs.Config, today market.Date) (replayAt string, 
 
 func (p *Process) introduceDemo(password string) {
 	p.printf("Open the phone at %s/ and follow the account, then tap 收盘复盘.", p.Config.WeChat.APIBase)
+	p.printf("Send 组合 for the model portfolios, and subscribe to one.")
 	p.printf("Send 简报 %s for the cited fact sheet of an invented company.", app.DemoCompany)
 	p.printf("Send 地址 for a reply imported from the account's back office.")
 	p.printf("The console is at %s/console (login %s, password %s).", p.Config.PublicURL, app.DemoLogin, password)
+	p.printf("The login %s, with the same password, writes views and rebalances.", demo.Adviser().Login)
 	p.printf("Its %d followers and their weeks of activity are simulated.", demo.Followers)
 	if p.Config.ReplayAt != "" {
 		p.printf("The market is replayed from %s.", p.Config.ReplayAt)

@@ -1,20 +1,26 @@
 // Package demo fills an empty installation with a few weeks of simulated
-// activity. The views and their wording are the real services'; the people, and
+// activity. The views, the portfolios' records and their wording are the real services'; the people, and
 // the ledger of what reached them, are made up and named so.
 package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
 
+	"wxadvisor/internal/compliance/review"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/portfolio/modelportfolio"
+	"wxadvisor/internal/portfolio/rulebased"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
 	"wxadvisor/internal/sim/simulator"
@@ -43,6 +49,13 @@ type Desk struct {
 	TemplateID string
 
 	Conversations *conversation.Service
+	Reviews       *review.Service
+	Audiences     *audience.Service
+	Portfolios    *modelportfolio.Service
+	Rules         *rulebased.Service
+	Subscriptions *subscription.Service
+	// Featured is the code of the instrument on which the adviser writes.
+	Featured string
 	// Wall is the services' own, frozen at the present. Fill sets it back, which moves Business too.
 	Wall     *clock.Shifted
 	Business clock.Clock
@@ -55,6 +68,8 @@ type filler struct {
 	now    time.Time
 	random *rand.Rand
 	people []person
+
+	hasPortfolios bool
 }
 
 // Fill writes the history, and adds its followers to the simulator.
@@ -64,15 +79,24 @@ func Fill(ctx context.Context, desk Desk) error {
 	if err != nil {
 		return err
 	}
-	days := f.daysThrough(session.LastClose)
+	days := f.daysThrough(session.LastClose, recordDays)
+	if err := f.runPortfolios(ctx, days[:recordDays-tradingDays-1]); err != nil {
+		return fmt.Errorf("portfolios: %w", err)
+	}
+	days = days[recordDays-tradingDays:]
 	f.setBusinessTime(days[0].AddDays(-1).OpenTime())
 	if err := f.addPeople(ctx); err != nil {
 		return fmt.Errorf("followers: %w", err)
 	}
 	var latest edition
-	for _, day := range days {
+	for i, day := range days {
 		if f.setBusinessTime(day.At(15, 10)); f.Wall.Now().After(f.now) {
 			f.Wall.Set(f.now)
+		}
+		if i%ownViewEvery == 0 {
+			if err := f.writeOwnView(ctx, day); err != nil {
+				return fmt.Errorf("the adviser's view of %s: %w", day, err)
+			}
 		}
 		written, err := f.write(ctx)
 		if err == nil && !written.IsNotice() { // real bars may not reach back this far
@@ -93,14 +117,14 @@ func Fill(ctx context.Context, desk Desk) error {
 	if err := f.converse(ctx); err != nil {
 		return fmt.Errorf("conversations: %w", err)
 	}
-	return f.Scorer.ScoreDue(ctx)
+	return errors.Join(f.Portfolios.CatchUpAll(ctx), f.Scorer.ScoreDue(ctx))
 }
 
-func (f *filler) daysThrough(last market.Date) (days []market.Date) {
+func (f *filler) daysThrough(last market.Date, n int) (days []market.Date) {
 	if f.SpareLastClose {
 		last = last.AddDays(-1)
 	}
-	for day := last; len(days) < tradingDays; day = day.AddDays(-1) {
+	for day := last; len(days) < n; day = day.AddDays(-1) {
 		if f.Calendar.IsTradingDay(day) {
 			days = append(days, day)
 		}

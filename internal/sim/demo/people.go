@@ -11,6 +11,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio"
@@ -23,6 +24,12 @@ const (
 	Followers = 300
 	clients   = 30
 )
+
+// The service tiers.
+const goldTier, silverTier = "金卡", "银卡"
+
+// visitor is whoever opens the simulator's phone. They are a client already, but have yet to follow the account.
+var visitor = follower.Identity{OpenID: "oDemoVisitor", CustomerID: "SIM-VISITOR"}
 
 // OpenID is that of the nth follower, from 1. The first can always be reached.
 func OpenID(n int) string { return fmt.Sprintf("oSimulated%04d", n) }
@@ -88,7 +95,33 @@ func (f *filler) addPeople(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return f.signUp(ctx, f.people[:clients])
+	err = errors.Join(f.signUp(ctx, f.people[:clients]), f.expectVisitor(ctx), f.nameAudiences(ctx))
+	if err != nil || !f.hasPortfolios {
+		return err
+	}
+	return f.subscribe(ctx, f.people[:clients])
+}
+
+// expectVisitor binds the visitor to a client who may have every portfolio.
+func (f *filler) expectVisitor(ctx context.Context) error {
+	err := f.DB.Write(ctx, func(tx *model.Tx) error {
+		return errors.Join(follower.Record(tx, follower.Contact{OpenID: visitor.OpenID, At: f.Wall.Now()}),
+			follower.SetCustomerID(tx, visitor.OpenID, &visitor.CustomerID))
+	})
+	if err != nil {
+		return err
+	}
+	return f.setTerms(ctx, visitor.CustomerID, clients+1, "C4", goldTier)
+}
+
+func (f *filler) nameAudiences(ctx context.Context) error {
+	for _, tier := range []string{goldTier, silverTier} {
+		d := audience.Definition{Name: tier + "客户", Filter: audience.Filter{Tiers: []string{tier}}}
+		if _, err := f.Audiences.Put(ctx, access.System(label), d); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // store records what the person did, as their callbacks would have.
@@ -107,18 +140,24 @@ func (p person) store(tx *model.Tx) error {
 	return err
 }
 
-// signUp gives each person an agreement, a grade and holdings.
-func (f *filler) signUp(ctx context.Context, people []person) error {
+// setTerms gives the nth client a name, a phone number that reaches nobody, and a year's agreement and grade.
+func (f *filler) setTerms(ctx context.Context, customerID string, n int, grade, tier string) error {
 	from := market.DateOf(f.Wall.Now())
 	until := string(from.AddDays(365))
+	_, err := f.Clients.Set(ctx, access.System(label), client.Change{
+		CustomerID: customerID, Name: new(fmt.Sprintf("示例客户%02d", n)), Phone: new(fmt.Sprintf("+999%08d", n)),
+		Agreement: new(fmt.Sprintf("模拟协议-%04d", n)), AgreementFrom: new(string(from)), AgreementUntil: &until,
+		Grade: &grade, GradeUntil: &until, Tier: &tier, Adviser: new(Adviser().Byline.Name),
+	})
+	return err
+}
+
+// signUp gives each person terms and holdings. One in three is of the higher tier.
+func (f *filler) signUp(ctx context.Context, people []person) error {
 	statements := make([]portfolio.Statement, len(people))
 	for i, p := range people {
-		_, err := f.Clients.Set(ctx, access.System(label), client.Change{
-			CustomerID: p.CustomerID, Agreement: new(fmt.Sprintf("模拟协议-%04d", i+1)),
-			AgreementFrom: new(string(from)), AgreementUntil: &until,
-			Grade: new(fmt.Sprintf("C%d", 2+i%4)), GradeUntil: &until, Adviser: new("示例顾问"),
-		})
-		if err != nil {
+		tier := []string{goldTier, silverTier, silverTier}[i%3]
+		if err := f.setTerms(ctx, p.CustomerID, i+1, fmt.Sprintf("C%d", 2+i%4), tier); err != nil {
 			return err
 		}
 		statements[i] = portfolio.Statement{Person: p.Identity, Positions: []portfolio.Position{
