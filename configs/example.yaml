@@ -90,7 +90,7 @@ push:                               # see docs/pushes.md
 schedules:                          # on trading days, in Shanghai time
 #  - name: closing
 #    at: "15:40"
-#    request_type: closing          # closing, intraday or position_change
+#    request_type: closing          # closing, intraday, position_change or morning
 #    audience: subscribers          # or an audience's name; or leave it out and set msg_type: robot
 #    msg_type: template
 #    robot: ""

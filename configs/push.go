@@ -110,7 +110,8 @@ func (c *Config) validateSchedule(p *problems, i int) {
 	p.check(!repeated, at+".name", "is used twice")
 	_, err := TimeOfDay(s.At)
 	p.add(at+".at", err)
-	p.oneOf(at+".request_type", s.RequestType, "closing", "intraday", "position_change")
+	p.oneOf(at+".request_type", s.RequestType, "closing", "intraday", "position_change", "morning")
+	p.check(s.RequestType != "morning" || len(s.TargetCodes) == 0, at+".target_codes", "does not go with morning")
 	_, err = s.Symbols()
 	p.add(at+".target_codes", err)
 	p.check(len(s.TargetCodes) <= strategy.MaxCodes,

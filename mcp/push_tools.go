@@ -39,7 +39,8 @@ type pushArgs struct {
 	UserID         input.ID       `json:"user_id,omitempty" max:"1" doc:"The recipient: a customer id such as u_001, or a WeChat openid. Not needed for a robot."`
 	Message        input.Document `json:"message" doc:"What to say, in Chinese: prose, or JSON text with summary, suggestions and risk_tips. Price points, promised returns and links are refused."`
 	MsgType        string         `json:"msg_type,omitempty" enum:"template,robot" doc:"template (the default) goes to the user; robot goes to the firm's group chat."`
-	RequestType    string         `json:"request_type,omitempty" enum:"closing,intraday,position_change" doc:"The occasion, which titles the message. The default is closing."`
+	RequestType    string         `json:"request_type,omitempty" enum:"closing,intraday,position_change,notice" doc:"The occasion, which titles the message. The default is closing. A notice has its own title, and may give no advice."`
+	Title          string         `json:"title,omitempty" doc:"A notice's title, of up to 40 characters, such as 休市安排."`
 	IdempotencyKey string         `json:"idempotency_key,omitempty" max:"256" doc:"Text unique to this message, which makes a retry safe. Without it, the same call within a minute counts as a retry."`
 }
 
@@ -59,7 +60,7 @@ type pushResult struct {
 func (s *Server) sendMessage(ctx context.Context, args pushArgs) (pushResult, error) {
 	started, err := s.Pushes.Start(ctx, access.ActorOf(ctx), push.Request{
 		UserID: args.UserID, Message: args.Message, MsgType: args.MsgType, RequestType: args.RequestType,
-		IdempotencyKey: args.IdempotencyKey,
+		Title: args.Title, AIWritten: true, IdempotencyKey: args.IdempotencyKey,
 	})
 	if err != nil {
 		return pushResult{}, err

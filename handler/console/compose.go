@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
@@ -28,7 +29,10 @@ type composeData struct {
 
 // Fields names what the form holds. The send button submits them as they were previewed.
 func (composeData) Fields() []string {
-	return []string{"to", "user_ids", "request_type", "target_codes", "include_position", "message", "human_written"}
+	return []string{
+		"to", "user_ids", "request_type", "target_codes", "include_position", "title", "message",
+		"human_written", "ai_written",
+	}
 }
 
 func (c *console) composeData(r *request) composeData {
@@ -39,12 +43,15 @@ func (c *console) composeData(r *request) composeData {
 }
 
 func draftedPush(r *request) push.Request {
-	draft := push.Request{
-		UserIDs: splitList(r.value("user_ids")), RequestType: r.value("request_type"),
-		TargetCodes: splitList(r.value("target_codes")), IncludePosition: r.value("include_position") != "",
-		Message: input.Document(r.value("message")),
+	draft := push.Request{UserIDs: splitList(r.value("user_ids")), RequestType: r.value("request_type")}
+	switch message := input.Document(r.value("message")); follower.Topic(draft.RequestType) {
+	case follower.Morning: // the form hides, and still submits, the fields that a type does not take
+	case follower.Notice:
+		draft.Title, draft.Message, draft.AIWritten = r.value("title"), message, r.value("ai_written") != ""
+	default:
+		draft.TargetCodes, draft.IncludePosition = splitList(r.value("target_codes")), r.value("include_position") != ""
+		draft.Message, draft.HumanWritten = message, message != "" && r.value("human_written") != ""
 	}
-	draft.HumanWritten = draft.Message != "" && r.value("human_written") != ""
 	if robot, isRobot := strings.CutPrefix(r.value("to"), "robot:"); isRobot {
 		draft.MsgType, draft.Robot = string(model.ChannelRobot), robot
 	} else if name, isNamed := strings.CutPrefix(r.value("to"), "audience:"); isNamed {

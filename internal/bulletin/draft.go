@@ -3,6 +3,7 @@ package bulletin
 import (
 	"context"
 	"slices"
+	"unicode/utf8"
 
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/suitability"
@@ -19,17 +20,28 @@ type excerpt struct {
 
 // Draft describes the bulletin's message. Whoever did not write all of it in code adds its Passages and Approvals.
 func (b Bulletin) Draft() compliance.Draft {
-	card := compliance.Card{Title: b.Title, Summary: b.Summary, Time: templates.Minute(b.Time), Codes: "-"}
-	if b.AIWritten {
-		card.Title += "（AI生成）"
-	}
-	if b.Simulated {
-		card.Title += "（模拟行情）"
-	}
+	card := compliance.Card{Title: b.cardTitle(), Summary: b.Summary, Time: templates.Minute(b.Time), Codes: "-"}
 	return compliance.Draft{
 		Template: "bulletin", Data: excerpt{Bulletin: b}, RiskNotice: b, Card: card, AIWritten: b.AIWritten,
 		Page: b, PageKind: compliance.BulletinPage, Shorten: b.shorten,
 	}
+}
+
+// cardTitle shortens the title, if need be, so that a template's field has room for the labels.
+func (b Bulletin) cardTitle() string {
+	const fieldLength = 20
+	var labels string
+	if b.AIWritten {
+		labels += "（AI生成）"
+	}
+	if b.Simulated {
+		labels += "（模拟行情）"
+	}
+	room := fieldLength - utf8.RuneCountInString(labels)
+	if title := []rune(b.Title); labels != "" && len(title) > room {
+		return string(title[:room-1]) + "…" + labels
+	}
+	return b.Title + labels
 }
 
 // shorten leaves out so many lines, each the last of the longest section, so that every section keeps its first.

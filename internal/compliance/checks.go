@@ -29,6 +29,8 @@ const (
 	// RebalanceReason explains a model portfolio's new weights, and PortfolioText is its title or description.
 	RebalanceReason
 	PortfolioText
+	// NoticeText is the title or the body of a notice, which anyone may be sent.
+	NoticeText
 	// BriefLine is a line of a brief, whose figures are verified against the pages that it cites.
 	BriefLine
 	// AccountReply is a welcome, or an answer to a keyword or a button, that the firm's staff wrote.
@@ -45,6 +47,8 @@ type rule struct {
 	facts factCheck
 	// noAdvice is for words that pass the stop switch, review and suitability.
 	noAdvice bool
+	// noDirection is for words that pass suitability, and may still say when dealing is open.
+	noDirection bool
 	// quotesFilings allows long numbers, and a passage without a word, such as a row of a table.
 	quotesFilings bool
 	// isFirmsOwn allows links and contact details, and needs no review. Only the guard applies.
@@ -63,6 +67,7 @@ var rules = map[Kind]rule{
 	PortfolioText:   {maxLength: 500},
 
 	Correction:   {maxLength: 500, noAdvice: true},
+	NoticeText:   {maxLength: 2000, facts: pricesTrue, noDirection: true},
 	StaffText:    {maxLength: 500, facts: pricesTrue},
 	BriefLine:    {maxLength: 20_000, quotesFilings: true},
 	AccountReply: {maxLength: 2000, isFirmsOwn: true},
@@ -110,6 +115,8 @@ func (p Passage) Flaws() []Flaw {
 	}
 	switch {
 	case len(flaws) > 0:
+	case r.noDirection:
+		flaws = append(p.factFlaws(r.facts), p.directionFlaws()...)
 	case r.facts != 0:
 		flaws = p.factFlaws(r.facts)
 	case r.noAdvice && p.givesAdvice():

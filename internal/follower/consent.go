@@ -2,6 +2,7 @@ package follower
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -61,6 +62,20 @@ func OptOutOfAll(tx *model.Tx, openid, source string, at time.Time) error {
 	return Choose(tx, Choice{OpenID: openid, Topics: AllTopics(), Source: source, At: time.Unix(0, stamp)})
 }
 
+// ExtendRefusal makes a follower who refuses every strategy also refuse each topic
+// on which they have made no choice. The caller holds their row.
+func ExtendRefusal(tx *model.Tx, openid, source string) error {
+	consents, err := Consents(tx.DB, openid)
+	own := consents[openid]
+	if err != nil || !coversStrategies(topicsOf(own, false)) {
+		return err
+	}
+	chosen := append(topicsOf(own, false), topicsOf(own, true)...)
+	open := slices.DeleteFunc(AllTopics(), func(t Topic) bool { return slices.Contains(chosen, t) })
+	latest := slices.Max(collect.Map(own, func(c model.Consent) int64 { return c.ChosenAt }))
+	return Choose(tx, Choice{OpenID: openid, Topics: open, Source: source, At: time.Unix(0, latest)})
+}
+
 // Consents returns the choices in force for each of openids who has made any, in the order of their topics.
 func Consents(db *gorm.DB, openids ...string) (map[string][]model.Consent, error) {
 	// Naming the topics lets the database use the primary key.
@@ -68,10 +83,11 @@ func Consents(db *gorm.DB, openids ...string) (map[string][]model.Consent, error
 	return collect.Groups(rows, func(row model.Consent) string { return row.OpenID }), err
 }
 
-// Subscriptions returns the topics that a follower has opted in to.
+// Subscriptions returns the topics that a follower has opted in to, in the order of AllTopics.
 func Subscriptions(db *gorm.DB, openid string) ([]Topic, error) {
 	consents, err := Consents(db, openid)
-	return topicsOf(consents[openid], true), err
+	granted := topicsOf(consents[openid], true)
+	return slices.DeleteFunc(AllTopics(), func(t Topic) bool { return !slices.Contains(granted, t) }), err
 }
 
 // topicsOf returns the topics that consents grant, or refuse. It is never nil.

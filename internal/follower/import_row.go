@@ -69,7 +69,8 @@ func looksLikeOpenID(s string) bool {
 	return wechat.ValidOpenID(s) && !isNumber(s) && !missingValue.MatchString(s)
 }
 
-// choice reads the opt-in and topics cells together. No topics means no choice.
+// choice reads the opt-in and topics cells together. No topics means no choice. A bare yes, or
+// "all", may have been given before there were other topics than strategies, and so covers no other.
 func (r *rowReader) choice(optIn, topicList string) (topics []Topic, granted bool, err error) {
 	topics, ok := r.topics(topicList)
 	if !ok {
@@ -84,6 +85,9 @@ func (r *rowReader) choice(optIn, topicList string) (topics []Topic, granted boo
 	if granted, ok := yesOrNo(optIn); ok {
 		if len(topics) == 0 {
 			topics = StrategyTopics()
+		}
+		if !granted && coversStrategies(topics) {
+			topics = AllTopics()
 		}
 		return topics, granted, nil
 	}

@@ -1,5 +1,7 @@
 package follower
 
+import "slices"
+
 // Topic is a kind of push, which a follower can switch on and off by itself.
 type Topic string
 
@@ -19,6 +21,11 @@ func AllTopics() []Topic { return append(StrategyTopics(), Rebalance, Notice, Mo
 // StrategyTopics lists the topics whose messages are strategies. A consent that names no topic, and was
 // not given by the follower in the chat, covers only these.
 func StrategyTopics() []Topic { return []Topic{Closing, Intraday, PositionChange} }
+
+// coversStrategies reports whether topics include all of StrategyTopics. To refuse those is to refuse every push.
+func coversStrategies(topics []Topic) bool {
+	return !slices.ContainsFunc(StrategyTopics(), func(t Topic) bool { return !slices.Contains(topics, t) })
+}
 
 // IsStrategy reports whether the topic's messages are strategies.
 func (t Topic) IsStrategy() bool { return t == Closing || t == Intraday || t == PositionChange }

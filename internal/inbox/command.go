@@ -28,6 +28,7 @@ const (
 	askHelp      verb = "HELP"
 
 	// These have no button.
+	askMorning   verb = "morning"
 	askWatchlist verb = "watchlist"
 	editBook     verb = "edit"
 	askBrief     verb = "brief"
@@ -92,8 +93,8 @@ func newVocabulary(menu []wechat.Button) vocabulary {
 	for _, key := range MenuKeys() {
 		v.add(command{verb: verb(key)}, key)
 	}
-	v.add(command{verb: optIn, topics: follower.StrategyTopics()}, string(optIn))
-	v.add(command{verb: optOut, topics: follower.StrategyTopics()}, string(optOut))
+	v.add(command{verb: optIn, topics: follower.AllTopics()}, string(optIn))
+	v.add(command{verb: optOut, topics: follower.AllTopics()}, string(optOut))
 	v.addButtons(menu)
 	v.add(command{verb: askHelp}, "帮助", "幫助")
 	v.add(command{verb: bindHelp}, "绑定", "綁定", "绑定码", "bind")
@@ -101,11 +102,12 @@ func newVocabulary(menu []wechat.Button) vocabulary {
 	v.add(command{verb: confirmErase}, "确认删除", "確認刪除")
 	v.add(command{verb: askClosing}, "收盘复盘", "复盘", "收盘")
 	v.add(command{verb: askIntraday}, "盘中策略", "盘中", "策略")
+	v.add(command{verb: askMorning}, follower.Morning.Title(), "早报", "早報", "晨报", "今日早报", "今天的早报", "看早报")
 	v.add(command{verb: askPortfolio}, "我的持仓", "持仓", "查看持仓")
 	v.add(command{verb: askWatchlist}, "我的自选", "自选", "自选股", "查看自选")
 	for _, word := range []string{"订阅", "訂閱", "订阅推送", "开启推送", "恢复推送", "恢复订阅", "重新订阅"} {
-		v.add(command{verb: optIn, topics: follower.StrategyTopics()}, word, word+"全部", "全部"+word, word+"所有")
-		for _, topic := range follower.StrategyTopics() {
+		v.add(command{verb: optIn, topics: follower.AllTopics()}, word, word+"全部", "全部"+word, word+"所有")
+		for _, topic := range follower.AllTopics() {
 			v.add(command{verb: optIn, topics: []follower.Topic{topic}}, word+topic.Title())
 		}
 	}
@@ -166,7 +168,7 @@ func (v vocabulary) interpret(event wechat.Event) command {
 	case wechat.EventScan:
 		return command{verb: unrecognised}
 	case wechat.EventAuthCancelled:
-		return command{verb: closedAccount, topics: follower.StrategyTopics()}
+		return command{verb: closedAccount, topics: follower.AllTopics()}
 	}
 	return command{verb: noReply}
 }
@@ -179,6 +181,9 @@ func (v vocabulary) lookUp(said string) command {
 				return c
 			}
 		}
+	}
+	if topics := intent.Start(said); len(topics) > 0 {
+		return command{verb: optIn, topics: topics}
 	}
 	switch reading, _ := intent.Stop(said); reading.Kind {
 	case intent.OptOut:

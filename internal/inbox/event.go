@@ -73,7 +73,7 @@ func (i *Inbox) answerEvent(ctx context.Context, lease *jobs.Lease, q question, 
 	switch c.verb {
 	case askInstruments, askFiling:
 		return i.handOver(ctx, lease, questionJob.New(reply.Origin, r), reply)
-	case askMarket:
+	case askMarket, askMorning:
 		return i.handOver(ctx, lease, lookUpJob.New(reply.Origin, r), reply)
 	case askClosing, askIntraday:
 		return i.answerIfReady(ctx, lease, request{Reply: reply, Type: strategyTypes[c.verb]})

@@ -14,6 +14,7 @@ import (
 
 	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/account"
+	"wxadvisor/internal/bulletin/morning"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower/client"
@@ -53,6 +54,7 @@ type Options struct {
 	Holdings      *portfolio.Store
 	Analyst       *risk.Analyst
 	Market        *market.Service
+	Morning       *morning.Writer
 	Briefs        *research.Service
 	Links         link.Signer
 	Account       *account.Service

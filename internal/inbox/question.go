@@ -122,6 +122,8 @@ func (i *Inbox) compose(ctx context.Context, q question) ([]*compliance.Message,
 		return i.composeInstruments(ctx, q)
 	case askMarket:
 		return i.composeMarket(ctx, q)
+	case askMorning:
+		return i.composeMorning(ctx, q)
 	case askFiling:
 		return i.composeFindings(ctx, q)
 	case askStaff:

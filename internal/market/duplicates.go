@@ -3,6 +3,7 @@ package market
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,4 +77,14 @@ func sameToken(a, b string) bool {
 	_, decimalsB, _ := strings.Cut(b, ".")
 	scale := math.Pow10(min(len(decimalsA), len(decimalsB)))
 	return math.Round(x*scale) == math.Round(y*scale)
+}
+
+// DistinctStories returns the first headline of each story.
+func DistinctStories(headlines []Headline) (kept []Headline) {
+	for _, h := range headlines {
+		if !slices.ContainsFunc(kept, h.sameStory) {
+			kept = append(kept, h)
+		}
+	}
+	return kept
 }

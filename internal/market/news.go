@@ -1,8 +1,8 @@
 package market
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -36,12 +36,13 @@ type CompanyNewsSource interface {
 // CompanyNews is News for a company, listed anywhere, with these names, the main one first.
 func (s *Service) CompanyNews(ctx context.Context, names []string, limit int) ([]Headline, error) {
 	return s.latestNews(ctx, "company\n"+strings.Join(names, "\n"), limit, func(ctx context.Context) []Headline {
-		return s.askNewsSources(ctx, func(ctx context.Context, source NewsSource) ([]Headline, error) {
+		found, _ := s.askNewsSources(ctx, func(ctx context.Context, source NewsSource) ([]Headline, error) {
 			if source, ok := source.(CompanyNewsSource); ok && len(names) > 0 {
 				return source.CompanyNews(ctx, names)
 			}
 			return nil, nil
 		})
+		return found
 	})
 }
 
@@ -75,35 +76,40 @@ func (s *Service) loadNews(ctx context.Context, symbol Symbol) []Headline {
 	if len(s.newsSources) == 0 {
 		return nil
 	}
-	name := wellKnownNames[symbol]
-	if quotes, err := s.Quotes(ctx, []Symbol{symbol}); err == nil {
-		name = cmp.Or(quotes[0].Name, name)
-	}
-	return s.askNewsSources(ctx, func(ctx context.Context, source NewsSource) ([]Headline, error) {
+	name := s.nameInNews(ctx, symbol)
+	found, _ := s.askNewsSources(ctx, func(ctx context.Context, source NewsSource) ([]Headline, error) {
 		return source.News(ctx, symbol, name)
 	})
+	return found
+}
+
+// nameInNews returns the name by which headlines are searched. It is empty if none is known.
+func (s *Service) nameInNews(ctx context.Context, symbol Symbol) string {
+	if quotes, err := s.Quotes(ctx, []Symbol{symbol}); err == nil && quotes[0].Name != "" {
+		return quotes[0].Name
+	}
+	return wellKnownNames[symbol]
 }
 
 type newsRequest func(context.Context, NewsSource) ([]Headline, error)
 
-// askNewsSources returns the headlines of all sources, newest first. It asks each
-// only once: news is not worth a retry that might bring a ban.
-func (s *Service) askNewsSources(ctx context.Context, request newsRequest) []Headline {
-	found := make([][]Headline, len(s.newsSources))
+// askNewsSources returns the headlines of all sources, newest first, with the failures, which it has logged.
+// It asks each only once: news is not worth a retry that might bring a ban.
+func (s *Service) askNewsSources(ctx context.Context, request newsRequest) ([]Headline, error) {
+	found, errs := make([][]Headline, len(s.newsSources)), make([]error, len(s.newsSources))
 	var asking sync.WaitGroup
 	for i, source := range s.newsSources {
 		asking.Go(func() {
-			var err error
-			found[i], err = tryOnce(ctx, s.timeout, func(ctx context.Context) ([]Headline, error) {
+			found[i], errs[i] = tryOnce(ctx, s.timeout, func(ctx context.Context) ([]Headline, error) {
 				return request(ctx, source)
 			})
-			if err != nil {
-				s.logFailure("news source failed", source.Name(), err)
+			if errs[i] != nil {
+				s.logFailure("news source failed", source.Name(), errs[i])
 			}
 		})
 	}
 	asking.Wait()
 	all := slices.Concat(found...)
 	slices.SortStableFunc(all, func(a, b Headline) int { return b.Time.Compare(a.Time) })
-	return all
+	return all, errors.Join(errs...)
 }

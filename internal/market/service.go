@@ -52,6 +52,7 @@ type Service struct {
 	histories     *cache[historyKey, historyResult]
 	splits        *cache[historyKey, splitHistory]
 	news          *cache[string, []Headline]
+	announcements *cache[Symbol, announcements]
 	probes        *cache[probeKey, error]
 	searches      *cache[string, searchResult]
 	successors    *cache[Symbol, successor]
@@ -79,7 +80,9 @@ func NewService(opts Options) *Service {
 		timeout:     cmp.Or(opts.Timeout, defaultTimeout),
 		quotes:      newCache(maxCachedQuotes, wall, quoteTTL),
 		news:        newCache(maxCachedNews, wall, func(string, []Headline) time.Duration { return newsTTL }),
-		probes:      newCache(1, wall, func(probeKey, error) time.Duration { return freshFor }),
+		announcements: newCache(maxCachedAnnouncements, wall,
+			func(_ Symbol, a announcements) time.Duration { return a.ttl() }),
+		probes: newCache(1, wall, func(probeKey, error) time.Duration { return freshFor }),
 
 		calendarWarnings: rate.NewLimiter(rate.Every(calendarWarnInterval), 1),
 	}

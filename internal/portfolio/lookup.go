@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
 )
 
@@ -31,6 +32,23 @@ func (s *Store) lookUpBook(ctx context.Context, userID string) (Book, error) {
 	}
 	l.stored.splits = maps.Clone(l.stored.splits) // withLatestSplits changes them
 	return bookOf(l.stored, l.who)
+}
+
+// Held returns the instruments that each of the users holds, in order. It asks no feed.
+func (s *Store) Held(ctx context.Context, userIDs []string) ([][]market.Symbol, error) {
+	lookups := collect.Map(userIDs, func(id string) *lookup { return &lookup{userID: id} })
+	if err := s.readLookups(ctx, lookups); err != nil {
+		return nil, err
+	}
+	held := make([][]market.Symbol, len(lookups))
+	for i, l := range lookups {
+		book, err := bookOf(l.stored, l.who)
+		if err != nil {
+			return nil, err
+		}
+		held[i] = collect.Map(book.Positions, func(p Position) market.Symbol { return p.Symbol })
+	}
+	return held, nil
 }
 
 func (s *Store) readLookups(ctx context.Context, lookups []*lookup) error {

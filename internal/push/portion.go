@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/model"
 )
@@ -73,4 +74,6 @@ func (w *Worker) composePortion(
 }
 
 // isPersonalised reports whether each recipient's message is composed for them alone.
-func (p *stored) isPersonalised() bool { return p.spec.IncludePosition && p.Strategy == "" }
+func (p *stored) isPersonalised() bool {
+	return p.spec.IncludePosition && p.Strategy == "" || p.spec.RequestType == follower.Morning
+}

@@ -39,6 +39,14 @@ func (s *Service) MarketReview(ctx context.Context) (market.Review, error) {
 	return getMarketReview(ctx, s.tools, "")
 }
 
+// ClosingReview returns the review of a day's close, as its strategies show it. It is nil if no source has one.
+func (s *Service) ClosingReview(ctx context.Context, day market.Date) (*market.Review, error) {
+	if stored, err := s.storedMarketReview(ctx, day); err != nil || stored != nil {
+		return stored, err
+	}
+	return s.fetchMarketReview(ctx, day), nil
+}
+
 // KeepMarketReview stores the last close's review if no build has. Feeds have all its parts only until the next
 // morning, and a tap whose views exist never asks them. Unless the close has views, it waits for the final turnover.
 func (s *Service) KeepMarketReview(ctx context.Context) error {

@@ -13,6 +13,7 @@ import (
 	"wxadvisor/configs"
 	"wxadvisor/handler/web"
 	"wxadvisor/internal/budget"
+	"wxadvisor/internal/bulletin/morning"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery/throttle"
 	"wxadvisor/internal/market"
@@ -72,6 +73,7 @@ type App struct {
 	budget     *budget.Budget // nil until the database is open
 	calendar   *market.Calendar
 	preloader  *preload.Loader
+	morning    *morning.Writer
 	watchlist  []market.Symbol
 	localTools *mcp.Client
 	closers    []func() error

@@ -12,6 +12,8 @@ import (
 	"wxadvisor/internal/access/staff"
 	"wxadvisor/internal/account"
 	"wxadvisor/internal/budget"
+	"wxadvisor/internal/bulletin/morning"
+	"wxadvisor/internal/bulletin/notice"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/compliance/record"
@@ -191,7 +193,13 @@ func (a *App) wirePushes(context.Context) error {
 		DB: a.DB, Strategies: a.Strategies, Gate: a.Gate, Market: a.Market, Names: a.Names,
 		Watchlist: a.watchlist, Wall: a.Wall,
 	}
+	a.morning = morning.New(morning.Options{
+		Market: a.Market, Holdings: a.Holdings, Wording: a.Gate.Wording, Review: a.Strategies.ClosingReview,
+		Watchlist: a.watchlist, Wall: a.Wall,
+	})
 	sources := a.Advice.Sources()
+	sources[follower.Morning] = a.morning
+	sources[follower.Notice] = notice.Source{Gate: a.Gate, Examiner: a.Advice, Wall: a.Wall, Business: a.Business}
 	a.Pushes = push.New(push.Options{
 		DB: a.DB, Jobs: a.Jobs, Sources: sources, Gate: a.Gate, Outbox: a.Outbox,
 		Market: a.Market, Policy: policy, Wall: a.Wall, Logger: a.Log,
@@ -239,7 +247,7 @@ func (a *App) newInbox() (*inbox.Inbox, error) {
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, Strategies: a.Strategies, Advice: a.Advice,
 		Holdings: a.Holdings, Holders: a.holders, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs,
 		Market: a.Market, Names: a.Names, Account: a.Account, Conversations: a.Conversations, Links: a.Links,
-		Subscriptions: a.Subscriptions,
+		Subscriptions: a.Subscriptions, Morning: a.morning,
 		Menu:          account.Menu, HasBackend: account.RelayURL != "", HasDesk: account.CustomerServiceDesk,
 		PassiveReplies: account.PassiveReplies && wechat.Mode(account.Mode) != wechat.Plain,
 		Wall:           a.Wall, Logger: a.Log,

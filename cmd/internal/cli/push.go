@@ -24,7 +24,7 @@ type pushFlags struct {
 
 func (p *Process) pushCommand() *cobra.Command {
 	var f pushFlags
-	command := p.appCommand("push", "Send a strategy to followers or to a group robot", func(c call) error {
+	command := p.appCommand("push", "Send a strategy, a notice or the morning note", func(c call) error {
 		if f.dryRun {
 			preview, err := c.Pushes.Preview(c.ctx, c.actor, f.request)
 			return show(p, preview, err, p.printPreview)
@@ -32,19 +32,22 @@ func (p *Process) pushCommand() *cobra.Command {
 		return p.startPush(c, f.request, f.noWait)
 	})
 	command.Example = "  wxadvisor push --audience subscribers --type closing --dry-run\n" +
-		"  wxadvisor push --user u_001,u_002 --codes 510300 --include-position"
+		"  wxadvisor push --user u_001,u_002 --codes 510300 --include-position\n" +
+		"  wxadvisor push --audience subscribers --type notice --title 休市安排 --message-file notice.txt"
 	flags := command.Flags()
 	flags.StringArrayVar(&f.users, "user", nil, "a customer `ID` or openid; repeat it, or separate several with commas")
 	flags.StringVar(&f.usersFile, "users-file", "", "a `FILE` of ids, one a line, with no heading")
 	flags.StringVar(&f.request.Audience, "audience", "", "send to all subscribers of the type, or to those in the audience with this `NAME`")
-	flags.StringVar(&f.request.RequestType, "type", "closing", "closing, intraday or position_change")
+	flags.StringVar(&f.request.RequestType, "type", "closing", "closing, intraday, position_change, notice or morning")
+	flags.StringVar(&f.request.Title, "title", "", "a notice's `TITLE`")
 	flags.BoolVar(&f.request.IncludePosition, "include-position", false, "also cover each recipient's holdings")
 	flags.StringArrayVar(&f.codes, "codes", nil, "instrument `CODES`, separated by commas (default the watchlist)")
 	flags.StringVar(&f.request.MsgType, "msg-type", "template", "template or robot")
 	flags.StringVar(&f.request.Robot, "robot", "", "the robot's `NAME` (default the first configured)")
-	flags.StringVar((*string)(&f.request.Message), "message", "", "your own strategy, as prose or JSON `TEXT` (default a generated one)")
+	flags.StringVar((*string)(&f.request.Message), "message", "", "a notice's `TEXT`, or your own strategy as prose or JSON (default a generated one)")
 	flags.StringVar(&f.messageFile, "message-file", "", "a `FILE` that holds the message")
 	flags.BoolVar(&f.request.HumanWritten, "human-written", false, "no model wrote the message: leave off the AI label")
+	flags.BoolVar(&f.request.AIWritten, "ai-written", false, "a model wrote the notice: add the AI label")
 	flags.BoolVar(&f.request.Correction, "correction", false, "it puts an earlier push right: go first, and use the quota's reserve")
 	flags.StringVar(&f.request.IdempotencyKey, "idempotency-key", "", "a `KEY` that makes a repeat find the same push")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would be sent, and send nothing")

@@ -9,7 +9,7 @@ import (
 
 // The parts of a request to stop.
 const (
-	whatWeSend = `(?:推送|消息|讯息|信息|通知|提醒|短信|订阅|广告|[早日晚]报|复盘|策略|群发|推文|资讯)`
+	whatWeSend = `(?:推送|消息|讯息|信息|通知|提醒|短信|订阅|广告|[早晨日晚]报|复盘|策略|群发|推文|资讯|服务通知|调仓(?:提醒|通知|消息))`
 	forbidding = `(?:[别勿莫甭]|不[要用必许准]|无需|不需要|停止|禁止|暂停|能不能不|可不可以不|可以不|能否不)`
 	howOften   = `(?:再|在|继续|老是?|总是?|一直|都|天天|每天|每日|整天|成天|随便|乱|[给向跟对]我们?|往我这里?|[这那]么?|来|主动)*`
 	// sending ends where the verb could begin another word, as in 发愁 and 推荐.
@@ -74,12 +74,8 @@ var (
 	)
 	// allBut names the topics to keep, rather than those to stop.
 	allBut = anyOf(`只(?:要|留|保留|想|看|收|发|推)|除了|保留|留着|以外|之外|继续|照常`)
-
-	topicWords = map[follower.Topic]cue{
-		"closing":         anyOf(`收盘|复盘|盘后`),
-		"intraday":        anyOf(`盘中|异动`),
-		"position_change": anyOf(`持仓变|调仓`),
-	}
+	// andTheRest widens a request that names a topic to all of them.
+	andTheRest = anyOf(`(?:[和及与跟]|还有)(?:别的|其[他它余]|所有|全部)`)
 )
 
 // Stop reads a request to stop the pushes, however it is worded, as an OptOut. One that is in doubt is a MaybeOptOut,
@@ -134,15 +130,10 @@ var (
 )
 
 func topicsToStop(stopped, kept []string) []follower.Topic {
-	if topics := topicsIn(stopped); len(topics) > 0 || len(stopped) == 0 {
+	topics := topicsIn(stopped)
+	if len(stopped) == 0 || len(topics) > 0 && !slices.ContainsFunc(stopped, andTheRest.in) {
 		return topics
 	}
 	keep := topicsIn(kept)
-	return slices.DeleteFunc(follower.StrategyTopics(), func(t follower.Topic) bool { return slices.Contains(keep, t) })
-}
-
-func topicsIn(clauses []string) []follower.Topic {
-	return slices.DeleteFunc(follower.StrategyTopics(), func(topic follower.Topic) bool {
-		return !slices.ContainsFunc(clauses, topicWords[topic].in)
-	})
+	return slices.DeleteFunc(follower.AllTopics(), func(t follower.Topic) bool { return slices.Contains(keep, t) })
 }

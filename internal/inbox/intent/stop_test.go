@@ -24,16 +24,38 @@ func TestRequestsToStop(t *testing.T) {
 		{intent.Reading{Kind: intent.OptOut, Topics: all, IsComplaint: true}, `骗子，别再发了 退订，我要投诉`},
 		{intent.Reading{Kind: intent.OptOut, Topics: all[1:2]}, `退订盘中策略 不要盘中了 盘中的别再发了 别推盘中策略了，收盘复盘继续`},
 		{intent.Reading{Kind: intent.OptOut, Topics: all[:2]}, `退订收盘复盘、盘中策略`},
+		{intent.Reading{Kind: intent.OptOut, Topics: all[2:3]}, `退订持仓变动`},
+		{intent.Reading{Kind: intent.OptOut, Topics: all[3:4]}, `退订调仓提醒 关闭调仓提醒 调仓提醒不要了 别再给我发调仓通知了`},
+		{intent.Reading{Kind: intent.OptOut, Topics: all[4:5]}, `退订服务通知 取消服务通知 把服务通知关了 别再发休市通知了`},
+		{intent.Reading{Kind: intent.OptOut, Topics: all[5:]}, `退订每日早报 退订早报 不要早报了 早报别发了 关掉每天的早报 别发晨报了，复盘继续`},
+		{intent.Reading{Kind: intent.OptOut, Topics: all[4:]}, `退订早报和通知`},
+		{intent.Reading{Kind: intent.OptOut, Topics: all[:5]}, `只要早报，别的不要发了`},
+		{intent.Reading{Kind: intent.OptOut, Topics: all}, `退订通知 别再发通知了 早报和其他推送都别发了`},
 		{intent.Reading{Kind: intent.OptOut, Topics: all[1:]}, `只要收盘复盘，别的不要发了 除了收盘复盘都不要推送`},
 		{intent.Reading{Kind: intent.MaybeOptOut}, `取消 不要了 消息太多了 退订以后还能看持仓吗 为什么停止推送了 不小心退订了 取消止损提醒 别再推荐了
 			我朋友想退订 别再发那么晚了，早点发`},
 		{intent.Reading{}, `我没说要退订 要不要止损 止损点在哪 不要退订 别停止推送 我不想错过推送 别发愁 今天怎么没推送 茅台停牌了吗 不要追高 别忘了通知我
-			怎么取消委托 要不要停止定投 定投一直亏，停了吧 烦死了，大盘又跌 茅台取消分红的消息是真的吗 取消自选510300 消息太多了，我要投诉`},
+			怎么取消委托 要不要停止定投 定投一直亏，停了吧 烦死了，大盘又跌 茅台取消分红的消息是真的吗 取消自选510300 消息太多了，我要投诉
+			要不要调仓 暂停服务的通知是真的吗`},
 	} {
 		for text := range strings.FieldsSeq(c.texts) {
 			got, ok := intent.Stop(text)
 			assert.Equal(t, c.want, got, text)
 			assert.Equal(t, c.want.Kind != "", ok, text)
+		}
+	}
+}
+
+// The messages are model-written and model-labelled.
+func TestRequestsToStart(t *testing.T) {
+	for texts, want := range map[string][]follower.Topic{
+		`订阅早报 我想订阅每日早报 开启早报推送 把早报打开 每天给我发早报吧 恢复早报，谢谢 訂閱早報`: {follower.Morning},
+		`订阅调仓 打开调仓提醒`:             {follower.Rebalance},
+		`重新订阅复盘和服务通知 订阅收盘复盘、服务通知`: {follower.Closing, follower.Notice},
+		`不要订阅早报 怎么订阅早报 订阅早报收费吗 订阅早报？ 我朋友想订阅早报 早报 别每天给我发早报`: nil,
+	} {
+		for text := range strings.FieldsSeq(texts) {
+			assert.Equal(t, want, intent.Start(text), text)
 		}
 	}
 }

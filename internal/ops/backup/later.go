@@ -80,6 +80,9 @@ func (l *laterDecisions) apply(ctx context.Context, clients *client.Service) err
 			_, err := subscription.Record(tx, end)
 			errs = append(errs, err)
 		}
+		for _, consent := range l.optOuts { // the replaced database may be of a release that had fewer topics
+			errs = append(errs, follower.ExtendRefusal(tx, consent.OpenID, "restore"))
+		}
 		for _, end := range l.linkEnds {
 			errs = append(errs, link.End(tx, end.OpenID, end.At))
 		}

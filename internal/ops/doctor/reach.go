@@ -48,7 +48,7 @@ func (r Reach) Check(ctx context.Context) Finding {
 	} else if err != nil {
 		return unreadable(err)
 	}
-	for _, topic := range follower.StrategyTopics() {
+	for _, topic := range append(follower.StrategyTopics(), follower.Morning) {
 		counts, err := follower.CountConsents(ctx, r.Database.db, topic)
 		if err != nil {
 			return unreadable(err)
@@ -106,9 +106,17 @@ func (r Reach) toAudiences(ctx context.Context) (messages int, _ error) {
 
 // inTime is how many of people get their turn in a topic's tightest push. An intraday one lasts
 // push.lifetime. A closing review lasts from its schedule, or from the close, until the next morning's open.
+// A morning note lasts until the close.
 func (r Reach) inTime(topic follower.Topic, daily []Broadcast, people int) int {
 	today := market.DateOf(r.Database.wall.Now())
-	if topic != "closing" {
+	if topic == follower.Morning {
+		for _, b := range daily {
+			start := today.At(0, 0).Add(b.At)
+			people, _ = r.Policy.Reach(start, max(today.CloseTime().Sub(start), r.Policy.Lifetime), people, true)
+		}
+		return people
+	}
+	if topic != follower.Closing {
 		reached, _ := r.Policy.Reach(today.At(10, 0), r.Policy.Lifetime, people, true)
 		return reached
 	}

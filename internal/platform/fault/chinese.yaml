@@ -204,6 +204,8 @@ reply_while_stopped: "发送已停止，不能回复操作建议；不含建议�
 reply_window_closed: "微信的回复时限已于 %[1]s 结束。请通过其他方式联系，或等对方再次留言"
 required: "此项必填"
 slot_not_current: "时段 %.20[1]q 不是当前时段，现在是 %[2]s。请对照最新的依据再提交"
+not_for_topic: "不适用于这种推送类型"
+both_authors: "不能同时标为人工撰写和 AI 生成"
 title_without_notice: "只有服务通知可以填写标题"
 reserved_audience: "%[1]s 已表示全部订阅者，请换一个名称"
 robot_without_type: "只有发给群机器人时才能指定机器人"

@@ -71,7 +71,7 @@ func (s *Source) News(ctx context.Context, symbol market.Symbol, name string) ([
 		announceErr error
 		announcing  sync.WaitGroup
 	)
-	announcing.Go(func() { announced, announceErr = s.announcements(ctx, symbol) })
+	announcing.Go(func() { announced, announceErr = s.Announcements(ctx, symbol) })
 	found, err := s.searchFor(ctx, cmp.Or(news.PlainName(name), symbol.Code()))
 	announcing.Wait()
 	return append(announced, news.About(found, symbol, name)...), errors.Join(err, announceErr)
@@ -93,8 +93,8 @@ func (s *Source) searchFor(ctx context.Context, keyword string) ([]market.Headli
 	return s.search.read(ctx, "/search/jsonp?cb=cb&param="+param, parseSearch)
 }
 
-// announcements are filed under the instrument, so their titles need not name it.
-func (s *Source) announcements(ctx context.Context, symbol market.Symbol) ([]market.Headline, error) {
+// Announcements implements market.AnnouncementSource. They are filed under the instrument, so their titles need not name it.
+func (s *Source) Announcements(ctx context.Context, symbol market.Symbol) ([]market.Headline, error) {
 	code := url.QueryEscape(symbol.Code())
 	switch symbol.Kind() {
 	case market.KindStock:
