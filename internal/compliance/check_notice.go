@@ -18,6 +18,8 @@ const (
 	// dealing is the neutral names of transactions, which hold no opinion as 抄底 and 加仓 do.
 	dealing     = `(?:申购|赎回|认购|定投|购买|买卖|买入|卖出|调仓|转换|交易)`
 	dealingList = dealing + `(?:(?:以及|[、和与及或/])?` + dealing + `)*`
+	// qualifiers may stand before a transaction, as may a code.
+	qualifiers = `(?:办理|进行|正常|大额|日常|场[内外]|基金|产品|股票|的|\w)*`
 	// inClause is any character that does not end a clause.
 	inClause = `[^,。;!?\n]`
 )
@@ -25,8 +27,8 @@ const (
 var (
 	operational = regexp.MustCompile(strings.Join([]string{
 		// Whether a transaction can be made.
-		`(?:暂停|恢复|开放|办理|受理|开通|限制|无法|不支持|[如若]需)(?:办理|进行|正常|大额|日常|场[内外]|基金|产品|股票|的|\w)*` + dealingList,
-		`(?:暂停|恢复|开放)` + inClause + `{1,16}的` + dealingList,
+		`(?:暂停|恢复|开放|办理|受理|开通|限制|无法|不支持|[如若]需)` + qualifiers + dealingList,
+		`(?:暂停|恢复|开放)` + inClause + `{1,16}的` + qualifiers + dealingList,
 		// A transaction as a service, a rule or a sum.
 		dealingList + `(?:业务|功能|服务|提醒|申请|委托|手续费|费|款|资金|份额|确认|渠道|规则|限额|开放日|截止|时间|日期|日为)`,
 		dealingList + `(?:均|将|也)?(?:暂停|照常|顺延|恢复正常|不受影响)`,
