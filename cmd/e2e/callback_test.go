@@ -24,7 +24,7 @@ func (d *desk) record(openid string) (follower model.Follower) {
 	return follower
 }
 
-var allTopics = []string{"closing", "intraday", "position_change"}
+var allTopics = []string{"closing", "intraday", "morning", "notice", "position_change", "rebalance"}
 
 func TestEachModeWorksAndNoWeakerOneIsAccepted(t *testing.T) {
 	t.Parallel()
@@ -91,12 +91,12 @@ func TestFollowingIsNotConsent(t *testing.T) {
 		assert.Contains(t, d.tap("oA", "SUBSCRIBE").Text, "已为您订阅")
 		assert.Equal(t, allTopics, d.consents("oA"))
 		assert.Contains(t, d.ask("oA", "退订 盘中策略"), "已退订：盘中策略")
-		assert.Equal(t, []string{"closing", "position_change"}, d.consents("oA"))
+		assert.Equal(t, []string{"closing", "morning", "notice", "position_change", "rebalance"}, d.consents("oA"))
 
 		require.NoError(t, d.wx.Unfollow(t.Context(), "oA"))
 		d.settled("oA")
 		assert.Equal(t, model.NotFollowing, d.record("oA").Status)
-		assert.Len(t, d.consents("oA"), 2, "unfollowing keeps the consent")
+		assert.Len(t, d.consents("oA"), 5, "unfollowing keeps the consent")
 	})
 }
 
@@ -170,7 +170,7 @@ func TestAPlainRequestStopsPushesAndTheWelcomeSaysWhatIsLeft(t *testing.T) {
 	}
 	assert.Contains(t, say("消息太多了，a[b[0]]>1", 2), "发送“退订”")
 	assert.Contains(t, say("盘中的别再发了", 3), "已退订：盘中策略，")
-	assert.Contains(t, followAgain(4), "您已订阅：收盘复盘、持仓变动，")
+	assert.Contains(t, followAgain(4), "您已订阅：收盘复盘、持仓变动、调仓提醒、服务通知、每日早报，")
 	say("不要再推送了", 5)
 	assert.Empty(t, d.consents("oA"))
 	assert.Contains(t, followAgain(6), "没有订阅")

@@ -116,7 +116,11 @@ func (r release) upgrade(t *testing.T, dialect model.Dialect) *desk {
 	}
 	d.reopen()
 	for _, before := range tables {
-		rows, err := d.db.Read(t.Context()).Raw("SELECT " + strings.Join(before.columns, ", ") + " FROM " + before.name).Rows()
+		query := "SELECT " + strings.Join(before.columns, ", ") + " FROM " + before.name
+		if strings.HasPrefix(before.name, "consent") { // a refusal of everything gains the topics added since
+			query += " WHERE granted OR topic NOT IN ('rebalance', 'notice', 'morning')"
+		}
+		rows, err := d.db.Read(t.Context()).Raw(query).Rows()
 		require.NoError(t, err, before.name)
 		assert.Equal(t, before.lines(), scanTable(t, before.name, rows).lines(), before.name)
 	}

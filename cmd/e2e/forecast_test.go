@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/market"
 	"wxadvisor/internal/ops/doctor"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/sim/simulator"
@@ -43,8 +44,9 @@ func TestEveryDoorSaysWhoWillNotBeReached(t *testing.T) {
 
 func TestAPreviewTellsMistypedIDsFromFollowersWeHaveNotMet(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, setup{settings: []string{"WECHAT__DAILY_QUOTA=1"}}).subscribers(1).serve()
-	d.wx.AddUsers(simulator.User{OpenID: "oGone"})
+	d := newDesk(t, setup{settings: []string{"WECHAT__DAILY_QUOTA=1"}}).subscribers(1)
+	d.wall.Set(market.DateOf(d.wall.Now()).At(12, 0)) // the next day's quota comes before the push expires
+	d.serve().wx.AddUsers(simulator.User{OpenID: "oGone"})
 	preview := d.preview("--correction", "--user", nth(1)+",u_404,oTypo,oGone,"+d.follower("oNew"))
 	assert.Equal(t, push.Exclusions{Unknown: 2, NotFollowing: 1}, preview.Excluded)
 	assert.Equal(t, []string{"oTypo", "u_404"}, preview.UnknownIDs)

@@ -12,10 +12,10 @@ func TestMistakesAreWordedForTheCommandLine(t *testing.T) {
 	push := d.startPush(broadcast)
 	d.finished(push)
 	for want, args := range map[string][]string{
-		"none of its recipients failed on our side":                 {"push", "retry", push},
-		"there is no such push":                                     {"push", "status", "absent"},
-		"--type: must be one of closing, intraday, position_change": {"push", "--user", "u_1", "--type", "weekly"},
-		"--msg-type: must be one of template, robot":                {"push", "--user", "u_1", "--msg-type", "fax"},
+		"none of its recipients failed on our side":                                  {"push", "retry", push},
+		"there is no such push":                                                      {"push", "status", "absent"},
+		"--type: must be one of closing, intraday, position_change, notice, morning": {"push", "--user", "u_1", "--type", "weekly"},
+		"--msg-type: must be one of template, robot":                                 {"push", "--user", "u_1", "--msg-type", "fax"},
 	} {
 		assert.Contains(t, d.run(args...).stderr, "wxadvisor: "+want+"\n")
 	}

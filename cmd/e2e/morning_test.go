@@ -123,3 +123,27 @@ func TestTheMorningNoteInABrowser(t *testing.T) {
 	d.openInChromium(browser, d.messages("oA", 1)[0].URL)
 	checkLayout(browser, t, "morning-page")
 }
+
+// BenchmarkMorningNote pushes to followers who each hold five of twelve stocks.
+func BenchmarkMorningNote(b *testing.B) {
+	const followers = 100_000
+	for b.Loop() {
+		d := newDesk(b, setup{settings: []string{tuesdayMorning, "LOG__LEVEL=warn", "WECHAT__DAILY_QUOTA=1000000"}})
+		news := d.withNews()
+		d.subscribers(followers).execSQL("UPDATE consents SET topic = 'morning'")
+		codes := append(stocks(0, 11), "sh600519")
+		var holdings []model.Holding
+		for i := 1; i <= followers; i++ {
+			holdings = append(holdings, holdingsOf(nth(i), codes[i%8:][:5]...)...)
+		}
+		d.insert(holdings)
+		d.serve()
+		start, id := time.Now(), d.startPush(`{"audience": "subscribers", "request_type": "morning"}`)
+		for !d.pushState(id).Status.IsFinal() {
+			time.Sleep(time.Second)
+		}
+		b.ReportMetric(followers/time.Since(start).Seconds(), "sends/s")
+		assert.Equal(b, followers, d.finished(id).Delivered)
+		assert.Equal(b, 1, news.asked["600519"])
+	}
+}

@@ -248,7 +248,7 @@ func (a *App) newInbox() (*inbox.Inbox, error) {
 		Holdings: a.Holdings, Holders: a.holders, Clients: a.Clients, Analyst: a.Analyst, Briefs: a.Briefs,
 		Market: a.Market, Names: a.Names, Account: a.Account, Conversations: a.Conversations, Links: a.Links,
 		Subscriptions: a.Subscriptions, Morning: a.morning,
-		Menu:          account.Menu, HasBackend: account.RelayURL != "", HasDesk: account.CustomerServiceDesk,
+		Menu: account.Menu, HasBackend: account.RelayURL != "", HasDesk: account.CustomerServiceDesk,
 		PassiveReplies: account.PassiveReplies && wechat.Mode(account.Mode) != wechat.Plain,
 		Wall:           a.Wall, Logger: a.Log,
 	}
