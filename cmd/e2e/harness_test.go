@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -209,10 +210,18 @@ func kill(server *exec.Cmd) {
 }
 
 func (d *desk) waitReady(url string) {
-	d.eventually("the service is ready", func() bool {
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
 		response, err := http.Get(url + "/readyz")
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
-	})
+		if err == nil {
+			if err = response.Body.Close(); response.StatusCode != http.StatusOK {
+				err = errors.New(response.Status)
+			}
+		}
+		if err == nil {
+			return
+		}
+		require.True(d, time.Now().Before(deadline), "gave up waiting until %s is ready: %v", url, err)
+	}
 }
 
 func (d *desk) eventually(what string, holds func() bool) {
