@@ -6,14 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"wxadvisor/internal/budget"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/client"
-	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/platform/collect"
-	"wxadvisor/internal/portfolio"
-	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
@@ -128,7 +124,7 @@ func contactOf(r received) follower.Contact {
 	return contact
 }
 
-// choose records an opt-in or opt-out. Closing the WeChat account opts out of everything, and deletes their holdings.
+// choose records an opt-in or opt-out. Closing the WeChat account opts out of everything, and deletes their data.
 func (i *Inbox) choose(tx *model.Tx, r received, c command) error {
 	choice := follower.Choice{
 		OpenID: r.Event.User(), Topics: c.topics, Granted: c.verb == optIn, Source: "message", At: r.orderedTime(),
@@ -138,19 +134,7 @@ func (i *Inbox) choose(tx *model.Tx, r received, c command) error {
 		choice.Source = "menu"
 	case wechat.EventAuthCancelled:
 		choice.Source = "account_closed"
-		if err := portfolio.Erase(tx, choice.OpenID); err != nil {
-			return err
-		}
-		if err := subscription.Eraser(i.Wall)(tx, choice.OpenID); err != nil {
-			return err
-		}
-		if err := budget.Erase(tx, choice.OpenID); err != nil {
-			return err
-		}
-		if err := conversation.Erase(tx, choice.OpenID); err != nil {
-			return err
-		}
-		if err := follower.Forget(tx, choice.OpenID); err != nil {
+		if err := i.Clients.DeleteWorkingData(tx, choice.OpenID); err != nil {
 			return err
 		}
 	}

@@ -137,12 +137,20 @@ func (s *Service) endLinks(tx *model.Tx, openid string, customerIDs []string) er
 	return link.End(tx, openid, s.now())
 }
 
-// deleteData deletes what is kept under ids, and marks them as erased.
-func (s *Service) deleteData(tx *model.Tx, ids []string, at time.Time) error {
+// DeleteWorkingData deletes what every package keeps under ids and the record does not need.
+func (s *Service) DeleteWorkingData(tx *model.Tx, ids ...string) error {
 	for _, erase := range append(slices.Clip(s.Erasers), follower.Forget, eraseDetails) {
 		if err := erase(tx, ids...); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// deleteData deletes what is kept under ids, and marks them as erased.
+func (s *Service) deleteData(tx *model.Tx, ids []string, at time.Time) error {
+	if err := s.DeleteWorkingData(tx, ids...); err != nil {
+		return err
 	}
 	if err := tx.Delete(&model.Invitation{}, "customer_id IN ?", ids).Error; err != nil {
 		return err
