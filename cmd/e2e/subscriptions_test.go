@@ -287,6 +287,14 @@ func TestAModelPortfolioInABrowser(t *testing.T) {
 		chromedp.Click(chromedp.CSS("header a")), chromedp.WaitVisible(chromedp.CSS("a.title"))))
 	testenv.Screenshot(browser, t, "model-portfolio-list")
 	assert.Zero(t, d.count(&model.PortfolioSubscription{}, "1 = 1"))
+
+	d.ask("oA", "订阅 steady")
+	console := d.browseAs(access.Operator)
+	require.NoError(t, chromedp.Do(console, chromedp.Navigate(d.url+"/console/followers/u_oA"),
+		chromedp.Click(chromedp.CSS(`#subscriptions [action$="/end"] button`)),
+		chromedp.WaitVisible(chromedp.CSS(`#subscriptions [action$="/subscriptions"]`))))
+	testenv.Screenshot(console, t, "console-subscriptions")
+	assert.Zero(t, d.count(&model.PortfolioSubscription{}, "1 = 1"))
 }
 
 func TestAnApprovedRebalanceIsPushedAndNamesItsApprover(t *testing.T) {
