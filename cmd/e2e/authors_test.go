@@ -178,6 +178,27 @@ func TestACorrectionPointsToTheNewViewOnlyWithinTheReadersGrade(t *testing.T) {
 	}
 }
 
+func TestWordsForASlotThatHasEndedAreOfferedAgain(t *testing.T) {
+	t.Parallel()
+	d := authorsDesk(t, setup{})
+	d.wall.Advance(18*time.Hour + 30*time.Minute) // into the next morning's session
+	adviser := d.logIn(access.Adviser)
+	assert.Contains(t, adviser.get("/views/new").body, `id="unsigned"`)
+	d.logIn(access.Admin).post("/staff/adviser/name", "name", "示例投顾丙", "licence", "S0000000000003")
+	first := adviser.get("/views/new?code=510300").hidden("slot")
+	require.False(t, strategy.Slot(first).IsClose())
+
+	d.wall.Advance(30 * time.Minute)
+	write := func(slot string) consolePage {
+		return adviser.post("/views", "code", "510300", "slot", slot, "action", "add", "reason", addReason)
+	}
+	again := write(first)
+	assert.Equal(t, http.StatusConflict, again.status)
+	assert.Contains(t, again.body, addReason)
+	assert.Contains(t, write(again.hidden("slot")).body, "观点已发布")
+	assert.Contains(t, d.ask(d.follower("oA"), "510300"), "加仓（示例投顾丙，登记编号 S0000000000003）")
+}
+
 func TestWritingAViewInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
 	d := authorsDesk(t, setup{})

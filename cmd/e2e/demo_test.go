@@ -48,12 +48,12 @@ func TestDemoUsesRealBarsAndAConfiguredModel(t *testing.T) {
 }
 
 // runDemoAt runs `wxadvisor demo` until the test ends, and returns what it prints.
-func runDemoAt(t *testing.T, now time.Time) string {
+func runDemoAt(t *testing.T, now time.Time, flags ...string) string {
 	d := &desk{TB: t}
 	var stdout, stderr lockedBuffer
 	d.background(func(ctx context.Context) error {
 		p := &cli.Process{Stdout: &stdout, Stderr: &stderr, Env: app.Env{Wall: clock.Shift(clock.Wall{}, time.Until(now))}}
-		assert.Zero(t, p.Run(ctx, []string{"demo"}), stderr.String())
+		assert.Zero(t, p.Run(ctx, append([]string{"demo"}, flags...)), stderr.String())
 		return nil
 	})
 	d.eventually("the demo is up", func() bool { return strings.Contains(stdout.String(), "Ctrl-C") })
@@ -144,6 +144,11 @@ func TestDemoReplaysTheLastTradingDayOnAHoliday(t *testing.T) {
 	t.Parallel()
 	holiday := time.Date(2026, 10, 3, 12, 0, 0, 0, clock.Shanghai)
 	assert.Contains(t, runDemoAt(t, holiday), "replayed from 2026-09-30T15:40")
+}
+
+func TestDemoMakesItsHistoryFromRealBars(t *testing.T) {
+	t.Parallel()
+	assert.Contains(t, runDemoAt(t, time.Now(), "--market-dir", testenv.Data(t, "market", "bars")), "replayed from 2026-07-31")
 }
 
 func TestDemoHistoryIsScoredAndCanBePushedTo(t *testing.T) {

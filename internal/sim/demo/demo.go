@@ -117,7 +117,7 @@ func Fill(ctx context.Context, desk Desk) error {
 	if err := f.converse(ctx); err != nil {
 		return fmt.Errorf("conversations: %w", err)
 	}
-	return errors.Join(f.Portfolios.CatchUpAll(ctx), f.Scorer.ScoreDue(ctx))
+	return errors.Join(f.catchUp(ctx), f.Scorer.ScoreDue(ctx))
 }
 
 func (f *filler) daysThrough(last market.Date, n int) (days []market.Date) {

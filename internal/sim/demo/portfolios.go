@@ -48,7 +48,7 @@ var decisions = map[int]modelportfolio.Rebalancing{
 // openPortfolios defines the two portfolios. It reports false if the market lacks their prices, as real bars may.
 func (f *filler) openPortfolios(ctx context.Context) (bool, error) {
 	held := []market.Symbol{csi300, csi500, gold}
-	for _, symbol := range append(held, modelportfolio.UsualBenchmark) {
+	for _, symbol := range held {
 		if history, _ := f.Market.Bars(ctx, symbol, 1); len(history.Bars) == 0 {
 			return false, ctx.Err()
 		}
@@ -68,7 +68,7 @@ func (f *filler) openPortfolios(ctx context.Context) (bool, error) {
 			Kind: allocation.FixedMix, Weights: nav.Weights{csi300: 0.4, csi500: 0.2, gold: 0.2}, Band: 0.02,
 		},
 	}} {
-		d.Benchmark, d.Commission = modelportfolio.UsualBenchmark, modelportfolio.DefaultCommission
+		d.Benchmark, d.Commission = csi300, modelportfolio.DefaultCommission
 		_, err := f.Portfolios.Put(ctx, Adviser().Actor(), d)
 		failures = append(failures, err)
 	}
@@ -107,6 +107,16 @@ func (f *filler) approveProposals(ctx context.Context) error {
 		_, err = f.Rules.Approve(ctx, Adviser().Actor(), rulebased.Approval{ID: open[i].ID})
 	}
 	return err
+}
+
+// catchUp brings the records to the present, or as near as the bars allow: real ones may end on different days.
+func (f *filler) catchUp(ctx context.Context) error {
+	if !f.hasPortfolios {
+		return nil
+	}
+	_, chosenErr := f.Portfolios.Get(ctx, chosen)
+	_, ruledErr := f.Portfolios.Get(ctx, ruled)
+	return errors.Join(chosenErr, ruledErr)
 }
 
 // subscribe has each of the people subscribe to the portfolios that they may have.
