@@ -168,6 +168,9 @@ func (d *desk) plantHostileText() (ids []string) {
 		&model.AccountMedia{Digest: "hostile", MediaID: view, ContentType: "image/png", Data: []byte(hostile("picture"))},
 		&model.AccountRule{ID: view, Kind: "keyword", Version: 1, Content: fmt.Sprintf(
 			`{"name": %[1]q, "equal": [%[1]q], "replies": [{"text": %[1]q}, {"image": %[1]q}, {"card": {"title": %[1]q}}]}`, hostile("rule"))},
+		&model.Audience{Name: view, Definition: fmt.Sprintf(`{"tiers": [%[1]q], "tags": [%[1]q]}`, hostile("filter"))},
+		&model.ClientTerms{CustomerID: hostile("customer"), Tier: hostile("tier")},
+		&model.ClientDetails{CustomerID: hostile("customer"), Name: hostile("query")},
 		&model.Review{ID: view, State: model.ReviewPending, Submitter: hostile("submitter"), Announced: true, CreatedAt: now},
 		&model.Job{ID: hostile("job"), Queue: "background", Kind: "reply", State: model.JobDead, LastError: hostile("error")},
 	)

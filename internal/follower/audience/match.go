@@ -31,11 +31,11 @@ func (f Filter) Among(db *gorm.DB, now time.Time, openids []string) ([]string, e
 
 // Followers selects the followers (f) who match at now.
 func (f Filter) Followers(db *gorm.DB, now time.Time) *gorm.DB {
-	return db.Table("followers f").Where(f.condition(now))
+	return db.Table("followers f").Where(f.condition(model.Dialect(db.Name()), now))
 }
 
 // condition is the SQL condition that a follower (f) matches at now. Nobody matches an empty filter.
-func (f Filter) condition(now time.Time) clause.Expression {
+func (f Filter) condition(dialect model.Dialect, now time.Time) clause.Expression {
 	var all []any
 	if len(f.Portfolios) > 0 {
 		all = append(all, has("portfolio_subscriptions s WHERE s.portfolio IN ? AND s.openid = f.openid", f.Portfolios))
@@ -50,7 +50,7 @@ func (f Filter) condition(now time.Time) clause.Expression {
 			strings.Join(onTerms, " AND ")+` AND `+client.NotErased, args...))
 	}
 	if len(f.Holders) > 0 {
-		all = append(all, gorm.Expr("(? OR ?)", f.holdsUnder("f.customer_id"), f.holdsUnder("f.openid")))
+		all = append(all, gorm.Expr("(? OR ?)", f.holdsUnder(dialect, "f.customer_id"), f.holdsUnder(dialect, "f.openid")))
 	}
 	if len(all) == 0 {
 		return gorm.Expr("1 = 0")
@@ -74,9 +74,12 @@ func (f Filter) onTerms(now time.Time) (conditions []string, args []any) {
 	return conditions, args
 }
 
-func (f Filter) holdsUnder(id string) clause.Expression {
-	return has("holdings h WHERE h.owner = "+id+" AND h.watched = ? AND h.symbol IN ? AND "+model.HoldingInForce,
-		false, f.Holders)
+func (f Filter) holdsUnder(dialect model.Dialect, id string) clause.Expression {
+	rows := "holdings h WHERE h.owner = " + id + " AND h.watched = ? AND h.symbol IN ? AND " + model.HoldingInForce
+	if dialect == model.Postgres { // under the openid's own collation, the index of owners cannot be used
+		rows = strings.ReplaceAll(rows, "f.openid", `f.openid COLLATE "default"`)
+	}
+	return has(rows, false, f.Holders)
 }
 
 func optedIn(topic follower.Topic) clause.Expression {
