@@ -63,7 +63,7 @@ func TestIncidentInABrowser(t *testing.T) {
 	d.eventually("the correction arrives", func() bool { return d.templates("oTold") == 1 })
 	told := d.settled("oTold")
 	correction := told[len(told)-1]
-	assert.Equal(t, "观点更正", correction.Fields["thing1"])
+	assert.Equal(t, "观点更正（模拟行情）", correction.Fields["thing1"])
 	assert.Zero(t, d.templates("oNotTold"))
 	for _, page := range []string{link, correction.URL} {
 		require.NoError(t, chromedp.Do(browser,

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -106,7 +107,11 @@ func TestWithdrawalCorrectsExactlyThoseWhoMayHaveTheView(t *testing.T) {
 		}
 		d.eventually("the correction is delivered", func() bool { return len(corrected()) >= 5 })
 		assert.ElementsMatch(t, []string{"oTapped", "oPassive", "oInDoubt", "oPushed", "ops"}, corrected())
-		assert.Equal(t, "观点更正", d.messages("oInDoubt", 1)[0].Fields["thing1"])
+		correction := d.messages("oInDoubt", 1)[0]
+		assert.Equal(t, "观点更正（模拟行情）", correction.Fields["thing1"])
+		assert.Contains(t, fmt.Sprint(correction.Fields), "沪深300ETF的观点已撤回")
+		_, page = d.get(correction.URL)
+		assert.Contains(t, page, `class="banner">模拟行情`)
 
 		d.must("sending", "resume")
 		d.finished(held)

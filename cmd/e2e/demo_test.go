@@ -15,6 +15,7 @@ import (
 
 	"wxadvisor/cmd/internal/app"
 	"wxadvisor/cmd/internal/cli"
+	"wxadvisor/internal/access"
 	"wxadvisor/internal/llm/llmtest"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/sim/testenv"
@@ -49,15 +50,20 @@ func TestDemoUsesRealBarsAndAConfiguredModel(t *testing.T) {
 
 // runDemoAt runs `wxadvisor demo` until the test ends, and returns what it prints.
 func runDemoAt(t *testing.T, now time.Time, flags ...string) string {
+	_, printed := demoProcessAt(t, now, flags...)
+	return printed
+}
+
+func demoProcessAt(t *testing.T, now time.Time, flags ...string) (*cli.Process, string) {
 	d := &desk{TB: t}
 	var stdout, stderr lockedBuffer
+	p := &cli.Process{Stdout: &stdout, Stderr: &stderr, Env: app.Env{Wall: clock.Shift(clock.Wall{}, time.Until(now))}}
 	d.background(func(ctx context.Context) error {
-		p := &cli.Process{Stdout: &stdout, Stderr: &stderr, Env: app.Env{Wall: clock.Shift(clock.Wall{}, time.Until(now))}}
 		assert.Zero(t, p.Run(ctx, append([]string{"demo"}, flags...)), stderr.String())
 		return nil
 	})
 	d.eventually("the demo is up", func() bool { return strings.Contains(stdout.String(), "Ctrl-C") })
-	return stdout.String()
+	return p, stdout.String()
 }
 
 // startDemo returns the addresses and the password of a running demo.
@@ -143,7 +149,9 @@ func TestDemoConsoleInABrowser(t *testing.T) {
 func TestDemoReplaysTheLastTradingDayOnAHoliday(t *testing.T) {
 	t.Parallel()
 	holiday := time.Date(2026, 10, 3, 12, 0, 0, 0, clock.Shanghai)
-	assert.Contains(t, runDemoAt(t, holiday), "replayed from 2026-09-30T15:40")
+	p, printed := demoProcessAt(t, holiday)
+	assert.Contains(t, printed, "replayed from 2026-09-30T15:40")
+	assert.Equal(t, "2026-09-30", p.Wall.Now().In(clock.Shanghai).Format(time.DateOnly), "both clocks tell the replayed time")
 }
 
 func TestDemoMakesItsHistoryFromRealBars(t *testing.T) {
@@ -189,6 +197,14 @@ func TestDemoSellsPortfoliosAndViewsToTwoTiers(t *testing.T) {
 	assert.Contains(t, d.must("backcheck"), "staff:adviser")
 
 	visitor := d.serve().follower("oDemoVisitor")
+	admin := d.logIn(access.Operator)
+	for _, path := range []string{"/backcheck", "/views", "/portfolios/select", "/portfolios/balanced"} {
+		body := admin.get(path).body
+		assert.Contains(t, body, "示例投顾，登记编号 S0000000000000", path)
+		assert.NotContains(t, body, ">staff:adviser", path)
+	}
+	assert.Contains(t, admin.get("/portfolios/select/subscribers").body, "示例客户")
+	assert.EqualValues(t, 25, d.count(&model.Push{}, "1 = 1"), "one for each close")
 	assert.Contains(t, d.tap(visitor, closing).Text, "示例投顾，登记编号")
 	assert.Contains(t, d.ask(visitor, "订阅 金卡精选"), "您已订阅")
 }

@@ -224,6 +224,8 @@ func TestTheTradeListSellsOtherHoldingsOnlyOnRequest(t *testing.T) {
 	_, list, body := trades("10万")
 	assert.Equal(t, []string{"买入510300", "买入518880"}, list)
 	assert.Contains(t, body, "按总额 100,000.00 元计算")
+	_, _, body = trades("100亿")
+	assert.Contains(t, body, "按总额 10,000,000,000.00 元计算")
 	_, list, _ = trades("", "own")
 	assert.Equal(t, []string{"卖出510300", "买入518880"}, list)
 	_, list, _ = trades("", "outside")
@@ -240,6 +242,83 @@ func TestTheTradeListSellsOtherHoldingsOnlyOnRequest(t *testing.T) {
 		assert.Contains(t, body, `class="mistake"`, typed)
 	}
 	assert.Equal(t, []string{"sh510300 20050", "sh600519 100"}, d.storedBook("oA"))
+}
+
+func TestAReplacedRebalanceStrandsNobody(t *testing.T) {
+	t.Parallel()
+	d := newSellingDesk(t, setup{})
+	page := linkPattern.FindString(d.ask(d.client("oA", "C3"), "订阅 steady"))
+	adviser := d.logIn(access.Adviser)
+	confirmation := func() string {
+		return adviser.post("/portfolios/steady/rebalance", "weights", "510300 50%", "reason", "降低仓位。").body
+	}
+	assert.NotContains(t, confirmation(), `id="replaces"`)
+	d.rebalance(`{"sh510300": 0.4, "sz159915": 0.2, "sh518880": 0.3}`)
+	d.ask("oA", "持仓 510300 8000\n159915 6000")
+	assert.Contains(t, confirmation(), `id="replaces"`)
+
+	for _, weights := range []string{`{"sh510300": 0.5}`, `{"sh510300": 0.6}`} {
+		d.rebalance(weights)
+		_, body := d.get(page)
+		latest, _, _ := strings.Cut(body, "我的交易清单")
+		assert.Contains(t, latest, "159915（此前的买入已取消，如已买入请卖出）")
+		assert.Contains(t, latest, "<td>现金</td><td>100")
+		assert.Regexp(t, `卖出</b>[^<]*<span class="note">159915`, body)
+	}
+	assert.Contains(t, d.call(http.MethodGet, "/clients/u_oA/record", ""), "如已买入请卖出")
+
+	d.wall.Advance(7 * 24 * time.Hour)
+	assert.NotContains(t, confirmation(), `id="replaces"`)
+	d.rebalance(`{"sh510300": 0.7}`)
+	_, body := d.get(linkPattern.FindString(d.ask("oA", "稳健组合")))
+	latest, _, _ := strings.Cut(body, "我的交易清单")
+	assert.NotContains(t, latest, "159915")
+	assert.Regexp(t, `卖出</b>[^<]*<span class="note">159915`, body, "they missed the sale")
+}
+
+func TestAMistypedTierCutsNobodyOff(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
+		d := newSellingDesk(t, setup{dialect: dialect})
+		d.ask(d.client("oA", "C3", "--tier", "金卡"), "订阅 gold")
+		d.client("oB", "C3", "--tier", "银卡")
+		for _, c := range []struct{ typed, want string }{
+			{"金卡、银卡", `"tiers":["金卡","银卡"]`}, {"金卡, 银卡；", `"tiers":["金卡","银卡"]`},
+			{"金咔", "金卡, 银卡"}, {"金卡 银卡", "unknown_portfolio_tier"},
+			{"金卡，白金", `"tiers":["金卡","白金"]`}, {"银卡", `"tiers":["银卡"]`},
+		} {
+			_, answer := d.api(http.MethodPut, "/api/v1/portfolios/gold",
+				`{"title": "金卡优选", "risk": "R3", "benchmark": "sh000300", "tiers": ["`+c.typed+`"]}`)
+			assert.Contains(t, answer, c.want, c.typed)
+		}
+	})
+}
+
+func TestAFollowerAsksAboutAPortfolioInTheirOwnWords(t *testing.T) {
+	t.Parallel()
+	d := newSellingDesk(t, setup{})
+	d.client("oA", "C3", "--tier", "金卡")
+	d.client("oB", "C3")
+	for _, said := range []string{"金卡优选", "金卡优选怎么样", "金卡优选最近收益如何？"} {
+		assert.Contains(t, d.ask("oA", said), "查看组合", said)
+		assert.Contains(t, d.ask("oB", said), "服务等级不包含", said)
+	}
+	assert.Contains(t, d.ask("oA", "金卡优选怎么退订？"), "没有订阅「金卡优选」")
+	d.ask("oA", "订阅 gold")
+	d.ask("oA", "订阅 steady")
+	for _, said := range []string{"金卡优选怎么退订？", "组合"} {
+		require.NoError(t, d.wx.Type(t.Context(), "oA", said))
+		messages := d.settled("oA")
+		choices := fmt.Sprint(messages[len(messages)-1])
+		assert.Contains(t, choices, "退订组合 金卡优选", said)
+		assert.NotContains(t, choices, "即同意", said)
+	}
+	assert.EqualValues(t, 2, d.count(&model.PortfolioSubscription{}, "1 = 1"))
+
+	assert.Contains(t, d.ask("oA", "除了金卡优选都别发了"), "除「金卡优选」外，其他组合均已退订")
+	assert.Zero(t, d.count(&model.PortfolioSubscription{}, "portfolio = 'steady'"))
+	assert.Equal(t, []string{"rebalance"}, d.consents("oA"))
+	assert.Contains(t, d.ask("oA", "取消关注金卡优选"), "已退订「金卡优选」")
+	assert.Zero(t, d.count(&model.PortfolioSubscription{}, "1 = 1"))
 }
 
 // withHistory gives 稳健组合 two rebalances and eight weeks, and returns a subscriber's link to it.

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"slices"
 
+	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/chart"
 	"wxadvisor/internal/report/backcheck"
@@ -36,6 +37,11 @@ func (c *console) backcheckPage(r *request) error {
 	directions := map[string]string{"add": r.t("加仓", "Add"), "reduce": r.t("减仓", "Reduce"), "hold": r.t("持有", "Hold")}
 	for i, tally := range report.ByAction {
 		report.ByAction[i].Key = cmp.Or(directions[tally.Key], tally.Key)
+	}
+	for i, tally := range report.ByAuthor {
+		if report.ByAuthor[i].Key, err = compliance.Byline(c.DB.Read(r.ctx), tally.Key); err != nil {
+			return err
+		}
 	}
 	return r.render("backcheck", backcheckData{
 		Report: report,

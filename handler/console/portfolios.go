@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"net/url"
 
+	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/chart"
 	"wxadvisor/internal/platform/collect"
@@ -93,6 +94,9 @@ func (c *console) portfolioPage(r *request) error {
 		if proposal.State == model.ProposalOpen {
 			data.Open = &proposal
 		} else if proposal.State != model.ProposalSuperseded {
+			var badName error
+			proposal.DecidedBy, badName = compliance.Byline(c.DB.Read(r.ctx), proposal.DecidedBy)
+			err = cmp.Or(err, badName)
 			data.Decided = append(data.Decided, proposal)
 		}
 	}

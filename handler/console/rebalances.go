@@ -18,14 +18,8 @@ type rebalanceData struct {
 	Key     string
 	FillsOn market.Date
 	Review  bool
-}
-
-func cashBefore(changes []modelportfolio.Change) float64 {
-	cash := 1.0
-	for _, change := range changes {
-		cash -= change.Previous
-	}
-	return cash
+	// Replaces is the published rebalance that has yet to fill, if any.
+	Replaces *modelportfolio.Rebalance
 }
 
 // rebalancePage starts from the weights as they have drifted, or from targets that are still to be filled.
@@ -65,6 +59,7 @@ func (c *console) submitRebalance(r *request) error {
 	if err == nil {
 		data.Draft, data.Key, data.Review = &draft, model.NewID(), c.ModelPortfolios.Gate.Review
 		data.FillsOn = market.DateOf(c.Market.NextOpen(c.Market.Now()))
+		data.Replaces, err = c.ModelPortfolios.Unfilled(r.ctx, p.Name)
 	}
 	return r.showForm("rebalance", data, err)
 }

@@ -16,6 +16,7 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/templates"
 )
 
@@ -56,7 +57,7 @@ func pageFuncs(english bool) template.FuncMap {
 		"t":      func(zh, en string, args ...any) string { return translate(english, zh, en, args...) },
 		"number": func(n any) string { return message.NewPrinter(language.English).Sprint(n) },
 		"topic":  func(name any) string { return follower.Topic(fmt.Sprint(name)).Title() },
-		"weight": weight, "inPercent": inPercent, "hundredfold": hundredfold, "cashBefore": cashBefore,
+		"weight": weight, "inPercent": inPercent, "hundredfold": hundredfold, "cashBefore": modelportfolio.CashBefore,
 		"span": func(d time.Duration) string {
 			minutes := int((d + time.Minute - 1) / time.Minute)
 			return translate(english, "%d 小时 %d 分", "%d h %d min", minutes/60, minutes%60)

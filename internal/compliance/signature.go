@@ -1,6 +1,7 @@
 package compliance
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,6 +22,12 @@ func (g *Gate) Signature(db *gorm.DB, actor string) (string, error) {
 	default:
 		return signatureOf(member), nil
 	}
+}
+
+// Byline returns how staff are shown an actor: by name and licence number, or as the audit log has it if they have none.
+func Byline(db *gorm.DB, actor string) (string, error) {
+	member, err := memberNamed(db, actor)
+	return cmp.Or(signatureOf(member), actor), err
 }
 
 // LicensedSignature is Signature for the author of a view. It refuses anyone without a name and a licence number.

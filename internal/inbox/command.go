@@ -43,6 +43,7 @@ const (
 	showPortfolio  verb = "show_portfolio"
 	joinPortfolio  verb = "join_portfolio"
 	endPortfolio   verb = "end_portfolio"
+	askHowToEnd    verb = "how_to_end"
 
 	// These are worked out from a message that is no command.
 	askInstruments verb = "instruments"
@@ -81,6 +82,10 @@ type command struct {
 	topics []follower.Topic
 	// portfolios are the model portfolios that it names. An endPortfolio may have topics to opt out of too.
 	portfolios []subscription.Label
+	// kept are the exceptions of an endPortfolio that asks to end all the others.
+	kept []subscription.Label
+	// mayMean is the portfolio whose title is in an unrecognised message.
+	mayMean subscription.Label
 	// company is whose brief is asked for, as it was typed.
 	company string
 }

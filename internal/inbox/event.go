@@ -83,6 +83,8 @@ func (i *Inbox) answerEvent(ctx context.Context, lease *jobs.Lease, q question, 
 		return i.answerOffers(ctx, lease, reply)
 	case showPortfolio, joinPortfolio:
 		return i.answerOffer(ctx, lease, reply, c.portfolios[0].Name)
+	case askHowToEnd:
+		return i.answerHowToEnd(ctx, lease, reply, c.portfolios)
 	case endPortfolio:
 		return i.answerEnded(ctx, lease, reply, c)
 	case editBook:

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
@@ -23,6 +26,17 @@ func (i *Inbox) readPortfolios(ctx context.Context, text string, general command
 	}
 	labels, err := i.Subscriptions.Labels(ctx)
 	return i.words.aboutPortfolios(text, labels, general), err
+}
+
+// asksAboutPortfolio reports whether a message with a portfolio's title asks for nothing else. An instrument
+// comes first, unless its name is only a part of the title.
+func (m meaning) asksAboutPortfolio() bool {
+	title := fold(m.mayMean.Title)
+	namesInstrument := slices.ContainsFunc(m.reading.Mentions, func(mention names.Mention) bool {
+		return fold(mention.Text) == title || !strings.Contains(title, fold(mention.Text))
+	})
+	return m.verb == unrecognised && title != "" && !namesInstrument &&
+		!slices.Contains([]intent.Kind{intent.Human, intent.Promise, intent.MaybeOptOut}, m.reading.Kind)
 }
 
 // choosePortfolios begins or ends subscriptions. A refusal changes nothing, and is for the answer to explain.
@@ -79,23 +93,46 @@ func (i *Inbox) answerOffers(ctx context.Context, lease *jobs.Lease, reply deliv
 	if err := i.send(ctx, lease, reply, list); err != nil {
 		return err
 	}
-	choices := &wechat.Choices{Head: "点击订阅即同意接收调仓提醒，可随时退订："}
+	return i.send(ctx, lease, delivery.Reply{Origin: reply.Origin + "/2", OpenID: reply.OpenID}, choicesOf(offers))
+}
+
+// choicesOf offers to begin or end each subscription with a tap.
+func choicesOf(offers []subscription.Offer) compliance.Draft {
+	choices := &wechat.Choices{Head: "如需退订，请点击或发送以下文字，其他推送不受影响："}
 	for _, offer := range offers[:min(len(offers), wechat.MaxChoices)] {
-		action := "订阅组合 "
-		if offer.IsSubscribed() {
-			action = "退订组合 "
+		action := "退订组合 "
+		if !offer.IsSubscribed() {
+			action, choices.Head = "订阅组合 ", "点击订阅即同意接收调仓提醒，可随时退订："
 		}
 		choices.Items = append(choices.Items, action+offer.Title)
 	}
-	second := delivery.Reply{Origin: reply.Origin + "/2", OpenID: reply.OpenID}
-	return i.send(ctx, lease, second, compliance.Draft{Rich: &wechat.Reply{Choices: choices}})
+	return compliance.Draft{Rich: &wechat.Reply{Choices: choices}}
+}
+
+// answerHowToEnd ends nothing. It offers to end those of the named portfolios to which the follower subscribes.
+func (i *Inbox) answerHowToEnd(ctx context.Context, lease *jobs.Lease, reply delivery.Reply, named []subscription.Label) error {
+	overview, err := i.Subscriptions.Overview(ctx, reply.OpenID)
+	if err != nil {
+		return err
+	}
+	offers := slices.DeleteFunc(overview.Offers, func(o subscription.Offer) bool {
+		return !o.IsSubscribed() || !slices.Contains(named, subscription.Label{Name: o.Name, Title: o.Title})
+	})
+	if len(offers) == 0 {
+		return i.say(ctx, lease, reply, "model_portfolio_not_subscribed", named)
+	}
+	return i.send(ctx, lease, reply, choicesOf(offers))
 }
 
 func (i *Inbox) answerEnded(ctx context.Context, lease *jobs.Lease, reply delivery.Reply, c command) error {
-	return i.say(ctx, lease, reply, "model_portfolio_ended", struct {
+	name, named := "model_portfolio_ended", c.portfolios
+	if len(c.kept) > 0 { // the others may include some that they have never been offered
+		name, named = "model_portfolio_kept", c.kept
+	}
+	return i.say(ctx, lease, reply, name, struct {
 		Portfolios []subscription.Label
 		Topics     string
-	}{c.portfolios, titles(c.topics)})
+	}{named, titles(c.topics)})
 }
 
 func (i *Inbox) portfolioLink(ctx context.Context, openid, name string) (compliance.Link, error) {

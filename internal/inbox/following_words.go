@@ -20,7 +20,11 @@ import (
 const portfolioWord = "组合"
 
 // portfolioRequest splits a squeezed message into what to do, and what to do it to.
-var portfolioRequest = regexp.MustCompile(`^(?:请?帮我|请|我想要|我要|我想)?(订阅|退订|取消订阅|查看|)[:+]?(.*)$`)
+var portfolioRequest = regexp.MustCompile(`^(?:请?帮我|请|我想要|我要|我想)?(订阅|退订|取消订阅|取消关注|取关|查看|)[:+]?(.*)$`)
+
+// asksHowToEnd asks how, or whether, a subscription can be ended.
+var asksHowToEnd = regexp.MustCompile(`(?:怎么样?|怎样|如何|咋|哪[里儿]?)(?:才|能|可以|去|把[^,。;]*)*(?:退|取消|取关|关[闭掉]|停[止掉]|不再?[收看])|` +
+	`(?:能|可以)(?:随时)?(?:退|取消)[^,。;]*[吗么?]`)
 
 // aboutPortfolios returns the command in a message about model portfolios, or else general,
 // which is what the message means without them.
@@ -30,7 +34,7 @@ func (v vocabulary) aboutPortfolios(said string, labels []subscription.Label, ge
 	}
 	parts := portfolioRequest.FindStringSubmatch(squeeze(said))
 	action, object := parts[1], parts[2]
-	isStop := action == "退订" || action == "取消订阅"
+	isStop := action == "退订" || strings.HasPrefix(action, "取")
 	switch label, isNamed := v.portfolioNamed(object, labels); {
 	case isNamed && isStop:
 		return command{verb: endPortfolio, portfolios: []subscription.Label{label}}
@@ -46,6 +50,9 @@ func (v vocabulary) aboutPortfolios(said string, labels []subscription.Label, ge
 	isUnknown := action == "订阅" && strings.Contains(object, portfolioWord)
 	if (general.verb == unrecognised || general.verb == optIn) && (asksForAll || isUnknown) {
 		return command{verb: listPortfolios}
+	}
+	if _, named := v.markTitles(fold(said), labels); len(named) > 0 && general.verb == unrecognised {
+		general.mayMean = named[0]
 	}
 	return general
 }
@@ -73,36 +80,51 @@ func (v vocabulary) isReserved(words string) bool {
 	return reserved
 }
 
+// mark stands for a title.
+const mark = "\x00"
+
+// markTitles puts a mark in place of each title in folded text, and returns their portfolios. The longest title
+// is taken first, since it may contain another.
+func (v vocabulary) markTitles(text string, labels []subscription.Label) (marked string, named []subscription.Label) {
+	longestFirst := func(a, b subscription.Label) int { return cmp.Compare(len(b.Title), len(a.Title)) }
+	for _, label := range slices.SortedStableFunc(slices.Values(labels), longestFirst) {
+		if title := fold(label.Title); !v.isReserved(title) && strings.Contains(text, title) {
+			text, named = strings.ReplaceAll(text, title, mark), append(named, label)
+		}
+	}
+	return text, named
+}
+
 // stopsPortfolios reads a request to stop in the follower's own words, by putting the Rebalance topic's name in
 // place of each title. Whatever else the message stops is stopped too.
 func (v vocabulary) stopsPortfolios(said string, labels []subscription.Label, general command) (command, bool) {
-	const mark = "\x00"
-	text, topic := strings.ReplaceAll(fold(said), mark, ""), follower.Rebalance.Title()
-	// The longest title is taken first, since it may contain another.
-	labels = slices.SortedStableFunc(slices.Values(labels), func(a, b subscription.Label) int {
-		return cmp.Compare(len(b.Title), len(a.Title))
-	})
-	marked := text
-	labels = slices.DeleteFunc(labels, func(label subscription.Label) bool {
-		title := fold(label.Title)
-		if v.isReserved(title) || !strings.Contains(marked, title) {
-			return true
-		}
-		marked = strings.ReplaceAll(marked, title, mark)
-		return false
-	})
-	if len(labels) == 0 && general.verb == optOut { // 退订组合, or a title that is mistyped, stops every portfolio
+	text := strings.ReplaceAll(fold(said), mark, "")
+	marked, named := v.markTitles(text, labels)
+	if len(named) == 0 && general.verb == optOut { // 退订组合, or a title that is mistyped, stops every portfolio
 		marked = strings.ReplaceAll(marked, portfolioWord, mark)
 	}
-	topics := stoppedBy(strings.ReplaceAll(marked, mark, topic))
-	if marked == text || len(topics) == 0 {
+	reading, _ := intent.Stop(strings.ReplaceAll(marked, mark, follower.Rebalance.Title()))
+	onlyAsks := reading.Kind == intent.MaybeOptOut || len(reading.Topics) == 1 && asksHowToEnd.MatchString(text) &&
+		reading.Topics[0] == follower.Rebalance
+	switch {
+	case len(named) > 0 && onlyAsks:
+		return command{verb: askHowToEnd, portfolios: named}, true
+	case marked == text || len(reading.Topics) == 0:
 		return command{}, false
+	case slices.Contains(reading.Topics, follower.Rebalance):
+		return endNamed(text, marked, named, reading.Topics), true
 	}
-	if !slices.Contains(topics, follower.Rebalance) {
-		return command{verb: optOut, topics: topics}, true
+	// The titles are what is to be kept. If the request would cover rebalances without them, it covers the other portfolios.
+	others := slices.DeleteFunc(slices.Clone(labels), func(l subscription.Label) bool { return slices.Contains(named, l) })
+	if len(named) > 0 && len(others) > 0 && slices.Contains(stoppedBy(strings.ReplaceAll(marked, mark, "")), follower.Rebalance) {
+		return command{verb: endPortfolio, portfolios: others, kept: named, topics: reading.Topics}, true
 	}
+	return command{verb: optOut, topics: reading.Topics}, true
+}
 
-	c := command{verb: optOut, portfolios: endedAmong(text, labels)}
+// endNamed is the command of a text that stops topics, Rebalance among them.
+func endNamed(text, marked string, named []subscription.Label, topics []follower.Topic) command {
+	c := command{verb: optOut, portfolios: endedAmong(text, named)}
 	if len(c.portfolios) > 0 {
 		c.verb, topics = endPortfolio, slices.DeleteFunc(topics, func(t follower.Topic) bool { return t == follower.Rebalance })
 	}
@@ -110,7 +132,7 @@ func (v vocabulary) stopsPortfolios(said string, labels []subscription.Label, ge
 	clauses = slices.DeleteFunc(clauses, func(clause string) bool { return strings.Contains(clause, mark) })
 	topics = append(topics, stoppedBy(strings.Join(clauses, ","))...)
 	c.topics = slices.DeleteFunc(follower.AllTopics(), func(t follower.Topic) bool { return !slices.Contains(topics, t) })
-	return c, true
+	return c
 }
 
 // endedAmong returns those of the portfolios in a text that it asks to stop by name. Longer titles come first.

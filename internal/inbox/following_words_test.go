@@ -44,7 +44,13 @@ func TestWordsAboutPortfolios(t *testing.T) {
 		"end_portfolio steady": {
 			"退订 steady", "退订组合 稳健组合", "取消订阅稳健组合", "关闭稳健组合", "稳健组合不要了", "别再给我发稳健组合了",
 			"退订稳健组合的调仓提醒", "退订稳健组合，保留盘中精选", "退订稳健组合，盘中精选不错", "稳健组合别再发了",
+			"取消关注稳健组合", "稳健组合不跟了", "不再关注稳健组合了", "怎么又亏了，退订稳健组合",
 		},
+		"how_to_end steady": {"稳健组合怎么退订？", "如何取消稳健组合", "稳健组合可以退订吗", "怎么取消关注稳健组合", "退订稳健组合收费吗"},
+		"end_portfolio steady2 pick income bond plus all closing intraday position_change notice morning": {
+			"除了稳健组合都别发了", "只要稳健组合，别的不要发了",
+		},
+		"UNSUBSCRIBE closing":             {"退订收盘复盘，保留稳健组合"},
 		"end_portfolio steady2":           {"退订稳健组合二号", "停止推送稳健组合二号"},
 		"end_portfolio pick":              {"退订盘中精选", "盘中精选的提醒关了吧"},
 		"end_portfolio income":            {"退订分红优选", "不要再发分红优选了"},
@@ -53,7 +59,7 @@ func TestWordsAboutPortfolios(t *testing.T) {
 		"end_portfolio steady everything": {"退订稳健组合，以后不要再给我发消息"},
 		"UNSUBSCRIBE rebalance":           {"退订组合", "退订组合 稳建", "退订调仓提醒", "退订所有组合"},
 		"UNSUBSCRIBE everything":          {"退订", "退订全部", "退订 稳建", "稳健组合太差了，退订", "组合亏了，别再给我发消息"},
-		"unrecognised":                    {"我的组合怎么样", "固收", "不要退订稳健组合"},
+		"unrecognised":                    {"我的组合怎么样", "固收", "不要退订稳健组合", "不要取关稳健组合"},
 	} {
 		for _, said := range messages {
 			assert.Equal(t, want, read(said), said)

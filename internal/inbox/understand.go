@@ -10,6 +10,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/wechat"
 )
 
@@ -84,6 +85,8 @@ func (i *Inbox) understandBy(ctx context.Context, r received, read reader) (m me
 		if m.verb = sayImported; !m.reading.IsComplaint && m.reading.Unclear {
 			m.reading = intent.Reading{}
 		}
+	case m.asksAboutPortfolio():
+		m = meaning{command: command{verb: showPortfolio, portfolios: []subscription.Label{m.mayMean}}}
 	case isQuestion && (!isGuess || !i.HasBackend):
 		m.verb = verb
 	case m.verb == unrecognised:

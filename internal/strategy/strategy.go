@@ -154,6 +154,8 @@ type Strategy struct {
 	Commentary bool `json:"commentary,omitempty"`
 	// Correction reports that it takes back a view sent before.
 	Correction bool `json:"correction,omitempty"`
+	// Corrected is the instrument of that view.
+	Corrected market.Symbol `json:"corrected,omitempty"`
 	// Successor is set in a correction that points to the view which replaced it.
 	Successor *Successor `json:"successor,omitempty"`
 	// Rehearsal reports that it is a drill for a test user.

@@ -18,6 +18,7 @@ import (
 	"wxadvisor/configs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/market/csvdir"
+	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/sim/demo"
 	"wxadvisor/internal/sim/simulator"
 )
@@ -67,6 +68,10 @@ func (p *Process) runDemo(ctx context.Context, marketDir string, once bool) erro
 		if config.ReplayAt, err = replayIfClosed(config, market.DateOf(p.Wall.Now())); err != nil {
 			return err
 		}
+	}
+	// The whole demo moves to the replayed time, or its history would show two times for one event.
+	if start, err := time.Parse(time.RFC3339, config.ReplayAt); err == nil {
+		p.Wall = clock.Shift(p.Wall, start.Sub(p.Wall.Now()))
 	}
 	p.Configure(config, p.Stderr)
 	p.MayCreate = true

@@ -14,7 +14,7 @@ const digits = `((?:0|[1-9]\d{0,12}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,12})?)
 
 var (
 	quantityPattern = regexp.MustCompile(`^` + digits + ` ?(万?)([股份手张]?)$`)
-	sumPattern      = regexp.MustCompile(`^¥?` + digits + ` ?(万?)[元块]?$`)
+	sumPattern      = regexp.MustCompile(`^¥?` + digits + ` ?([万亿]?)[元块]?$`)
 	costPattern     = regexp.MustCompile(`^(-?)` + digits + ` ?[元块]?$`)
 )
 
@@ -69,7 +69,7 @@ func parseCost(text string) (decimal.NullDecimal, error) {
 	return decimal.NewNullDecimal(number(parts[1] + parts[2])), nil
 }
 
-// ParseSum reads a sum of money in yuan, such as 100,000 or 10万, down to the fen. An empty one is zero.
+// ParseSum reads a sum of money in yuan, such as 100,000, 10万 or 1亿, down to the fen. An empty one is zero.
 // The error is a Mistake.
 func ParseSum(text string) (decimal.Decimal, error) {
 	if text = foldNumber(text); text == "" {
@@ -79,10 +79,7 @@ func ParseSum(text string) (decimal.Decimal, error) {
 	if parts == nil {
 		return decimal.Zero, mistakef("金额%s无法识别。请填写人民币金额，例如 100000 或 10万。", quoted(text))
 	}
-	sum := number(parts[1])
-	if parts[2] != "" {
-		sum = sum.Shift(4)
-	}
+	sum := number(parts[1]).Shift(map[string]int32{"万": 4, "亿": 8}[parts[2]])
 	if sum.GreaterThan(decimal.New(1, 10)) {
 		return decimal.Zero, mistakef("金额不能超过 100 亿元。")
 	}

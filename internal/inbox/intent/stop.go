@@ -9,18 +9,21 @@ import (
 
 // The parts of a request to stop.
 const (
-	whatWeSend = `(?:推送|消息|讯息|信息|通知|提醒|短信|订阅|广告|[早晨日晚]报|复盘|策略|群发|推文|资讯|服务通知|调仓(?:提醒|通知|消息))`
+	whatWeSend = `(?:推送|消息|讯息|信息|通知|提醒|短信|订阅|广告|[早晨日晚]报|复盘|策略|群发|推文|资讯|服务通知|调仓(?:提醒|通知|消息)|` +
+		`休市安排|持仓公告|价格(?:提醒|预警))`
 	forbidding = `(?:[别勿莫甭]|不[要用必许准]|无需|不需要|停止|禁止|暂停|能不能不|可不可以不|可以不|能否不)`
 	howOften   = `(?:再|在|继续|老是?|总是?|一直|都|天天|每天|每日|整天|成天|随便|乱|[给向跟对]我们?|往我这里?|[这那]么?|来|主动)*`
 	// sending ends where the verb could begin another word, as in 发愁 and 推荐.
 	sending = `(?:[发推](?:[送给了啦吧啊呀哈我这那任来过]|$|东西|[行好可成].?[吗么不]|.{0,6}` + whatWeSend + `)|` +
-		`[弹传].{0,2}` + whatWeSend + `|(?:通知|提醒)(?:[我了啦吧]|$)|打[扰搅]|骚扰|[烦吵找]我|轰炸|刷屏|联系我)`
+		`[发推]送?` + ours + `(?:调仓|持仓变动|盘中)|[弹传].{0,2}` + whatWeSend + `|(?:通知|提醒)(?:[我了啦吧]|$)|打[扰搅]|骚扰|[烦吵找]我|轰炸|刷屏|联系我)`
 	// ours is all that may stand between a verb and whatWeSend, so that 暂停供货的消息 is not taken for a request.
 	ours = `(?:你们?|贵?公众号|微信|服务号|[给对]?我们?|[这那][些个种类样]?|所有|全部|一切|任何|每[天日]|天天|后续|以后|今后|自动|定时|` +
 		`股票|行情|收?盘[中后]?|持仓变动|异动|营销|促销|垃圾|烦人|没用|乱七八糟|一?下|接?收到?|[发推来的掉了和])*`
 	// adverbs may stand between whatWeSend and the verb that follows it.
 	adverbs = `(?:功能|服务|什么的|可以|能不?能?|麻烦|请|[给帮]?我|全部?|统统|一律|怎么|如何|以后|暂时|[都也先就还是要给])*`
 	ending  = `(?:取消|停止|停掉|停用|暂停|终止|关[闭掉了]|屏蔽|退掉|退了|退出|撤[销掉]|解除|拒收|拒绝)`
+	// unfollowing is a request only beside a topic's name. By itself it may be about the account or a stock.
+	unfollowing = `(?:(?:取消|停止|不再|不想再?|不)(?:关注|跟[随投踪]?)|取关)`
 )
 
 var (
@@ -29,6 +32,7 @@ var (
 		`(?:dont|donot)(?:send|message|text)|nomore(?:messages|push)|removeme`,
 		forbidding+howOften+sending,
 		ending+ours+whatWeSend,
+		unfollowing+ours+topicName+`[了吧]*(?:$|[和与及]|谢谢)|`+topicName+adverbs+`我?`+unfollowing+`[了吧]*$`,
 		`^(?:请|麻烦|[给帮]我|先)*(?:停[发推更]|[停关](?:一?下)?`+whatWeSend+`)`,
 		whatWeSend+adverbs+`(?:`+ending+`|[停关退]|不(?:需?要|用|想?再?[看收要])|别要|免了|到此为止)`+
 			`(?:一?下|[掉了吧啦啊呀吗么]|[好行]不?[好行]?|谢谢)*$`,
@@ -41,7 +45,7 @@ var (
 	)
 	// keepsGoing is a wish for the opposite.
 	keepsGoing = anyOf(
-		`(?:[不别勿没]有?|不[要想是用会]|取消|撤销)(?:[给帮]我|把.{0,8})?(?:退[订定]|`+ending+`|停)`,
+		`(?:[不别勿没]有?|不[要想是用会]|取消|撤销)(?:[给帮]我|把.{0,8})?(?:退[订定]|`+ending+`|停|取关)`,
 		`没有?(?:说|要求?|让)|不想(?:错过|漏)|[别要][忘漏]`,
 	)
 	// onlyMentions asks about stopping, or tells of it, rather than asks for it.

@@ -10,11 +10,11 @@ import (
 // topicWords name each topic. A bare 通知 or 提醒 names none, so a request to stop those stops everything.
 var topicWords = map[follower.Topic]cue{
 	follower.Closing:        anyOf(`收盘|复盘|盘后`),
-	follower.Intraday:       anyOf(`盘中|异动`),
+	follower.Intraday:       anyOf(`盘中|异动|(?:价格|股价|到价|涨跌幅?)(?:提醒|预警)`),
 	follower.PositionChange: anyOf(`持仓变`),
 	follower.Rebalance:      anyOf(`调仓`),
-	follower.Notice:         anyOf(`(?:服务|休市|到期)通知|[和与及]通知|通知[和与及]`),
-	follower.Morning:        anyOf(`[早晨]报`),
+	follower.Notice:         anyOf(`服务通知|(?:休市|到期)(?:通知|安排|提醒)|[和与及]通知|通知[和与及]`),
+	follower.Morning:        anyOf(`[早晨]报|(?:持仓|个股|公司)的?公告`),
 }
 
 func topicsIn(clauses []string) []follower.Topic {

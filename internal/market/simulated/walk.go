@@ -32,6 +32,11 @@ var familiarLevels = map[market.Symbol]float64{
 	"sz159915": 3.1, "sz159919": 4.7, "sh600519": 1400, "sh000688": 1350,
 }
 
+// trackers pairs an index with the fund that tracks it, whose moves it shares.
+var trackers = map[market.Symbol]market.Symbol{
+	"sh000016": "sh510050", "sh000300": "sh510300", "sh000905": "sh510500", "sh000688": "sh588000", "sz399006": "sz159915",
+}
+
 // walk is one instrument's price history. It is a sum of random waves rather
 // than of daily steps, so any day is computed without the days before it.
 type walk struct {
@@ -59,6 +64,10 @@ func newWalk(symbol market.Symbol) walk {
 	w.level *= math.Exp(0.4 * noise(w.seed, streamLevel, 0))
 	if level, ok := familiarLevels[symbol]; ok {
 		w.level = level
+	}
+	if fund, ok := trackers[symbol]; ok {
+		shared := newWalk(fund)
+		w.seed, w.volatility = shared.seed, shared.volatility
 	}
 	return w
 }

@@ -3,9 +3,7 @@ package modelportfolio
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"wxadvisor/internal/follower/client"
@@ -86,22 +84,6 @@ func CheckCommission(rate float64) error {
 	}
 	return fault.Invalid.New("bad_commission", "commission",
 		"must be a fraction from 0 to %v, as in 0.00025 for 0.025%%", maxCommission)
-}
-
-func parseTiers(typed []string) (tiers []string, _ error) {
-	if len(typed) > maxTiers {
-		return nil, fault.Invalid.New("too_many", "tiers", "has more than %d items", maxTiers)
-	}
-	for _, tier := range typed {
-		tier = strings.TrimSpace(tier)
-		if tier == "" || utf8.RuneCountInString(tier) > maxTier || strings.ContainsFunc(tier, unicode.IsControl) {
-			return nil, fault.Invalid.New("bad_portfolio_tier", "tiers", "a tier is 1 to %d characters on one line", maxTier)
-		}
-		if !slices.Contains(tiers, tier) {
-			tiers = append(tiers, tier)
-		}
-	}
-	return tiers, nil
 }
 
 func parseSymbol(field, typed string) (market.Symbol, error) {

@@ -126,8 +126,9 @@ func (s *Service) checkFollows(db *gorm.DB, p model.ModelPortfolio, row model.Re
 }
 
 // withPrevious returns a rebalance's targets beside the weights at the last stored close, with what it sells out of.
+// That includes what followers have been told to buy since, even if the record never did.
 func withPrevious(db *gorm.DB, row model.Rebalance) ([]model.WeightChange, error) {
-	_, book, err := lastDay(db, row.Portfolio)
+	day, book, err := lastDay(db, row.Portfolio)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +136,7 @@ func withPrevious(db *gorm.DB, row model.Rebalance) ([]model.WeightChange, error
 	names, targets, previous := namesIn(append(earlier, row)), targetsOf(row), book.Weights()
 	book.Rebalance(targets)
 	changes := []model.WeightChange{}
-	for _, symbol := range book.Symbols() {
+	for _, symbol := range withTargetsSince(book.Symbols(), earlier, day.Sequence) {
 		changes = append(changes, model.WeightChange{
 			Symbol: string(symbol), Name: names[symbol], Previous: previous[symbol], Target: targets[symbol],
 		})

@@ -53,7 +53,7 @@ func (s *Service) put(ctx context.Context, actor access.Actor, d Definition, may
 		if err != nil {
 			return err
 		}
-		if err := s.checkChange(tx, old, row); err != nil {
+		if err := cmp.Or(s.checkChange(tx, old, row), checkTiers(tx.DB, old, row)); err != nil {
 			return err
 		}
 		return tx.Model(&model.ModelPortfolio{Name: row.Name}).

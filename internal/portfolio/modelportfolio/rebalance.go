@@ -84,12 +84,24 @@ func (r Rebalance) Targets() nav.Weights {
 	return targets
 }
 
+// PreviousCash is the weight of cash at the close before.
+func (r Rebalance) PreviousCash() float64 { return CashBefore(r.Changes) }
+
+// CashBefore is the weight of cash that the changes start from.
+func CashBefore(changes []Change) float64 {
+	cash := 1.0
+	for _, c := range changes {
+		cash -= c.Previous
+	}
+	return max(0, cash)
+}
+
 // Words returns, in Chinese, every line that its publication lets out.
 func (r Rebalance) Words() []string {
 	lines := []string{r.Title, r.Description}
 	for _, c := range r.Changes {
 		line := fmt.Sprintf("%s %s：%.2f%% → %.2f%%", c.Name, c.Symbol.Code(), 100*c.Previous, 100*c.Target)
-		lines = append(lines, strings.TrimSpace(line))
+		lines = append(lines, strings.TrimSpace(line)+c.Note())
 	}
 	lines = append(lines, fmt.Sprintf("现金：%.2f%%", 100*r.Cash), "调仓理由："+r.Reason, r.Signature)
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })

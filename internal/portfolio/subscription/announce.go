@@ -84,8 +84,8 @@ func (s *Service) published(ctx context.Context, id string) (modelportfolio.Reba
 func bulletinOf(r modelportfolio.Rebalance, p model.ModelPortfolio) bulletin.Bulletin {
 	var weights []string
 	for _, c := range r.Changes {
-		weights = append(weights,
-			fmt.Sprintf("%s（%s）：%.2f%% → %.2f%%", cmp.Or(c.Name, "标的"), c.Symbol.Code(), 100*c.Previous, 100*c.Target))
+		weights = append(weights, fmt.Sprintf("%s（%s）：%.2f%% → %.2f%%%s",
+			cmp.Or(c.Name, "标的"), c.Symbol.Code(), 100*c.Previous, 100*c.Target, c.Note()))
 	}
 	return bulletin.Bulletin{
 		Topic: follower.Rebalance, Title: r.Title + follower.Rebalance.Title(), Time: r.PublishedAt,

@@ -20,7 +20,7 @@ import (
 type Page struct {
 	modelportfolio.Portfolio
 	IsSubscribed, OptedIn bool
-	// Own are the follower's holdings that the portfolio has, or that its last rebalance sells. Outside are their others.
+	// Own are the follower's holdings that any rebalance has named, since they may have missed a sale. Outside are their others.
 	Own, Outside []portfolio.Position
 
 	openid string
@@ -36,9 +36,10 @@ func (s *Service) Page(ctx context.Context, openid, name string) (Page, error) {
 	book, bookErr := s.Holdings.Book(ctx, openid)
 	page := Page{Portfolio: record, IsSubscribed: offer.IsSubscribed(), OptedIn: optedIn, openid: openid}
 	var changes []modelportfolio.Change
-	if len(record.Rebalances) > 0 {
-		changes = record.Rebalances[0].Changes
-	} else {
+	for _, r := range record.Rebalances {
+		changes = append(changes, r.Changes...)
+	}
+	if len(record.Rebalances) == 0 {
 		page.Description = "" // in review mode it is approved only with the first rebalance
 	}
 	for _, position := range book.Positions {

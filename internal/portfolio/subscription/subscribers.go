@@ -33,6 +33,7 @@ type Roll struct {
 type Subscriber struct {
 	OpenID     string    `json:"openid"`
 	CustomerID string    `json:"customer_id"`
+	Name       string    `json:"name,omitempty"`
 	Since      time.Time `json:"subscribed_at"`
 	OptedIn    bool      `json:"opted_in"`
 	Refusal    Refusal   `json:"refusal,omitempty"`
@@ -47,12 +48,14 @@ func (s *Service) Subscribers(ctx context.Context, r RollRequest) (roll Roll, er
 	}
 	type listed struct {
 		model.PortfolioSubscription
-		CustomerID string
-		OptedIn    bool
+		CustomerID, Name string
+		OptedIn          bool
 	}
 	rows, rowsErr := model.Find[listed](db.Table("portfolio_subscriptions s").
-		Select("s.*, COALESCE(f.customer_id, '') AS customer_id, COALESCE(c.granted, FALSE) AS opted_in").
+		Select("s.*, COALESCE(f.customer_id, '') AS customer_id, COALESCE(d.name, '') AS name, "+
+			"COALESCE(c.granted, FALSE) AS opted_in").
 		Joins("LEFT JOIN followers f ON f.openid = s.openid").
+		Joins("LEFT JOIN client_details d ON d.customer_id = f.customer_id").
 		Joins("LEFT JOIN consents c ON c.topic = ? AND c.openid = s.openid", follower.Rebalance).
 		Where("s.portfolio = ? AND s.openid > ?", p.Name, model.Storable(r.After, 64)).
 		Order("s.openid").Limit(subscribersPerPage + 1))
@@ -61,7 +64,7 @@ func (s *Service) Subscribers(ctx context.Context, r RollRequest) (roll Roll, er
 	}
 	known, clientsErr := s.clientsOf(db, collect.Map(rows, func(row listed) string { return row.OpenID })...)
 	roll.Subscribers = collect.Map(rows, func(row listed) Subscriber {
-		return Subscriber{row.OpenID, row.CustomerID, row.CreatedAt.InShanghai(), row.OptedIn, known.refusal(row.OpenID, p)}
+		return Subscriber{row.OpenID, row.CustomerID, row.Name, row.CreatedAt.InShanghai(), row.OptedIn, known.refusal(row.OpenID, p)}
 	})
 	roll.Total, err = model.Count(db.Model(&model.PortfolioSubscription{}).Where("portfolio = ?", p.Name))
 	return roll, cmp.Or(rowsErr, clientsErr, err)

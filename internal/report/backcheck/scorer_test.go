@@ -254,7 +254,7 @@ func TestAnAdvisersEditIsScoredAsTheirs(t *testing.T) {
 		require.NoError(t, db.Read(t.Context()).Find(&scores, "horizon = 1").Error)
 		require.Len(t, scores, 1, "the engine's view never went out")
 		assert.Equal(t, strategy.AdviserEngine, scores[0].Engine)
-		assert.Equal(t, "staff:first", scores[0].PromptVersion)
+		assert.Empty(t, r.report(backcheck.Filter{}).ByPromptVersion)
 		assert.Equal(t, "staff:first", scores[0].Author)
 	})
 }

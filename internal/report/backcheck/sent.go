@@ -86,8 +86,8 @@ func pendingScore(view model.StrategyView, horizon int) *model.Score {
 	if intraday := view.Slot != view.TradingDate; intraday {
 		_ = json.Unmarshal([]byte(view.Evidence), &evidence) // without a price, the close stands in
 	}
-	if view.Engine == strategy.AdviserEngine { // scored as that adviser's
-		view.PromptVersion = model.Storable(view.Author, 64)
+	if view.Engine == strategy.AdviserEngine { // an edit is the adviser's, not the prompt's
+		view.PromptVersion = ""
 	}
 	return &model.Score{
 		ViewID: view.ID, Horizon: horizon, Symbol: view.Symbol, Simulated: view.Simulated,

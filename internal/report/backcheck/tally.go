@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
 
@@ -119,7 +120,9 @@ func (t *reportBuilder) add(score model.Score) {
 		t.instruments.add(score.Symbol, score, limits)
 		t.actions.add(score.Action, score, limits)
 		t.engines.add(score.Engine, score, limits)
-		t.versions.add(cmp.Or(score.PromptVersion, "none"), score, limits)
+		if score.Engine != strategy.AdviserEngine {
+			t.versions.add(cmp.Or(score.PromptVersion, "none"), score, limits)
+		}
 		t.weeks.add(string(monday), score, limits)
 		if score.Author != "" {
 			t.authors.add(score.Author, score, limits)

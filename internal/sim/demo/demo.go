@@ -88,7 +88,6 @@ func Fill(ctx context.Context, desk Desk) error {
 	if err := f.addPeople(ctx); err != nil {
 		return fmt.Errorf("followers: %w", err)
 	}
-	var latest edition
 	for i, day := range days {
 		if f.setBusinessTime(day.At(15, 10)); f.Wall.Now().After(f.now) {
 			f.Wall.Set(f.now)
@@ -100,17 +99,10 @@ func Fill(ctx context.Context, desk Desk) error {
 		}
 		written, err := f.write(ctx)
 		if err == nil && !written.IsNotice() { // real bars may not reach back this far
-			latest, err = written, f.send(ctx, written)
+			err = f.send(ctx, written)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", day, err)
-		}
-	}
-	sentToday := market.DateOf(f.Wall.Now()) == market.DateOf(f.now)
-	if !sentToday && !latest.IsNotice() { // so that the overview has a today on any day
-		f.Wall.Set(f.now.Add(-time.Minute))
-		if err := f.send(ctx, latest); err != nil {
-			return err
 		}
 	}
 	f.Wall.Set(f.now)

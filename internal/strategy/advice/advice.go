@@ -152,6 +152,9 @@ func (a *Advice) card() compliance.Card {
 		at = a.shared.desk.Market.Now().Truncate(time.Minute)
 	}
 	var codes []string
+	if s.Corrected != "" {
+		codes = append(codes, s.Corrected.Code())
+	}
 	for _, suggestion := range s.Suggestions {
 		if suggestion.Code != "" {
 			codes = append(codes, suggestion.Code.Code())

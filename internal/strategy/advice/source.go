@@ -49,14 +49,11 @@ func (d *Desk) Prepare(ctx context.Context, spec push.Spec, fixedSlot string) (c
 	if content.StaleIn, err = d.staleIn(ctx, slot); err != nil || spec.Message == "" {
 		return content, err
 	}
-	own := strategy.Adopted{Strategy: strategy.Strategy{
-		Type: requestType, Slot: slot, Summary: spec.Message, Headline: "此前的一条观点已撤回，请查看",
-		ByCaller: true, Correction: true,
-	}}
+	var own strategy.Adopted
 	if spec.Corrects == "" {
 		own, content.Contradictions, err = d.adopt(ctx, spec, slot)
-	} else if spec.MsgType != model.ChannelRobot {
-		err = d.pointToSuccessor(ctx, &own.Strategy, spec.Corrects)
+	} else {
+		own.Strategy, err = d.correction(ctx, spec, slot)
 	}
 	encoded, encodeErr := json.Marshal(own)
 	content.Own = string(encoded)
