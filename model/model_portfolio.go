@@ -12,6 +12,8 @@ type ModelPortfolio struct {
 	Description string
 	// Rule is JSON, and empty if an adviser chooses the weights.
 	Rule string
+	// RulePaused is set by a rebalance into all cash, and cleared by any other or by a new rule.
+	RulePaused bool
 	// StartedOn is the date of its first net value. It and Simulated are set by the first publication.
 	StartedOn string
 	Simulated bool

@@ -3,6 +3,8 @@ package e2e
 import (
 	"encoding/json"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"wxadvisor/cmd/internal/app"
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/portfolio/modelportfolio"
@@ -48,7 +51,10 @@ func TestAModelPortfolioByEveryDoor(t *testing.T) {
 		{`{"510300": 0.6, "511260": 0.5}`, "分散配置。", "weights_over_100"},
 		{`{"600519": 0.1}`, "分散配置。", "holding_above_risk"},
 		{`{"510300": 0.1, "510300": 0.2}`, "分散配置。", "repeated_code"},
+		{`{}`, "分散配置。", "weights_empty"},
 		{`{"510300": 0.4}`, "", "required"},
+		{`{"510300": 0.4}`, "低风险高收益。", "wording_refused"},
+		{`{"510300": 0.9}`, "清仓沪深300ETF，仓位降至10%。", "wording_refused"},
 		{`{"510300": 0.4}`, "start.reason", "unresolved_variable"},
 		{`{"510300": 0.4}`, "保证稳赚。", "wording_refused"},
 		{`{"510300": 0.4}`, "沪深300ETF今日上涨8.88%，顺势加仓。", "wording_refused"},
@@ -62,12 +68,16 @@ func TestAModelPortfolioByEveryDoor(t *testing.T) {
 	}
 	for _, reason := range []string{
 		"首次建仓。", "initial allocation", "沪深300ETF的权重由30%调至40%，其余为国债ETF和现金。", "股票仓位降至40%，保留10%现金。",
-		"沪深300ETF增配10%，国债ETF减配5个百分点。", "季度再平衡：股债比例恢复到 4:5。",
+		"沪深300ETF增配10%，国债ETF增配5个百分点。", "减持股票，增持国债ETF。", "季度再平衡：股债比例恢复到 4:5。",
 	} {
 		assert.Contains(t, d.must("portfolios", "rebalance", "steady", "--weights", "510300=0.4，511260=0.5", "--reason", reason, "--dry-run"),
 			"510300：0.00% → 40.00%")
 	}
 	assert.Contains(t, d.run("portfolios", "rebalance", "steady", "--weights", ",", "--reason", "清仓。").stderr, "pairs such as")
+	for _, empty := range []string{`[]`, `"[]"`} {
+		_, answer = d.api(http.MethodPost, steadyPath+"/rebalances", `{"weights": `+empty+`, "reason": "分散配置。"}`, control)
+		assert.Contains(t, answer, "weights_empty")
+	}
 	assert.Empty(t, d.steadyRecord().NAV)
 
 	status, answer = d.api(http.MethodPost, steadyPath+"/rebalances", `{"weights": {"sh510300": 0.4}, "reason": "首次建仓。"}`, control)
@@ -103,6 +113,8 @@ func TestARebalanceIsPublishedOnlyWhenASecondAdviserApproves(t *testing.T) {
 	assert.Regexp(t, `(?s)股债均衡.*510300：0.00% → 40.00%.*首次建仓`, d.must("review", "list"))
 	assert.Contains(t, d.run("portfolios", "set", "steady", "--title", "稳健组合", "--risk", "R3", "--benchmark", "sh000300",
 		"--description", "未经审核的话。").stderr, "can only be cleared")
+	assert.Contains(t, d.run("portfolios", "set", "steady", "--title", "未经审核", "--risk", "R3", "--benchmark", "sh000300").stderr,
+		"awaits review")
 
 	d.wall.Advance(48 * time.Hour)
 	assert.Empty(t, d.steadyRecord().NAV)
@@ -118,4 +130,44 @@ func TestARebalanceIsPublishedOnlyWhenASecondAdviserApproves(t *testing.T) {
 	assert.Equal(t, []nav.Point{{Date: "2026-07-02", Value: 1}}, p.NAV, "it starts from the approval")
 	require.Len(t, p.Rebalances, 1)
 	assert.Equal(t, market.Date("2026-07-03"), p.Rebalances[0].FillsOn)
+}
+
+func TestStaffAreToldOfAMoveAndConfirmItByEveryDoor(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	for symbol, prices := range map[string][]string{"sh000300": {"9", "9", "9", "9", "9"}, "sh600000": {"10", "10", "6", "9", "4.5"}} {
+		rows := "date,open,high,low,close,volume\n"
+		for i, day := range []string{"06-30", "07-01", "07-02", "07-03", "07-06"} {
+			rows += "2026-" + day + strings.Repeat(","+prices[i], 4) + ",1000\n"
+		}
+		require.NoError(t, os.WriteFile(filepath.Join(dir, symbol+".csv"), []byte(rows), 0o600))
+	}
+	d := newDesk(t, setup{settings: []string{
+		"MARKET__SOURCES=csv", "MARKET__CSV_DIR=" + dir, "API_KEYS__0__SCOPES=read,control",
+	}}).serve()
+	d.defineSteady("--commission", "0")
+	d.must("portfolios", "rebalance", "steady", "--weights", "600000=1", "--reason", "首次建仓。")
+	d.wall.Advance(market.Date("2026-07-06").At(16, 0).Sub(market.Date("2026-06-30").CloseTime()))
+	require.NoError(t, d.process().WithApp(t.Context(), func(a *app.App) error {
+		for range 2 {
+			require.ErrorContains(t, a.ModelPortfolios.CatchUpAll(t.Context()), "waits at 2026-07-02")
+		}
+		return nil
+	}))
+	assert.Contains(t, d.robotSays(1)[0], "600000 当日涨跌 -40.00%")
+	assert.EqualValues(t, 1, d.count(&model.Job{}, "kind = 'post'"))
+	assert.Contains(t, d.must("portfolios", "list"), "behind since 2026-07-02")
+
+	console := d.logIn(access.Adviser)
+	assert.Contains(t, console.get("/portfolios").body, "净值未更新")
+	page := console.get("/portfolios/steady")
+	assert.Contains(t, console.post("/portfolios/steady/confirm", "day", page.hidden("day"), "codes", page.hidden("codes")).body, "已确认")
+	d.must("portfolios", "confirm", "steady", "--day", "2026-07-03", "--codes", "600000")
+	status, answer := d.api(http.MethodPost, steadyPath+"/confirmations", `{"day": "2026-07-06", "codes": ["600000"]}`)
+	require.Equal(t, http.StatusOK, status, answer)
+	assert.InDelta(t, 0.45, d.steadyRecord().Value, 1e-12)
+	assert.EqualValues(t, 3, d.count(&model.AuditEntry{}, "action = 'portfolio.confirm' AND detail LIKE '%sh600000 moved%'"))
+
+	console.post("/portfolios/steady/rebalance", "step", "publish", "weights", "600000 0", "reason", "清仓。")
+	assert.InDelta(t, 1, d.steadyRecord().Rebalances[0].Cash, 0)
 }

@@ -62,7 +62,7 @@ func (r ruleDesk) open() []rulebased.Proposal {
 	var replicas errgroup.Group
 	for range 3 {
 		replica := &rulebased.Service{
-			DB: r.DB, Audit: r.Audit, Portfolios: r.ModelPortfolios, Market: r.Market, Alerts: r.Rules.Alerts,
+			DB: r.DB, Audit: r.Audit, Portfolios: r.ModelPortfolios, Market: r.Market,
 		}
 		replicas.Go(func() error { return replica.ProposeAll(r.Context()) })
 	}
@@ -184,7 +184,7 @@ func TestAProposalFollowsTheRuleAndTheReview(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, modelportfolio.AwaitsReview, rebalance.Status)
 		assert.Equal(t, nav.Weights{"sh510300": 0.5, "sh511260": 0.4}, rebalance.Targets())
-		assert.Empty(t, r.openOn("2026-07-01"))
+		assert.Empty(t, r.open())
 		r.must("review", "reject", rebalance.ID, "--as", "second")
 		assert.Empty(t, r.openOn("2026-07-02"), "a rejection counts as declining")
 
@@ -192,6 +192,53 @@ func TestAProposalFollowsTheRuleAndTheReview(t *testing.T) {
 		r.only(r.open())
 		require.NoError(t, r.define(`{}`))
 		assert.Empty(t, r.open())
+	})
+}
+
+func TestAProposalExpiresInReview(t *testing.T) {
+	t.Parallel()
+	withRule(t, setup{settings: append(risingShares(t), "COMPLIANCE__REVIEW=true")}, sixtyForty, func(r ruleDesk) {
+		second := access.Actor{Door: access.Console, Login: "second", Role: access.Adviser}
+		submit := func() string {
+			rebalance, err := r.approve(r.only(r.open()))
+			require.NoError(t, err)
+			return rebalance.ID
+		}
+		underOldRule := submit()
+		require.NoError(t, r.define(strings.ReplaceAll(sixtyForty, "0.6", "0.5")))
+		assert.Equal(t, "proposal_stale", faultCode(r.Reviews.Approve(t.Context(), second, underOldRule)))
+
+		late := submit()
+		r.goTo(market.Date("2026-07-01").CloseTime())
+		assert.Equal(t, "proposal_stale", faultCode(r.Reviews.Approve(t.Context(), second, late)))
+		r.only(r.openOn("2026-07-01"))
+		assert.Zero(t, r.count(&model.Review{}, "state = 'pending'"))
+		require.NoError(t, r.Reviews.Approve(t.Context(), second, submit()))
+		assert.EqualValues(t, 1, r.count(&model.Rebalance{}, "published_at > 0"))
+	})
+}
+
+func TestARuleIsQuietAfterAWindUp(t *testing.T) {
+	t.Parallel()
+	withRule(t, setup{settings: risingShares(t)}, sixtyForty, func(r ruleDesk) {
+		hold := func(weight float64) {
+			_, err := r.ModelPortfolios.Publish(t.Context(), r.first, modelportfolio.Rebalancing{
+				Name: "mix", Weights: map[string]float64{"510300": weight}, Reason: "调整配置。",
+			})
+			require.NoError(t, err)
+		}
+		hold(0.6)
+		r.only(r.openOn("2026-07-08"))
+		hold(0)
+		assert.Empty(t, r.openOn("2026-07-09"))
+		require.NoError(t, r.define(sixtyForty))
+		assert.Empty(t, r.openOn("2026-07-10"), "saving the same rule is no new one")
+		hold(0.2)
+		r.only(r.openOn("2026-07-13"))
+		hold(0)
+		assert.Empty(t, r.openOn("2026-07-14"))
+		require.NoError(t, r.define(strings.ReplaceAll(sixtyForty, "0.6", "0.5")))
+		r.only(r.open())
 	})
 }
 
@@ -296,6 +343,9 @@ func TestRulesThroughTheAPIAndTheCommandLine(t *testing.T) {
 	assert.Equal(t, nav.Point{Date: "2025-06-30", Value: 1}, replay.NAV[0])
 	assert.InDelta(t, 0.12, *replay.Stats.Volatility, 0.03)
 	assert.Contains(t, d.must("rules", "replay", "--portfolio", "mix"), "A replay, not a record")
+	assert.Regexp(t, `"commission":0,.*"costs":0,`, call("POST", "/replays", `{"portfolio": "mix", "commission": 0}`, http.StatusOK))
+	assert.Contains(t, d.must("rules", "replay", "--portfolio", "mix", "--commission", "0"), "cost 0.00%")
+	assert.Contains(t, d.run("rules", "replay", "--rule", "{kind").stderr, "the rule is not valid JSON")
 	assert.Equal(t, days, d.count(&model.PortfolioDay{}, "1 = 1"))
 
 	for body, want := range map[string]string{

@@ -26,7 +26,7 @@ func (s *server) addModelPortfolios() {
 	add(s, route{
 		id: "set_portfolio", pattern: "PUT /api/v1/portfolios/{name}", action: access.SetPortfolio,
 		summary:     "Create or redefine a model portfolio",
-		description: "A field left out is cleared. The benchmark and the commission are fixed by the first rebalance.",
+		description: "A field left out is cleared. The title, the benchmark and the commission are fixed by the first rebalance.",
 	}, s.ModelPortfolios.Put)
 	add(s, route{
 		id: "publish_rebalance", pattern: "POST /api/v1/portfolios/{name}/rebalances", action: access.PublishRebalance,
@@ -34,6 +34,11 @@ func (s *server) addModelPortfolios() {
 		description: "It fills at the next open, and can never be edited or taken back. In review mode it waits for an adviser. " +
 			"A repeat gives the same rebalance.",
 	}, s.ModelPortfolios.Publish)
+	add(s, route{
+		id: "confirm_moves", pattern: "POST /api/v1/portfolios/{name}/confirmations", action: access.ConfirmMoves,
+		summary:     "Confirm a move beyond the price limits",
+		description: "The record, which waits at the moves in its delay, stores that day for good and goes on.",
+	}, s.ModelPortfolios.ConfirmMoves)
 }
 
 type portfolioList struct {

@@ -17,7 +17,7 @@ type portfolioForm struct {
 	Name, Title, Risk, Benchmark, Commission, Tiers, Description string
 
 	Rule ruleForm
-	// Started says that the benchmark and the commission are fixed.
+	// Started says that the title, the benchmark and the commission are fixed.
 	IsNew, Started bool
 }
 

@@ -109,6 +109,12 @@ func (c *console) portfolioPage(r *request) error {
 	return r.show("portfolio", data, err)
 }
 
+func (c *console) confirmMoves(r *request) error {
+	in := modelportfolio.Confirmation{Name: r.param("name"), Day: r.value("day"), Codes: cells(r.value("codes"))}
+	_, err := c.ModelPortfolios.ConfirmMoves(r.ctx, r.actor(), in)
+	return r.finish(err, portfolioPath(in.Name), r.t("已确认，净值已补记。", "Confirmed and recorded."))
+}
+
 type subscribersData struct {
 	Portfolio modelportfolio.Summary
 	subscription.Roll

@@ -78,6 +78,7 @@ func (c *console) routes() []route {
 		post("/portfolios/:name", access.SetPortfolio, c.updatePortfolio),
 		get("/portfolios/:name/rebalance", access.PublishRebalance, c.rebalancePage),
 		post("/portfolios/:name/rebalance", access.PublishRebalance, c.submitRebalance),
+		post("/portfolios/:name/confirm", access.ConfirmMoves, c.confirmMoves),
 		get("/portfolios/:name/subscribers", access.ReadConsole, c.subscribersPage),
 		get("/portfolios/:name/replay", access.ReadConsole, c.replayPage),
 		post("/proposals/:id/approve", access.ApproveProposal, c.approveProposal),

@@ -51,7 +51,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"POST /sending/resume", "GET /views/:id/withdraw", "POST /views/:id/withdraw",
 			"POST /research/briefs/:id/publish", "POST /research/briefs/:id/unpublish",
 			"GET /portfolios/_new", "POST /portfolios", "GET /portfolios/:name/edit", "POST /portfolios/:name",
-			"GET /portfolios/:name/rebalance", "POST /portfolios/:name/rebalance",
+			"GET /portfolios/:name/rebalance", "POST /portfolios/:name/rebalance", "POST /portfolios/:name/confirm",
 		},
 		"admin operator auditor": {"GET /unreached", "GET /unreached/export"},
 		"admin auditor":          {"GET /audit", "GET /staff"},

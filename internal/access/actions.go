@@ -70,6 +70,7 @@ var (
 
 	SetPortfolio     = Action{Name: "portfolio.set", Scope: Control, Roles: overseers}
 	PublishRebalance = Action{Name: "portfolio.rebalance", Scope: Control, Roles: overseers}
+	ConfirmMoves     = Action{Name: "portfolio.confirm", Scope: Control, Roles: overseers}
 	ApproveProposal  = Action{Name: "proposal.approve", Scope: Control, Roles: advisers, NeedsPerson: true}
 	DeclineProposal  = Action{Name: "proposal.decline", Scope: Control, Roles: advisers, NeedsPerson: true}
 

@@ -56,3 +56,13 @@ func (p Passage) factFlaws(check factCheck) (flaws []Flaw) {
 	}
 	return flaws
 }
+
+func (p Passage) weightFlaws() (flaws []Flaw) {
+	if len(p.Holdings) == 0 {
+		return nil
+	}
+	for _, clause := range (facts.Evidence{All: p.Holdings}).Misreported(p.Text) {
+		flaws = append(flaws, Flaw{"reason against weights", fmt.Sprintf("“%.40s”与本次调仓的权重不符", clause)})
+	}
+	return flaws
+}

@@ -39,6 +39,13 @@ func guardFlaws(text string) (flaws []Flaw) {
 	return flaws
 }
 
+func advertisingFlaws(text string) (flaws []Flaw) {
+	for _, clause := range guard.Advertising(text) {
+		flaws = append(flaws, Flaw{"advertising", fmt.Sprintf("“%.40s”宣传了低风险、高收益或收益数字", clause)})
+	}
+	return flaws
+}
+
 func isUnprintable(r rune) bool { return r == utf8.RuneError || r != '\n' && !unicode.IsGraphic(r) }
 
 var explanations = map[guard.Kind]string{

@@ -51,6 +51,8 @@ type rule struct {
 	noDirection bool
 	// quotesFilings allows long numbers, and a passage without a word, such as a row of a table.
 	quotesFilings bool
+	// isMarketing is for words that present a product, and so may not advertise its risk or its return.
+	isMarketing bool
 	// isFirmsOwn allows links and contact details, and needs no review. Only the guard applies.
 	isFirmsOwn bool
 }
@@ -63,8 +65,8 @@ var rules = map[Kind]rule{
 	CallerSummary: {maxLength: 2000, isAdvice: true, facts: pricesTrue},
 	CallerItem:    {maxLength: 500, isAdvice: true, facts: pricesTrue},
 
-	RebalanceReason: {maxLength: 500, isAdvice: true, facts: pricesTrue},
-	PortfolioText:   {maxLength: 500},
+	RebalanceReason: {maxLength: 500, isAdvice: true, facts: pricesTrue, isMarketing: true},
+	PortfolioText:   {maxLength: 500, isMarketing: true},
 
 	Correction:   {maxLength: 500, noAdvice: true},
 	NoticeText:   {maxLength: 2000, facts: pricesTrue, noDirection: true},
@@ -83,6 +85,8 @@ type Passage struct {
 	Where    string
 	Text     string
 	Evidence facts.Evidence
+	// Holdings are what a RebalanceReason explains, each made by facts.Holding.
+	Holdings []facts.Subject
 }
 
 // Flaw is one reason why a passage may not reach a follower.
@@ -107,6 +111,9 @@ func (p Passage) Flaws() []Flaw {
 		return guardFlaws(withoutLinks(p.Text))
 	}
 	flaws := wordingFlaws(p.Text)
+	if r.isMarketing {
+		flaws = append(flaws, advertisingFlaws(p.Text)...)
+	}
 	if !r.quotesFilings && givesContact(p.Text) {
 		flaws = append(flaws, Flaw{"contact", "不能含本机构联系方式以外的电话、微信号或加群邀请"})
 	}
@@ -118,7 +125,7 @@ func (p Passage) Flaws() []Flaw {
 	case r.noDirection:
 		flaws = append(p.factFlaws(r.facts), p.directionFlaws()...)
 	case r.facts != 0:
-		flaws = p.factFlaws(r.facts)
+		flaws = append(p.factFlaws(r.facts), p.weightFlaws()...)
 	case r.noAdvice && p.givesAdvice():
 		flaws = []Flaw{{"advice", "只能说明撤回原因，不能给出方向或其他代码；新的建议请另发推送"}}
 	}

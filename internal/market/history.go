@@ -34,6 +34,7 @@ type historyResult struct {
 	History
 	fallback bool // from the database alone, so perhaps short
 	cut      bool // at a jump that the source does not explain
+	uncut    []Bar
 	err      error
 }
 
@@ -53,16 +54,29 @@ func (s *Service) historyTTL(key historyKey, r historyResult) time.Duration {
 // does not know of. An error wraps ErrUnknownSymbol or ErrUnavailable, unless days is out of range or the
 // context ended.
 func (s *Service) Bars(ctx context.Context, symbol Symbol, days int) (History, error) {
+	result, err := s.history(ctx, symbol, days)
+	result.Bars = slices.Clone(result.Bars) // the cache keeps its own
+	return result.History, err
+}
+
+// UncutBars is Bars with every return as the source gives it. One beyond WidestDailyLimit may be
+// a missing split, so the caller must not count it unchecked.
+func (s *Service) UncutBars(ctx context.Context, symbol Symbol, days int) (History, error) {
+	result, err := s.history(ctx, symbol, days)
+	result.Bars = slices.Clone(result.uncut)
+	return result.History, err
+}
+
+func (s *Service) history(ctx context.Context, symbol Symbol, days int) (historyResult, error) {
 	if days < 1 || days > MaxBars {
-		return History{}, fmt.Errorf("days must be from 1 to %d, not %d", MaxBars, days)
+		return historyResult{}, fmt.Errorf("days must be from 1 to %d, not %d", MaxBars, days)
 	}
 	key := historyKey{symbol, s.sessionOrPresumed(ctx).LastClose, days}
 	result, err := s.histories.get(ctx, key, func(ctx context.Context) historyResult { return s.loadHistory(ctx, key) })
 	if err != nil {
-		return History{}, err
+		return historyResult{}, err
 	}
-	result.Bars = slices.Clone(result.Bars) // the cache keeps its own
-	return result.History, result.err
+	return result, result.err
 }
 
 // loadHistory takes the first source that is up to date, or else the least
@@ -92,6 +106,7 @@ func (s *Service) loadHistory(ctx context.Context, key historyKey) historyResult
 	if best.err == nil {
 		best.Symbol, best.Name = key.symbol, cmp.Or(best.Name, wellKnownNames[key.symbol])
 	}
+	best.uncut = best.Bars
 	if at := lastUnexplainedJump(best.Bars, key.days); at >= 0 {
 		s.log.Warn("history is cut at a return beyond any price limit: is a split or bonus issue missing?",
 			"source", best.Source, "symbol", key.symbol, "date", best.Bars[at].Date, "return", best.Bars[at].Return)

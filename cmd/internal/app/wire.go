@@ -212,6 +212,7 @@ func (a *App) wirePushes(context.Context) error {
 		ConsoleURL: a.publicURL("/console/inbox"), Wall: a.Wall, Logger: a.Log,
 	})
 	a.ModelPortfolios.Gate, a.ModelPortfolios.Examiner = a.Gate, a.Advice
+	a.ModelPortfolios.Alerts, a.ModelPortfolios.ConsoleURL = a.Outbox.Alerts, a.publicURL("/console/portfolios")
 	a.Subscriptions = &subscription.Service{
 		DB: a.DB, Jobs: a.Jobs, Audit: a.Audit, Portfolios: a.ModelPortfolios, Holdings: a.Holdings, Market: a.Market,
 		Pushes: a.Pushes, RequireClient: c.Compliance.RequireClient, Wall: a.Wall,
@@ -229,10 +230,8 @@ func (a *App) wirePushes(context.Context) error {
 		Keys: a.Keys, ConsoleURL: a.publicURL("/console/reviews"), Wall: a.Wall,
 		Strategies: a.Strategies,
 	}
-	a.Rules = &rulebased.Service{
-		DB: a.DB, Audit: a.Audit, Portfolios: a.ModelPortfolios, Market: a.Market, Alerts: a.Outbox.Alerts,
-		ConsoleURL: a.publicURL("/console/portfolios"),
-	}
+	a.Rules = &rulebased.Service{DB: a.DB, Audit: a.Audit, Portfolios: a.ModelPortfolios, Market: a.Market}
+	a.ModelPortfolios.CheckApproval = a.Rules.CheckApproval
 	rules := watch.Rules{MovePercent: c.Alerts.MovePercent, Cooldown: c.Alerts.Cooldown, DailyCap: c.Alerts.DailyCap}
 	a.Watcher = watch.New(watch.Options{
 		DB: a.DB, Jobs: a.Jobs, Market: a.Market, Strategies: a.Strategies, Pushes: a.Pushes,

@@ -30,7 +30,20 @@ func (p *Process) portfoliosCommand() *cobra.Command {
 	})
 	return group("portfolios", "Define model portfolios, rebalance them and read their records",
 		p.withJSON(list, "print JSON"), p.withJSON(one, "print JSON, with every day and every rebalance"),
-		p.setPortfolioCommand(), p.rebalanceCommand())
+		p.setPortfolioCommand(), p.rebalanceCommand(), p.confirmMovesCommand())
+}
+
+func (p *Process) confirmMovesCommand() *cobra.Command {
+	var day, codes string
+	command := p.appCommand("confirm NAME --day DATE --codes CODES",
+		"Record a move beyond the price limits as real, which cannot be taken back", func(c call) error {
+			in := modelportfolio.Confirmation{Name: c.args[0], Day: day, Codes: input.Split(codes)}
+			portfolio, err := c.ModelPortfolios.ConfirmMoves(c.ctx, c.actor, in)
+			return show(p, portfolio, err, p.printPortfolio)
+		})
+	requiredFlag(command, &day, "day", "the `DATE` at which the record waits")
+	requiredFlag(command, &codes, "codes", "the `CODES` of all that day's moves, separated by commas")
+	return p.withJSON(command, "print JSON")
 }
 
 func (p *Process) setPortfolioCommand() *cobra.Command {
@@ -76,7 +89,8 @@ func (p *Process) rebalanceCommand() *cobra.Command {
 			}
 			return show(p, rebalance, err, p.printRebalance)
 		})
-	requiredFlag(command, &weights, "weights", "every target, as in 510300=0.4,511260=0.5; the rest is cash, and {} sells everything")
+	requiredFlag(command, &weights, "weights",
+		"every target, as in 510300=0.4,511260=0.5; the rest is cash, so 510300=0 sells everything")
 	flags := command.Flags()
 	flags.StringVar(&r.Reason, "reason", "", "why, for followers, in Chinese")
 	flags.StringVar(&r.IdempotencyKey, "idempotency-key", "", "a `KEY` that makes a repeat find the same rebalance")
@@ -107,6 +121,9 @@ func (p *Process) printPortfolioSummary(s modelportfolio.Summary) {
 	}
 	if s.Simulated {
 		value += ", of simulated prices"
+	}
+	if s.BehindSince != "" {
+		value += ", behind since " + string(s.BehindSince)
 	}
 	p.printf("%s\t%s\t%s\t%s", s.Name, s.Title, s.Risk, value)
 }

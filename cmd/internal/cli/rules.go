@@ -59,7 +59,12 @@ func (p *Process) printProposals(proposals []rulebased.Proposal) {
 
 func (p *Process) replayRuleCommand() *cobra.Command {
 	var in rulebased.ReplayRequest
-	command := p.appCommand("replay", "Run a rule over past prices, apart from any record", func(c call) error {
+	var commission float64
+	var command *cobra.Command
+	command = p.appCommand("replay", "Run a rule over past prices, apart from any record", func(c call) error {
+		if command.Flags().Changed("commission") {
+			in.Commission = &commission
+		}
 		replay, err := c.Rules.Replay(c.ctx, c.actor, in)
 		return show(p, replay, err, p.printReplay)
 	})
@@ -69,7 +74,7 @@ func (p *Process) replayRuleCommand() *cobra.Command {
 	flags.StringVar(&in.Portfolio, "portfolio", "", "take the rule, benchmark and commission of the portfolio with this `NAME`")
 	flags.Var(ruleFlag{&in.Rule}, "rule", "a rule in `JSON`")
 	flags.StringVar(&in.Benchmark, "benchmark", "", "the benchmark's `CODE` (default: the portfolio's, or sh000300)")
-	flags.Float64Var(&in.Commission, "commission", 0, "a `FRACTION` of each trade (default: the portfolio's, or 0.00025)")
+	flags.Float64Var(&commission, "commission", 0, "a `FRACTION` of each trade (default: the portfolio's, or 0.00025)")
 	flags.StringVar(&in.From, "from", "", "the first `DATE` (default: as early as the prices allow)")
 	flags.StringVar(&in.To, "to", "", "the last `DATE` (default: the last close)")
 	return command

@@ -24,6 +24,8 @@ const (
 	VolumeRatio
 	// LargestWeight is that of a portfolio's largest holding.
 	LargestWeight
+	// Weight is a holding's target in a rebalance.
+	Weight
 )
 
 // Windows of a Return that follow the calendar.

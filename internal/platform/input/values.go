@@ -59,6 +59,9 @@ func (f *field) bind(raw json.RawMessage) (err error) {
 		return err
 	case *float64:
 		*target, err = f.number(raw)
+	case **float64:
+		*target = new(float64)
+		**target, err = f.number(raw)
 	case *map[string]float64:
 		*target, err = f.numbers(asJSON(text))
 	case *[]string:

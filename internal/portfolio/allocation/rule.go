@@ -71,7 +71,10 @@ type Draft struct {
 func (r *Rule) UnmarshalJSON(object []byte) (err error) {
 	var draft Draft
 	if string(object) != "null" {
-		if err = input.NewBinder(&draft).Object(object); err != nil {
+		err = input.NewBinder(&draft).Object(object)
+		if mistake := fault.Of(err); mistake != nil && mistake.Code == "bad_json" {
+			return fault.Invalid.New("bad_json", "", "the rule is not valid JSON: %v", json.Unmarshal(object, new(json.RawMessage)))
+		} else if err != nil {
 			return err
 		}
 	}

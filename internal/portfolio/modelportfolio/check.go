@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
@@ -11,7 +12,9 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance"
+	"wxadvisor/internal/compliance/facts"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 	"wxadvisor/internal/portfolio/nav"
@@ -23,7 +26,7 @@ const maxKey = 256
 // Rebalancing asks for a portfolio's weights to change.
 type Rebalancing struct {
 	Name           string             `json:"-" path:"name" doc:"The portfolio's name."`
-	Weights        map[string]float64 `json:"weights" max:"100" doc:"Every target weight by code, as in {\"sh510300\": 0.4}. The rest is cash, and a holding that is left out is sold."`
+	Weights        map[string]float64 `json:"weights" max:"100" doc:"Every target weight by code, as in {\"sh510300\": 0.4}. The rest is cash, and a holding that is left out is sold. To sell everything, give a holding the weight 0."`
 	Reason         string             `json:"reason" doc:"Why, for followers, in up to 500 characters of Chinese."`
 	IdempotencyKey string             `json:"idempotency_key,omitempty" header:"Idempotency-Key" doc:"Text unique to this rebalance. Without it, the same weights and reason before the same open count as a repeat."`
 }
@@ -89,23 +92,28 @@ func (s *Service) Check(ctx context.Context, actor access.Actor, r Rebalancing) 
 	if row.Changes.V, row.Simulated, err = s.checkInstruments(ctx, p, targets); err != nil {
 		return Draft{}, err
 	}
-	if err := s.checkReason(ctx, r.Reason, targets); err != nil {
-		return Draft{}, err
-	}
 	if row.Signature, err = s.Gate.Signature(db, row.Author); err != nil {
 		return Draft{}, err
 	}
 	if _, err := s.catchUpBriefly(ctx, p); err != nil {
 		return Draft{}, err
 	}
-	row.Changes.V, err = withPrevious(db, row)
+	if row.Changes.V, err = withPrevious(db, row); err != nil {
+		return Draft{}, err
+	}
 	draft := Draft{Rebalance: rebalanceOf(p, row), actor: actor, row: row}
 	draft.Unrated = unrated
-	return draft, err
+	if err := s.checkReason(ctx, draft.Rebalance); err != nil {
+		return Draft{}, err
+	}
+	return draft, nil
 }
 
 func (r Rebalancing) checkLengths() error {
 	switch limit := compliance.RebalanceReason.MaxLength(); {
+	case len(r.Weights) == 0: // as a workflow gives when a step found nothing
+		return fault.Invalid.New("weights_empty", weightsField,
+			"names no instrument; to sell everything, give a holding the weight 0")
 	case r.Reason == "":
 		return required("reason")
 	case utf8.RuneCountInString(r.Reason) > limit:
@@ -116,13 +124,25 @@ func (r Rebalancing) checkLengths() error {
 	return nil
 }
 
-// checkReason does not hold the reason against the slot's views: a weight is no view of the day's direction.
-func (s *Service) checkReason(ctx context.Context, reason string, targets nav.Weights) error {
-	evidence, _, err := s.Examiner.Examine(ctx, reason, targets.Symbols())
+// checkReason holds the reason against the prices and the changes of weight. It does not hold it against
+// the slot's views: a weight is no view of the day's direction.
+func (s *Service) checkReason(ctx context.Context, r Rebalance) error {
+	symbols := collect.Map(r.Changes, func(c Change) market.Symbol { return c.Symbol })
+	evidence, _, err := s.Examiner.Examine(ctx, r.Reason, symbols)
 	if err != nil {
 		return err
 	}
-	return s.Gate.Check("reason", compliance.Passage{Kind: compliance.RebalanceReason, Text: reason, Evidence: evidence})
+	holdings := collect.Map(r.Changes, func(c Change) facts.Subject {
+		names := []string{cmp.Or(c.Name, c.Symbol.Code()), c.Symbol.Code(), string(c.Symbol)}
+		for _, known := range evidence.All {
+			if slices.Contains(known.Names, c.Symbol.Code()) {
+				names = append(names, known.Names...)
+			}
+		}
+		return facts.Holding(names, c.Previous, c.Target)
+	})
+	return s.Gate.Check("reason",
+		compliance.Passage{Kind: compliance.RebalanceReason, Text: r.Reason, Evidence: evidence, Holdings: holdings})
 }
 
 // checkInstruments names the targets. They and the benchmark must have prices, of the same kind as the record's.

@@ -53,6 +53,11 @@ type desk struct {
 	announced []string
 }
 
+// unheard is a firm without a robot. The whole service's tests read the alerts.
+type unheard struct{}
+
+func (unheard) Alert(*model.Tx, string, string, any) error { return nil }
+
 func newDesk(t *testing.T, db *model.DB) *desk {
 	files, err := templates.Open("")
 	require.NoError(t, err)
@@ -64,7 +69,7 @@ func newDesk(t *testing.T, db *model.DB) *desk {
 	d := &desk{t: t, dir: t.TempDir(), clock: clock.Frozen(mon.At(20, 0))}
 	d.Service = &Service{
 		DB: db, Audit: audit.Log{DB: db, Wall: d.clock}, Gate: &compliance.Gate{DB: db, Wall: d.clock, Wording: wording},
-		Examiner: noPrices{}, Calendar: calendar,
+		Examiner: noPrices{}, Calendar: calendar, Alerts: unheard{},
 		Announce: func(tx *model.Tx, id string) error {
 			tx.AfterCommit(func() { d.announced = append(d.announced, id) })
 			return nil

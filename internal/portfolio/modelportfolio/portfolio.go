@@ -21,6 +21,10 @@ type Summary struct {
 	StartedOn market.Date `json:"started_on,omitempty"`
 	Date      market.Date `json:"date,omitempty"`
 	Value     float64     `json:"value,omitempty"`
+	// BehindSince is the first day that the record lacks, from a day after that close.
+	BehindSince market.Date `json:"behind_since,omitempty"`
+	// RulePaused says that it was wound up, so its rule proposes nothing until a rebalance or a new rule.
+	RulePaused bool `json:"rule_paused,omitempty"`
 	// Simulated marks a record of made-up prices.
 	Simulated bool `json:"simulated,omitempty"`
 }
@@ -54,10 +58,11 @@ type Holding struct {
 	Risk client.Risk `json:"risk,omitempty"`
 }
 
-func summaryOf(p model.ModelPortfolio, last model.PortfolioDay) Summary {
+func (s *Service) summaryOf(p model.ModelPortfolio, last model.PortfolioDay) Summary {
 	return Summary{
 		Name: p.Name, Definition: definitionOf(p), CreatedBy: p.CreatedBy,
 		StartedOn: market.Date(p.StartedOn), Date: market.Date(last.Day), Value: last.NetValue, Simulated: p.Simulated,
+		BehindSince: s.behindSince(market.Date(last.Day)), RulePaused: p.RulePaused && p.Rule != "",
 	}
 }
 
@@ -68,7 +73,7 @@ func (s *Service) Summary(ctx context.Context, name string) (Summary, error) {
 		return Summary{}, err
 	}
 	last, _, err := lastDay(s.DB.Read(ctx), name)
-	return summaryOf(p, last), err
+	return s.summaryOf(p, last), err
 }
 
 // List is Summary for every portfolio, in order of name.
@@ -80,7 +85,7 @@ func (s *Service) List(ctx context.Context) ([]Summary, error) {
 		if err != nil {
 			return nil, err
 		}
-		summaries[i] = summaryOf(p, last)
+		summaries[i] = s.summaryOf(p, last)
 	}
 	return summaries, err
 }
@@ -108,7 +113,7 @@ func (s *Service) Get(ctx context.Context, name string) (Portfolio, error) {
 	}
 
 	out := Portfolio{
-		Summary: summaryOf(p, last), NAV: make([]nav.Point, len(days)), BenchmarkNAV: make([]nav.Point, len(days)),
+		Summary: s.summaryOf(p, last), NAV: make([]nav.Point, len(days)), BenchmarkNAV: make([]nav.Point, len(days)),
 		Holdings: holdingsOf(book, namesIn(rebalances), ratings), Cash: book.Cash / book.Value(),
 		Rebalances: make([]Rebalance, len(rebalances)), Assumptions: assumptions(p), Delay: delay,
 	}
@@ -148,7 +153,7 @@ func assumptions(p model.ModelPortfolio) []string {
 		"调仓按发布后下一个开盘价成交，份额可为小数，不计滑点；两次调仓之间权重随行情变动。",
 		fmt.Sprintf("买卖均按 %.4g%% 扣除佣金；卖出股票另扣印花税 0.05%%（2023年8月28日前为 0.1%%）。", 100*p.Commission),
 		"不计最低佣金、过户费、红利税、投顾服务费和现金利息。",
-		"现金分红计入现金；拆分、送转按比例调整份额。",
+		"现金分红计入现金；拆分、送转按比例调整份额。除权除息日在停牌期间的，于复牌日计入。",
 		"停牌、开盘涨停的买入和开盘跌停的卖出顺延至下一个开盘；停牌或退市的持仓按最后收盘价估值。",
 		benchmark,
 	}

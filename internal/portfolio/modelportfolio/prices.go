@@ -35,7 +35,7 @@ func (s *Service) fetch(ctx context.Context, p model.ModelPortfolio, symbols []m
 	fetches.SetLimit(maxFetches)
 	for i, symbol := range symbols {
 		fetches.Go(func() error {
-			if histories[i], errs[i] = s.Market.Bars(ctx, symbol, count); errs[i] == nil && len(histories[i].Bars) > 0 {
+			if histories[i], errs[i] = s.Market.UncutBars(ctx, symbol, count); errs[i] == nil && len(histories[i].Bars) > 0 {
 				through[i] = s.knownThrough(ctx, histories[i])
 			}
 			return nil
@@ -84,11 +84,23 @@ func (p prices) settles(symbol market.Symbol, day market.Date) error {
 	case p.failures[symbol] != nil:
 		return p.failures[symbol]
 	case bars[0].Date >= day:
-		return fmt.Errorf("its usable bars start only on %s; a split on that day may be missing from the source", bars[0].Date)
+		return fmt.Errorf("its bars start only on %s", bars[0].Date)
 	case p.through[symbol] < day:
 		return fmt.Errorf("its bars end on %s, and no source says that it is suspended", bars[len(bars)-1].Date)
 	}
 	return nil
+}
+
+// moves returns those of the instruments' returns on that day that no price limit allows, in order of symbol.
+func (p prices) moves(symbols []market.Symbol, day market.Date) (moves []Move) {
+	for _, symbol := range slices.Compact(slices.Sorted(slices.Values(symbols))) {
+		for _, bar := range p.bars[symbol] {
+			if bar.Date == day && math.Abs(bar.Return) > market.WidestDailyLimit {
+				moves = append(moves, Move{symbol, bar.Return})
+			}
+		}
+	}
+	return moves
 }
 
 // showHoliday reports whether day is past the calendar's end, and nothing traded on it.

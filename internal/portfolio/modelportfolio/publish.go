@@ -32,7 +32,7 @@ func (s *Service) Submit(tx *model.Tx, d Draft) (id string, err error) {
 	}
 	review, err := reviewState(tx.DB, last.ID)
 	if review == model.ReviewPending {
-		err = compliance.Decide(tx, last.ID, model.Review{State: model.ReviewReplaced, DecidedAt: model.MillisOf(now)})
+		err = s.DropFromReview(tx, last.ID)
 	}
 	if err != nil {
 		return "", err
@@ -53,6 +53,11 @@ func (s *Service) Submit(tx *model.Tx, d Draft) (id string, err error) {
 	return row.ID, s.Audit.Add(tx, d.actor, access.PublishRebalance, p.Name, fmt.Sprint(row.ID, " ", targetsOf(row)))
 }
 
+// DropFromReview closes a rebalance's pending review, so that it is never published. tx must hold the portfolio's lock.
+func (s *Service) DropFromReview(tx *model.Tx, id string) error {
+	return compliance.Decide(tx, id, model.Review{State: model.ReviewReplaced, DecidedAt: model.MillisOf(s.Audit.Wall.Now())})
+}
+
 // PublishApproved publishes a rebalance, as of now, in the transaction that approves it.
 func (s *Service) PublishApproved(tx *model.Tx, id string) error {
 	row, err := takeRebalance(tx.DB, id)
@@ -60,6 +65,13 @@ func (s *Service) PublishApproved(tx *model.Tx, id string) error {
 		return err
 	}
 	p, err := Take(tx.ForUpdate(), row.Portfolio)
+	if err != nil {
+		return err
+	}
+	head, err := headOf(tx.DB, p)
+	if err == nil && s.CheckApproval != nil {
+		err = s.CheckApproval(tx, head)
+	}
 	if err != nil {
 		return err
 	}
@@ -83,6 +95,10 @@ func (s *Service) publish(tx *model.Tx, p model.ModelPortfolio, row model.Rebala
 		return err
 	}
 	if row.Changes.V, err = withPrevious(tx.DB, row); err != nil {
+		return err
+	}
+	isWindUp := len(targetsOf(row)) == 0
+	if err := tx.Model(&model.ModelPortfolio{Name: p.Name}).Update("rule_paused", isWindUp).Error; err != nil {
 		return err
 	}
 	if err := tx.Model(&row).Select("changes", "published_at").Updates(row).Error; err != nil || s.Announce == nil {

@@ -56,8 +56,9 @@ func (s *Service) put(ctx context.Context, actor access.Actor, d Definition, may
 		if err := cmp.Or(s.checkChange(tx, old, row), checkTiers(tx.DB, old, row)); err != nil {
 			return err
 		}
+		row.RulePaused = old.RulePaused && row.Rule == old.Rule
 		return tx.Model(&model.ModelPortfolio{Name: row.Name}).
-			Select("title", "risk", "benchmark", "commission", "tiers", "description", "rule").Updates(row).Error
+			Select("title", "risk", "benchmark", "commission", "tiers", "description", "rule", "rule_paused").Updates(row).Error
 	})
 	if err != nil {
 		return Summary{}, err
@@ -108,6 +109,10 @@ func (s *Service) checkChange(tx *model.Tx, old, row model.ModelPortfolio) error
 	case s.Gate.Review && (started || review == model.ReviewPending) && row.Description != "" && row.Description != old.Description:
 		return fault.Conflict.New("description_in_review_mode", "description",
 			"in review mode it is approved with the first rebalance, and after that can only be cleared")
+	case started && row.Title != old.Title:
+		return fault.Conflict.New("fixed_once_published", "title", fixed, old.Title)
+	case review == model.ReviewPending && row.Title != old.Title:
+		return fault.Conflict.New("title_in_review", "title", "cannot change while the first rebalance awaits review with it")
 	case started && row.Benchmark != old.Benchmark:
 		return fault.Conflict.New("fixed_once_published", "benchmark", fixed, old.Benchmark)
 	case started && row.Commission != old.Commission:
@@ -115,7 +120,10 @@ func (s *Service) checkChange(tx *model.Tx, old, row model.ModelPortfolio) error
 	case !started || row.Risk >= old.Risk:
 		return nil
 	}
+	return checkLowerRisk(tx, row)
+}
 
+func checkLowerRisk(tx *model.Tx, row model.ModelPortfolio) error {
 	// It holds what the last stored day held, and what any rebalance since then buys.
 	day, book, err := lastDay(tx.DB, row.Name)
 	if err != nil {

@@ -28,6 +28,7 @@ const (
 	Carried Status = "carried"
 	Filled  Status = "filled"
 	// Replaced gave way to a newer one before it was approved, or before all of it was filled.
+	// A rule's proposal that expired in review has this status too.
 	Replaced Status = "replaced"
 )
 

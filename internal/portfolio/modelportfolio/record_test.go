@@ -86,6 +86,7 @@ func TestNothingIsRewrittenOrBackdated(t *testing.T) {
 	assert.Equal(t, before, d.get(thu.At(17, 0)))
 	assert.Equal(t, "fixed_once_published", d.redefine(func(d *Definition) { d.Commission = 0.001 }))
 	assert.Equal(t, "fixed_once_published", d.redefine(func(d *Definition) { d.Benchmark = fund }))
+	assert.Equal(t, "fixed_once_published", d.redefine(func(d *Definition) { d.Title = "另一组合" }))
 
 	d.clock.Set(thu.At(9, 0))
 	assert.Equal(t, "rebalance_backdated", codeOf(d.try(weights{stock: 1})))
@@ -98,20 +99,46 @@ func TestLateBarsAreNoSuspension(t *testing.T) {
 	d.bars(stock, 10, 10)
 	p := d.get(wed.At(16, 0))
 	assert.Equal(t, tue, p.Date)
-	assert.Equal(t, &Delay{wed, "sh600000: its bars end on 2026-06-02, and no source says that it is suspended"}, p.Delay)
+	assert.Equal(t, &Delay{Day: wed, Cause: "sh600000: its bars end on 2026-06-02, and no source says that it is suspended"}, p.Delay)
 	require.NoError(t, d.CatchUpAll(t.Context()), "bars may come in the evening")
 
 	require.NoError(t, os.WriteFile(filepath.Join(d.dir, stock+".csv"), []byte("broken"), 0o600))
-	assert.Equal(t, &Delay{wed, "sh600000: no market source gave its bars"}, d.get(thu.At(16, 0)).Delay)
+	assert.Equal(t, &Delay{Day: wed, Cause: "sh600000: no market source gave its bars"}, d.get(thu.At(16, 0)).Delay)
 	require.ErrorContains(t, d.CatchUpAll(t.Context()), "steady: its record waits at 2026-06-03")
 
 	d.bars(stock, 10, 10, 10.4, 5.1)
-	assert.Contains(t, d.get(thu.At(16, 0)).Delay.Cause, "a split on that day may be missing")
+	assert.Contains(t, d.get(thu.At(16, 0)).Delay.Cause, "add the missing split")
 
 	d.bars(stock, 10, 10, 10.4, 10.2)
 	p = d.get(thu.At(16, 0))
 	assert.Nil(t, p.Delay)
 	assert.InDeltaSlice(t, []float64{1, 1, 1.04, 1.02}, values(p.NAV), 1e-12)
+}
+
+func TestARecordGoesOnWithAMoveOnceItIsConfirmed(t *testing.T) {
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		d := newDesk(t, db)
+		d.publish(mon.At(20, 0), weights{stock: 0.5})
+		d.bars(stock, 10, 10, 11, 0, 6.6, 9.9)
+		p := d.get(nextMon.At(16, 0))
+		assert.InDeltaSlice(t, []float64{1, 1, 1.05, 1.05}, values(p.NAV), 1e-12, "the days before it are stored")
+		assert.Equal(t, fri, p.BehindSince)
+		assert.Contains(t, p.Delay.Cause, "sh600000 moved -40.00%")
+
+		confirm := func(day market.Date, code string) string {
+			return codeOf(d.ConfirmMoves(t.Context(), adviser, Confirmation{steady.Name, string(day), []string{code}}))
+		}
+		assert.Equal(t, "moves_not_awaited", confirm(fri, fund))
+		assert.Equal(t, "moves_not_awaited", confirm(nextMon, stock))
+		assert.Empty(t, confirm(fri, "600000"))
+		assert.Equal(t, "moves_not_awaited", confirm(fri, stock))
+		assert.Equal(t, nextMon, d.get(nextMon.At(16, 0)).Delay.Day, "the next move needs its own")
+		assert.Empty(t, confirm(nextMon, stock))
+
+		p = d.get(nextMon.At(16, 0))
+		assert.InDeltaSlice(t, []float64{1, 1, 1.05, 1.05, 0.83, 0.995}, values(p.NAV), 1e-12)
+		assert.Empty(t, p.BehindSince)
+	})
 }
 
 func TestASuspendedPurchaseIsCarriedForward(t *testing.T) {

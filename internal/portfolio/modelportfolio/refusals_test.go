@@ -28,6 +28,8 @@ func TestBadDefinitionsAreRefused(t *testing.T) {
 			{"too_long", func(d *Definition) { d.Title = strings.Repeat("长", maxTitle+1) }},
 			{"wording_refused", func(d *Definition) { d.Title = "稳赚不赔组合" }},
 			{"wording_refused", func(d *Definition) { d.Description = "详见 www.example.com" }},
+			{"wording_refused", func(d *Definition) { d.Title = "年化20%组合" }},
+			{"wording_refused", func(d *Definition) { d.Description = "低风险高收益" }},
 			{"bad_rating", func(d *Definition) { d.Risk = "C3" }},
 			{"bad_code", func(d *Definition) { d.Benchmark = "000001" }},
 			{"no_such_instrument", func(d *Definition) { d.Benchmark = "sh000905" }},
@@ -57,6 +59,7 @@ func TestBadRebalancesLeaveNothing(t *testing.T) {
 		weights weights
 	}{
 		{"required", nil},
+		{"weights_empty", weights{}},
 		{"weights_over_100", weights{fund: 0.6, "sh510500": 0.400001}},
 		{"weights_over_100", weights{fund: math.Inf(1)}},
 		{"bad_weight", weights{fund: -0.1}},
@@ -97,7 +100,7 @@ func TestRiskCannotFallBelowAHolding(t *testing.T) {
 	lower := func(d *Definition) { d.Risk = "R2" }
 	d.publish(mon.At(20, 0), weights{stock: 0.5})
 	assert.Equal(t, "holding_above_risk", d.redefine(lower), "about to be bought")
-	d.publish(tue.At(20, 0), weights{})
+	d.publish(tue.At(20, 0), weights{stock: 0})
 	assert.Equal(t, "holding_above_risk", d.redefine(lower), "not yet sold")
 	d.get(wed.At(16, 0))
 	assert.Empty(t, d.redefine(lower))
@@ -112,7 +115,7 @@ func TestARepeatPublishesOnce(t *testing.T) {
 	keyed := Rebalancing{Name: steady.Name, Weights: weights{stock: 1}, Reason: "集中配置。", IdempotencyKey: "run-1"}
 	once, err := d.Publish(t.Context(), adviser, keyed)
 	require.NoError(t, err)
-	d.publish(fri.At(20, 0), weights{})
+	d.publish(fri.At(20, 0), weights{stock: 0})
 	again, err := d.Publish(t.Context(), adviser, keyed)
 	require.NoError(t, err)
 	assert.Equal(t, once.ID, again.ID)

@@ -22,6 +22,11 @@ type Examiner interface {
 	Examine(ctx context.Context, text string, about []market.Symbol) (facts.Evidence, []compliance.Contradiction, error)
 }
 
+// Alerter tells the staff something, once for each key.
+type Alerter interface {
+	Alert(tx *model.Tx, key, name string, data any) error
+}
+
 // Service is the use cases of model portfolios. It is safe for concurrent use.
 type Service struct {
 	DB       *model.DB
@@ -30,6 +35,11 @@ type Service struct {
 	Examiner Examiner
 	Market   *market.Service
 	Calendar *market.Calendar
+	Alerts   Alerter
+	// ConsoleURL is the address of the console's list of portfolios.
+	ConsoleURL string
+	// CheckApproval, if set, may refuse the rebalance that awaits review, in the transaction that approves it.
+	CheckApproval func(tx *model.Tx, head Head) error
 	// Announce, if set, is called once for each rebalance, in the transaction that publishes it.
 	Announce func(tx *model.Tx, rebalanceID string) error
 }

@@ -24,7 +24,7 @@ const (
 	weightsField = "weights"
 )
 
-// ParseWeights reads target weights by code, and drops those of 0. An empty map is all cash, but a nil one is a mistake.
+// ParseWeights reads target weights by code, and drops those of 0.
 func ParseWeights(typed map[string]float64) (nav.Weights, error) {
 	switch {
 	case typed == nil:

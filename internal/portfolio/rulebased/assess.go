@@ -51,6 +51,8 @@ func (s *Service) assess(ctx context.Context, head modelportfolio.Head, lastClos
 	switch {
 	case err != nil:
 		return Assessment{}, err
+	case p.RulePaused:
+		return Assessment{}, nil
 	case p.StartedOn != "" && p.Date < lastClose:
 		return Assessment{Obstacle: fault.Conflict.New("rule_record_behind", "",
 			"the record ends on %s, and waits for the closing prices of %s", p.Date, lastClose)}, nil

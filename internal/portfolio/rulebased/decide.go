@@ -116,10 +116,14 @@ func (s *Service) checkOpen(row model.RuleProposal) error {
 	switch {
 	case row.State == model.ProposalApproved, row.State == model.ProposalDeclined:
 		return errDecided
-	case row.State == model.ProposalSuperseded, !s.Market.Now().Before(market.Date(row.Day).CloseTime()):
+	case row.State == model.ProposalSuperseded, s.isPastClose(row):
 		return errStale
 	}
 	return nil
+}
+
+func (s *Service) isPastClose(row model.RuleProposal) bool {
+	return !s.Market.Now().Before(market.Date(row.Day).CloseTime())
 }
 
 // settle writes the fields of outcome that are set.

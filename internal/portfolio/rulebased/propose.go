@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
 
 	"wxadvisor/internal/market"
@@ -58,6 +57,10 @@ func (s *Service) ProposeAll(ctx context.Context) error {
 }
 
 func (s *Service) propose(ctx context.Context, head modelportfolio.Head, lastClose market.Date) error {
+	head, err := s.expire(ctx, head)
+	if err != nil {
+		return err
+	}
 	row := model.RuleProposal{
 		ID: model.NewID(), Portfolio: head.Name, Basis: basisOf(head), Day: string(s.dayAfter(lastClose)),
 		Rule: head.Rule.String(), State: model.ProposalOpen, CreatedAt: model.MillisOf(s.Audit.Wall.Now()),
@@ -123,7 +126,7 @@ func (s *Service) add(tx *model.Tx, head modelportfolio.Head, last, row model.Ru
 	if isRepeat && last.Basis == row.Basis && last.State != model.ProposalDeclined {
 		return nil
 	}
-	return s.Alerts.Alert(tx, row.ID, "proposal", s.notice(head, row.Reason))
+	return s.Portfolios.Alerts.Alert(tx, row.ID, "proposal", s.notice(head, row.Reason))
 }
 
 // isAlike reports whether neither the holdings nor the targets have moved by a band between two proposals.
@@ -140,9 +143,9 @@ func (s *Service) reportObstacle(tx *model.Tx, head modelportfolio.Head, row mod
 		return nil
 	}
 	key := model.HashID("rule", head.Name, row.Rule, cause.Code, string(day.Month()))
-	return s.Alerts.Alert(tx, key, "rule_stuck", s.notice(head, cause.Chinese()))
+	return s.Portfolios.Alerts.Alert(tx, key, "rule_stuck", s.notice(head, cause.Chinese()))
 }
 
 func (s *Service) notice(head modelportfolio.Head, text string) notice {
-	return notice{Title: head.Title, Text: text, URL: s.ConsoleURL + "/" + url.PathEscape(head.Name)}
+	return notice{Title: head.Title, Text: text, URL: s.Portfolios.PageURL(head.Name)}
 }

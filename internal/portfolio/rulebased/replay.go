@@ -21,7 +21,7 @@ type ReplayRequest struct {
 	Portfolio  string          `json:"portfolio,omitempty" max:"64" doc:"A portfolio's name. Optional with a rule."`
 	Rule       allocation.Rule `json:"rule,omitzero" required:"false" doc:"A rule to try in place of the portfolio's."`
 	Benchmark  string          `json:"benchmark,omitempty" max:"64" doc:"Without a portfolio, sh000300 by default."`
-	Commission float64         `json:"commission,omitempty" doc:"A fraction of each trade. Without a portfolio, 0.00025 by default."`
+	Commission *float64        `json:"commission,omitempty" doc:"A fraction of each trade. Without a portfolio, 0.00025 by default."`
 	From       string          `json:"from,omitempty" max:"32" doc:"The first day, as in 2025-07-01. By default as early as the prices allow."`
 	To         string          `json:"to,omitempty" max:"32" doc:"The last day. By default the last close."`
 }
@@ -93,7 +93,7 @@ func (s *Service) replayTerms(ctx context.Context, in ReplayRequest) (r Replay, 
 	if !in.Rule.IsZero() {
 		d.Rule = in.Rule
 	}
-	r = Replay{Rule: d.Rule, Commission: cmp.Or(in.Commission, d.Commission)}
+	r = Replay{Rule: d.Rule, Commission: *cmp.Or(in.Commission, &d.Commission)}
 	if r.Benchmark, err = market.ParseSymbol(cmp.Or(in.Benchmark, string(d.Benchmark))); err != nil {
 		return r, fault.Invalid.New("bad_code", "benchmark", "%v", err)
 	}

@@ -13,20 +13,12 @@ import (
 	"wxadvisor/model"
 )
 
-// Alerter tells the staff something, once for each key.
-type Alerter interface {
-	Alert(tx *model.Tx, key, name string, data any) error
-}
-
 // Service is the use cases of rules. It is safe for concurrent use.
 type Service struct {
 	DB         *model.DB
 	Audit      audit.Log
 	Portfolios *modelportfolio.Service
 	Market     *market.Service
-	Alerts     Alerter
-	// ConsoleURL is the address of the console's list of portfolios.
-	ConsoleURL string
 
 	// checked holds the lastCheck of each portfolio, by name.
 	checked sync.Map

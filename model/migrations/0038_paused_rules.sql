@@ -1,0 +1,1 @@
+ALTER TABLE model_portfolios ADD COLUMN rule_paused BOOLEAN NOT NULL DEFAULT FALSE;
