@@ -106,7 +106,7 @@ func findList(sheets []table.Sheet) (found *table.Table, _ error) {
 	var name string
 	var noHeader error
 	for _, sheet := range sheets {
-		switch t, err := (table.Layout{Columns: importColumns, IsTotal: isTotal}).Find(sheet.Rows); {
+		switch t, err := (table.Layout{Columns: importColumns, IsTotal: table.IsLabelledTotal}).Find(sheet.Rows); {
 		case errors.Is(err, table.ErrNoHeader):
 			noHeader = cmp.Or(noHeader, err)
 		case err != nil:
@@ -124,11 +124,6 @@ func findList(sheets []table.Sheet) (found *table.Table, _ error) {
 		return nil, found.Errorf("beside openid there must be a column customer_id (客户号), opt_in (订阅) or topics (订阅主题)")
 	}
 	return found, nil
-}
-
-func isTotal(row table.Row) bool {
-	label := strings.ToLower(strings.TrimRight(row.Cells[0], ":："))
-	return slices.Contains([]string{"total", "grand total", "合计", "总计"}, label)
 }
 
 // rowsOf reads the rows that say something, and notes the others as skipped.

@@ -153,6 +153,9 @@ func (p *Process) importTableCommand(apply tableImport, maxRows, maxBytes int, s
 			return apply(c.Clients, c.ctx, c.actor, file)
 		})
 		p.printRemarks("Skipped", done.Skipped, done.RowsSkipped)
+		if len(done.IgnoredColumns) > 0 {
+			p.printf("Ignored columns: %q", done.IgnoredColumns)
+		}
 		return p.confirm(err, "Listed: %d\nChanged: %d", done.Listed, done.Changed)
 	})
 	command.Long = fmt.Sprintf("%s.\n\n%s\nIf any row is wrong, nothing is imported. The limits are %d rows and %d MiB.",

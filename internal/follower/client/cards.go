@@ -97,6 +97,10 @@ type Found struct {
 	More    bool   `json:"more" doc:"Whether more than these 50 match."`
 }
 
+// unpaddedName is a name without the spaces with which lists align it: plain, full-width, no-break, en and em.
+const unpaddedName = "REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(name, ' ', ''), '\u3000', ''), '\u00a0', ''), " +
+	"'\u2002', ''), '\u2003', '')"
+
 var (
 	phoneEnding = regexp.MustCompile(`^\d{4,}$`)
 	likeEscapes = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
@@ -113,8 +117,8 @@ func (s *Service) Find(ctx context.Context, actor access.Actor, search Search) (
 	case utf8.RuneCountInString(text) > maxTextLength:
 		return Found{}, fault.Invalid.New("too_long", "q", "is longer than %d characters", maxTextLength)
 	}
-	pattern := "%" + likeEscapes.Replace(model.Storable(text, len(text))) + "%"
-	query := s.DB.Read(ctx).Table("client_details").Where("LOWER(name) LIKE LOWER(?) ESCAPE '!'", pattern)
+	pattern := "%" + likeEscapes.Replace(strings.Join(strings.Fields(model.Storable(text, len(text))), "")) + "%"
+	query := s.DB.Read(ctx).Table("client_details").Where("LOWER("+unpaddedName+") LIKE LOWER(?) ESCAPE '!'", pattern)
 	if actor.Authorise(access.ReadPhones) == nil {
 		if phone, err := parsePhone(text); err == nil {
 			query = query.Or("phone = ?", phone)

@@ -94,6 +94,7 @@ func planTerms(
 	if err := cmp.Or(currentErr, detailsErr, erasedErr, refuseOpenIDs(db, ids)); err != nil {
 		return v, err
 	}
+	var wrong mistakes
 	for _, c := range changes {
 		change, before, oldDetails := c.change(), current[c.CustomerID], details[c.CustomerID]
 		after, badTerms := change.applyTo(before)
@@ -102,7 +103,8 @@ func planTerms(
 		case c.Line > 0 && erased[c.CustomerID]: // since the file was read
 			continue
 		case err != nil:
-			return v, atLine(c.Line, err)
+			wrong.add(atLine(c.Line, err))
+			continue
 		case newDetails != oldDetails && erased[c.CustomerID]:
 			return v, fault.Refused.New("person_erased", "user_id",
 				"%s asked for their data to be erased; leave them out", c.CustomerID)
@@ -117,7 +119,7 @@ func planTerms(
 			v.details = append(v.details, newDetails)
 		}
 	}
-	return v, nil
+	return v, wrong.err()
 }
 
 // insertTerms stores versions that share an actor and a time.
@@ -181,8 +183,8 @@ func (c Change) applyTo(row model.ClientTerms) (_ model.ClientTerms, err error) 
 		}
 	}
 	if c.Grade != nil {
-		if row.Grade, err = parseLevel("C", *c.Grade); err != nil {
-			return row, fault.Invalid.New("bad_grade", "grade", "%v", err)
+		if row.Grade, err = parseGrade(*c.Grade); err != nil {
+			return row, err
 		}
 	}
 	if row.AgreementUntil != "" && row.AgreementUntil < row.AgreementFrom {

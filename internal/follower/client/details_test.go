@@ -131,3 +131,19 @@ func TestDetailsGoByRoleAreLoggedAndAreErased(t *testing.T) {
 		assert.Zero(t, r.card(adviser, "u_1"))
 	})
 }
+
+func TestPaddingInANameOrASearchIsIgnored(t *testing.T) {
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		r := newRig(t, db)
+		_, err := r.importText("客户号,姓名\nu_1,示 甲\nu_2,示例\u3000客户\nu_3,Example\u00a0Client\n")
+		require.NoError(t, err)
+		for text, want := range map[string]string{
+			"示甲": "u_1", "示\u3000甲": "u_1", "示例客户": "u_2", "example client": "u_3",
+		} {
+			found, err := r.Find(t.Context(), staffAs(access.Adviser), Search{text})
+			require.NoError(t, err)
+			require.Len(t, found.Clients, 1, text)
+			assert.Equal(t, want, found.Clients[0].CustomerID)
+		}
+	})
+}

@@ -36,9 +36,10 @@ func termsColumns() []table.Column {
 		{Name: "adviser", Aliases: []string{"advisor", "投资顾问", "投顾", "顾问"}, Optional: true},
 		{Name: "tier", Optional: true, Ranked: true,
 			Aliases: []string{"服务等级", "服务级别", "服务层级", "会员等级", "客户等级", "客户级别", "客户分层"}},
-		{Name: "name", Optional: true, Ranked: true, Aliases: []string{"姓名", "客户姓名", "客户名称", "投资者姓名", "户名"}},
-		{Name: "phone", Optional: true, Ranked: true,
-			Aliases: []string{"手机号", "手机号码", "手机", "移动电话", "联系手机", "mobile", "联系电话", "电话号码", "电话"}},
+		{Name: "name", Optional: true, Ranked: true, FallsBack: true,
+			Aliases: []string{"姓名", "客户姓名", "客户名称", "投资者姓名", "户名"}},
+		{Name: "phone", Optional: true, Ranked: true, FallsBack: true,
+			Aliases: []string{"手机号", "手机号码", "手机", "移动电话", "联系手机", "mobile", "联系电话", "电话号码", "电话", "联系方式"}},
 	}
 }
 
@@ -60,10 +61,13 @@ func (s *Service) ImportClients(ctx context.Context, actor access.Actor, file io
 		return Imported{}, err
 	}
 	done, err := termsHistory.importAll(ctx, s, actor, access.ImportClients, f.changes)
-	if err == nil && f.skipped.Count > 0 {
+	if err != nil {
+		return Imported{}, err
+	}
+	if done.IgnoredColumns = f.ignored; f.skipped.Count > 0 {
 		done.RowsSkipped, done.Skipped = f.skipped.Count, f.skipped.First()
 	}
-	return done, err
+	return done, nil
 }
 
 // withTable gives use the table on a file's first sheet.
@@ -97,7 +101,9 @@ type termsFile struct {
 	dates     table.DateStyle
 	rows      *spool.Sorter[listedChange]
 	skipped   table.Remarks
-	listed    int // rows kept or skipped
+	wrong     mistakes
+	ignored   []string // headings
+	listed    int      // rows kept, skipped or wrong
 }
 
 func newTermsFile(db *gorm.DB) *termsFile {
@@ -107,7 +113,8 @@ func newTermsFile(db *gorm.DB) *termsFile {
 }
 
 func (f *termsFile) open(file io.Reader) error {
-	return withTable(file, MaxImportBytes, MaxImportRows, table.Layout{Columns: termsColumns()}, f.read)
+	layout := table.Layout{Columns: termsColumns(), IsTotal: table.IsLabelledTotal}
+	return withTable(file, MaxImportBytes, MaxImportRows, layout, f.read)
 }
 
 // termsRow is a row as it was read. Its mistake does not count if the client was erased.
@@ -119,7 +126,11 @@ type termsRow struct {
 
 func (f *termsFile) read(t *table.Table) error {
 	fields := new(Change).fields()
-	err := t.Each(func(row table.Row, _ table.Kind) error {
+	f.ignored = t.Unread()
+	err := t.Each(func(row table.Row, kind table.Kind) error {
+		if kind == table.Total {
+			return nil
+		}
 		f.customers.See(t.Cell(row, "customer_id"))
 		for _, field := range fields {
 			if field.isDate {
@@ -133,7 +144,7 @@ func (f *termsFile) read(t *table.Table) error {
 	}
 	var rows spool.Seq[termsRow] = func(visit func(termsRow) error) error {
 		return t.Each(func(row table.Row, kind table.Kind) error {
-			if kind == table.Comment {
+			if kind == table.Comment || kind == table.Total {
 				return nil
 			}
 			change, err := f.changeOf(t.Header, row)
@@ -154,7 +165,7 @@ func (f *termsFile) changeOf(header table.Header, row table.Row) (Change, error)
 		if header.Heading(field.name) == "" {
 			continue
 		}
-		cell := header.Cell(row, field.name)
+		cell := firstGiven(header.Choices(row, field.name))
 		if field.isDate && cell != "" {
 			day, err := f.dates.Parse(cell, clock.Shanghai)
 			if cell = string(market.DateOf(day)); err != nil && unreadable == nil {
@@ -175,6 +186,14 @@ func (f *termsFile) changeOf(header table.Header, row table.Row) (Change, error)
 		change.Phone = &details.Phone
 	}
 	return change, nil
+}
+
+// firstGiven returns the first cell that has a value or, if none has, the first.
+func firstGiven(cells []string) string {
+	if len(cells) == 1 {
+		return cells[0]
+	}
+	return cells[max(0, slices.IndexFunc(cells, func(cell string) bool { return valueOf(cell) != "" }))]
 }
 
 // keep adds the rows that are not notes, or about someone erased.
@@ -198,7 +217,7 @@ func (f *termsFile) keep(batch []termsRow) error {
 		case row.isNote && !isClient:
 			continue
 		case row.mistake != nil:
-			return atLine(row.Line, row.mistake)
+			f.wrong.add(atLine(row.Line, row.mistake))
 		default:
 			if err := f.rows.Add(row.listedChange); err != nil {
 				return err
@@ -210,16 +229,19 @@ func (f *termsFile) keep(batch []termsRow) error {
 }
 
 // changes gives one change for each client, in the order of their ids. A client may be repeated only with the same terms.
+// If any row is wrong, it ends with the file's mistakes.
 func (f *termsFile) changes(visit func(listedChange) error) error {
 	var previous listedChange
-	return f.rows.Sorted()(func(row listedChange) error {
+	err := f.rows.Sorted()(func(row listedChange) error {
 		switch {
 		case row.CustomerID != previous.CustomerID:
-			previous = row
-			return visit(row)
+			if previous = row; f.wrong.count == 0 {
+				return visit(row)
+			}
 		case !slices.Equal(row.Values, previous.Values):
-			return conflictAt(row.Line, row.CustomerID, "other terms")
+			f.wrong.add(conflictAt(row.Line, row.CustomerID, "other terms"))
 		}
 		return nil
 	})
+	return cmp.Or(err, f.wrong.err())
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"regexp"
@@ -21,7 +22,7 @@ const (
 	MaxRatingsRows  = 200_000
 )
 
-var ratingsLayout = table.Layout{Columns: []table.Column{
+var ratingsLayout = table.Layout{IsTotal: table.IsLabelledTotal, Columns: []table.Column{
 	{Name: "code", Aliases: []string{
 		"symbol", "代码", "证券代码", "产品代码", "基金代码", "基金编码", "基金编号", "fund_code", "股票代码", "A股代码", "stock_code", "ETF代码",
 	}},
@@ -75,15 +76,20 @@ func (s *Service) ImportRatings(ctx context.Context, actor access.Actor, file io
 	if err := actor.Authorise(access.ImportRatings); err != nil {
 		return Imported{}, err
 	}
-	ratings, err := readRatingsFile(file)
+	ratings, ignored, err := readRatingsFile(file)
 	if err != nil {
 		return Imported{}, err
 	}
-	return ratingsHistory.importAll(ctx, s, actor, access.ImportRatings, spool.Of(ratings))
+	done, err := ratingsHistory.importAll(ctx, s, actor, access.ImportRatings, spool.Of(ratings))
+	if err == nil {
+		done.IgnoredColumns = ignored
+	}
+	return done, err
 }
 
-// readRatingsFile returns one rating for each instrument.
-func readRatingsFile(file io.Reader) (ratings []model.Rating, err error) {
+// readRatingsFile returns one rating for each instrument, and the headings that it did not read.
+func readRatingsFile(file io.Reader) (ratings []model.Rating, ignored []string, err error) {
+	var wrong mistakes
 	seen := map[string]int{}
 	readRow := func(code, level string, line int) error {
 		rating, err := parseRating(code, level)
@@ -99,6 +105,7 @@ func readRatingsFile(file io.Reader) (ratings []model.Rating, err error) {
 	}
 	err = withTable(file, MaxRatingsBytes, MaxRatingsRows, ratingsLayout, func(t *table.Table) error {
 		spellOut := codesUnder(t)
+		ignored = t.Unread()
 		return t.Each(func(row table.Row, kind table.Kind) error {
 			for _, code := range spellOut(row) {
 				// A code with an empty rating is no note.
@@ -106,14 +113,18 @@ func readRatingsFile(file io.Reader) (ratings []model.Rating, err error) {
 					continue
 				}
 				if err := readRow(code, t.Cell(row, "rating"), row.Line); err != nil {
-					return err
+					wrong.add(err)
+					break
 				}
 			}
 			return nil
 		})
 	})
-	if err == nil && len(ratings) == 0 {
-		return nil, errNoRows
+	if err = cmp.Or(err, wrong.err()); err != nil {
+		return nil, nil, err
 	}
-	return ratings, err
+	if len(ratings) == 0 {
+		return nil, nil, errNoRows
+	}
+	return ratings, ignored, nil
 }

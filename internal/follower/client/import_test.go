@@ -61,13 +61,13 @@ func TestDamagedCustomerIDsAreRefused(t *testing.T) {
 
 func TestImportLimits(t *testing.T) {
 	full := "title\ncode,rating\n" + strings.Repeat("sh510300,1\n", MaxRatingsRows)
-	_, err := readRatingsFile(strings.NewReader(full))
+	_, _, err := readRatingsFile(strings.NewReader(full))
 	require.NoError(t, err)
-	_, err = readRatingsFile(strings.NewReader(full + "sh510300,1\n"))
+	_, _, err = readRatingsFile(strings.NewReader(full + "sh510300,1\n"))
 	require.ErrorContains(t, err, "more than 200000 rows")
 
 	file := &testenv.Endless{Text: strings.Repeat("u,C1\n", 1000)}
-	_, err = readRatingsFile(file)
+	_, _, err = readRatingsFile(file)
 	require.ErrorContains(t, err, "larger than 33554432 bytes")
 	assert.EqualValues(t, MaxRatingsBytes+1, file.Given())
 }
@@ -93,7 +93,7 @@ func FuzzImportClients(f *testing.F) {
 func FuzzImportRatings(f *testing.F) {
 	f.Add("code,rating\n510300,R3(中风险)\n110022.OF,2\nsh510500,\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		ratings, err := readRatingsFile(strings.NewReader(text))
+		ratings, _, err := readRatingsFile(strings.NewReader(text))
 		require.True(t, err == nil || fault.Invalid.Is(err), err)
 		for _, rating := range ratings {
 			symbol, err := market.ParseSymbol(rating.Symbol)
@@ -135,4 +135,30 @@ func TestAMistakeInTheLastBatchImportsNothing(t *testing.T) {
 	imported, err := r.ImportClients(t.Context(), actor, strings.NewReader(file.String()))
 	require.NoError(t, err)
 	assert.Equal(t, Imported{Listed: importBatch + 1, Changed: importBatch + 1}, imported)
+}
+
+func TestAFirmsOwnExportIsRead(t *testing.T) {
+	r := newRig(t, modeltest.Open(t))
+	done, err := r.importText("客户号,联系方式,手机号,联系电话,营业部,风险等级\n" +
+		"u_1,13800000001,,,示例,激进型\nu_2,13800000009,无,010-12345678,示例,安益型\n合计,2,\n,总 计：,2\n")
+	require.NoError(t, err)
+	assert.Equal(t, Imported{Listed: 2, Changed: 2, IgnoredColumns: []string{"营业部"}}, done)
+	assert.Equal(t, "13800000001", r.card(staffAs(access.Operator), "u_1").Phone)
+	assert.Equal(t, "010-12345678", r.card(staffAs(access.Operator), "u_2").Phone)
+	assert.Equal(t, []Grade{"C5", "C1"}, []Grade{r.show("u_1").Terms.Grade, r.show("u_2").Terms.Grade})
+}
+
+func TestTwentyWrongRowsAreNamed(t *testing.T) {
+	r := newRig(t, modeltest.Open(t))
+	_, err := r.importText("客户号,风险等级\nu_1,稳健型\nu_2,C2\nu_2,C3\nu_3,C9\n")
+	require.Error(t, err)
+	assert.Regexp(t,
+		`(?s)^line 2: grade: firms give 稳健型 different levels.*line 5: .*line 4: u_2 is listed above`, err.Error())
+
+	_, err = r.importText("客户号,风险等级\n" + strings.Repeat("u_1,C9\n", 23))
+	require.ErrorContains(t, err, "and 3 more")
+	assert.Equal(t, 20, strings.Count(err.Error(), "line "))
+
+	_, _, err = readRatingsFile(strings.NewReader("code,rating\nsh510300,R9\nsh510500,R8\n"))
+	require.ErrorContains(t, err, "line 3")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // Grade is how much risk a client can bear: C1 (least) to C5, or empty for none.
@@ -50,6 +52,29 @@ func parseLevel(letter, text string) (int, error) {
 		return 0, fmt.Errorf("%.20q is not one of %s1 to %s5", text, letter, letter)
 	}
 	return int(parts[2][0] - '0'), nil
+}
+
+// gradeNames are the names that only ever head or end a scale. Any other is a different level at different firms.
+var gradeNames = map[string]int{"安益型": 1, "激进型": 5}
+
+var gradeName = regexp.MustCompile(`^\p{Han}{2,6}型$`)
+
+// parseGrade is parseLevel for a client's grade, which may be given by name.
+func parseGrade(text string) (int, error) {
+	name := strings.TrimSpace(text)
+	if level, known := gradeNames[name]; known {
+		return level, nil
+	}
+	if gradeName.MatchString(name) {
+		return 0, fault.Invalid.New("ambiguous_grade", "grade",
+			"firms give %s different levels (稳健型 is C2 at some and C3 at others); "+
+				"write C1 to C5, alone or before the name", name)
+	}
+	level, err := parseLevel("C", text)
+	if err != nil {
+		return 0, fault.Invalid.New("bad_grade", "grade", "%v", err)
+	}
+	return level, nil
 }
 
 func levelName(letter string, level int) string {

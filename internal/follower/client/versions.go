@@ -19,10 +19,11 @@ const importBatch = 1000
 // Imported counts what a file held.
 type Imported struct {
 	// Listed counts the clients or instruments, and Changed those that were new or different.
-	Listed      int            `json:"listed"`
-	Changed     int            `json:"changed"`
-	RowsSkipped int            `json:"rows_skipped,omitempty" doc:"Rows left out, as their clients' data was erased."`
-	Skipped     []table.Remark `json:"skipped,omitempty" doc:"The first 20,000 of those rows."`
+	Listed         int            `json:"listed"`
+	Changed        int            `json:"changed"`
+	RowsSkipped    int            `json:"rows_skipped,omitempty" doc:"Rows left out, as their clients' data was erased."`
+	Skipped        []table.Remark `json:"skipped,omitempty" doc:"The first 20,000 of those rows."`
+	IgnoredColumns []string       `json:"ignored_columns,omitempty" doc:"The headings that were not read."`
 }
 
 // String words the counts for the audit log.

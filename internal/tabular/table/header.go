@@ -1,6 +1,7 @@
 package table
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,16 +17,20 @@ type Column struct {
 	Optional bool
 	// Ranked lets a file have several of the headings. The one listed first is read.
 	Ranked bool
+	// FallsBack has the other headings of a Ranked column read too, by Header.Choices.
+	FallsBack bool
 }
 
 // Header locates columns in the rows below it.
 type Header struct {
 	Row
 	index map[string]int
+	// fallbacks are the places of a column's other headings, in order of rank.
+	fallbacks map[string][]int
 }
 
 func matchHeader(row Row, columns []Column) (header Header, missing []Column, err error) {
-	header = Header{Row: row, index: map[string]int{}}
+	header = Header{Row: row, index: map[string]int{}, fallbacks: map[string][]int{}}
 	for _, column := range columns {
 		found := column.find(row)
 		switch {
@@ -33,6 +38,9 @@ func matchHeader(row Row, columns []Column) (header Header, missing []Column, er
 			err = row.Errorf("columns %d and %d could both be %s: remove one", found[0]+1, found[1]+1, column.Name)
 		case len(found) == 1:
 			header.index[column.Name] = found[0]
+			if column.FallsBack {
+				header.fallbacks[column.Name] = column.findAll(row)[1:]
+			}
 		case !column.Optional:
 			missing = append(missing, column)
 		}
@@ -46,6 +54,31 @@ func (h Header) Cell(row Row, column string) string {
 		return row.Cells[i]
 	}
 	return ""
+}
+
+// Choices returns a row's values in the named column and in those that it falls back on, best first.
+func (h Header) Choices(row Row, column string) []string {
+	values := []string{h.Cell(row, column)}
+	for _, i := range h.fallbacks[column] {
+		if i < len(row.Cells) {
+			values = append(values, row.Cells[i])
+		}
+	}
+	return values
+}
+
+// Unread returns the headings that belong to no column.
+func (h Header) Unread() (headings []string) {
+	read := slices.Collect(maps.Values(h.index))
+	for _, places := range h.fallbacks {
+		read = append(read, places...)
+	}
+	for i, heading := range h.Cells {
+		if heading != "" && !slices.Contains(read, i) {
+			headings = append(headings, heading)
+		}
+	}
+	return headings
 }
 
 // Heading returns the named column's heading as the file writes it, or "" if it has no such column.
@@ -86,6 +119,14 @@ func (c Column) find(row Row) (found []int) {
 		case rank < best:
 			found, best = []int{i}, rank
 		}
+	}
+	return found
+}
+
+// findAll returns the indexes of the cells that have any of the column's headings, in order of rank.
+func (c Column) findAll(row Row) (found []int) {
+	for _, heading := range c.headings() {
+		found = append(found, Column{Name: heading}.find(row)...)
 	}
 	return found
 }

@@ -1,8 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +32,15 @@ type Layout struct {
 	Columns []Column
 	// IsTotal, if set, tells the rows that sum up others. They need not fit the columns.
 	IsTotal func(Row) bool
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^(?:(?:grand|sub)?total(?:[:：]\d*)?|` +
+	`(?:本页)?(?:[合总小共]计|汇总|总人?数)(?:人数|客户数)?[:：]?(?:\d+\p{Han}{0,3})?|共\d+\p{Han}{1,3})$`)
+
+// IsLabelledTotal is a Layout.IsTotal for lists whose footer starts with a word such as 合计.
+func IsLabelledTotal(row Row) bool {
+	first := cmp.Or(row.Cells...)
+	return totalLabel.MatchString(strings.Join(strings.Fields(first), ""))
 }
 
 // Kind is what a row below the header is.
