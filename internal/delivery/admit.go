@@ -40,6 +40,9 @@ type Terms struct {
 	Owed bool
 	// MayBegin, if set, is asked in the admitting transaction. A no leaves the rows open.
 	MayBegin func(*model.Tx) (bool, error)
+	// AlreadySent, if set, returns those of the openids who have had the same from another origin, and are skipped.
+	// Admissions that set it take turns, so it sees every send that has begun.
+	AlreadySent func(db *gorm.DB, openids []string) ([]string, error)
 }
 
 // Admitter decides which messages may be sent.
@@ -58,7 +61,7 @@ func (a Admitter) Admit(tx *model.Tx, outgoing []Outgoing, terms Terms) (admitte
 	batch := &admission{Admitter: a, tx: tx, terms: terms, now: a.ledger.wall.Now(), left: slices.Clone(outgoing)}
 	for _, check := range []func() error{
 		batch.checkMayBegin, batch.checkRows, batch.checkConsent, batch.checkStopSwitch, batch.checkReplyWindow,
-		batch.checkWithdrawals, batch.checkRobotRate, batch.checkQuota,
+		batch.checkWithdrawals, batch.checkRepeats, batch.checkRobotRate, batch.checkQuota,
 	} {
 		if len(batch.left) == 0 {
 			break
@@ -190,6 +193,23 @@ func (b *admission) checkWithdrawals() error {
 		return recalled[out.Message] && (out.Row.State == model.Sending || out.Message.IsFixed())
 	})
 	b.drop(func(out Outgoing) bool { return recalled[out.Message] })
+	return err
+}
+
+const repeatsLock model.State[struct{}] = "delivery_repeats_lock"
+
+// checkRepeats passes a row in doubt, which was the first when it began.
+func (b *admission) checkRepeats() error {
+	if b.terms.AlreadySent == nil {
+		return nil
+	}
+	if _, err := repeatsLock.Lock(b.tx); err != nil {
+		return err
+	}
+	served, err := b.terms.AlreadySent(b.tx.DB, OpenIDs(b.rows()))
+	b.end(model.Skipped, AlreadySent, func(out Outgoing) bool {
+		return out.Row.State != model.Sending && slices.Contains(served, out.Row.OpenID)
+	})
 	return err
 }
 

@@ -36,6 +36,7 @@ const (
 	OptedOut     Reason = "opted_out"
 	Cancelled    Reason = "cancelled"
 	MarketClosed Reason = "market_closed"
+	AlreadySent  Reason = "already_sent"
 )
 
 // Reasons for which a row is unknown.

@@ -113,7 +113,7 @@ func (w *Worker) admitEntries(tx *model.Tx, push *stored, entries []*entry) erro
 	for i, e := range entries {
 		outgoing[i], byRow[e.Row] = e.Outgoing, e
 	}
-	admitted, err := w.Outbox.Admitter.Admit(tx, outgoing, push.spec.terms())
+	admitted, err := w.Outbox.Admitter.Admit(tx, outgoing, push.admissionTerms())
 	tx.AfterCommit(func() {
 		for i, a := range admitted {
 			byRow[a.Row()].admitted = &admitted[i]
