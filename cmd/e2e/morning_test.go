@@ -34,7 +34,8 @@ func (n *newsDesk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/search"):
-		fmt.Fprintf(w, `{"result": {"cmsArticleWebOld": [%s, %s, %s]}}`, item("上证指数编制方案修订", "2026-06-30 07:10:00"),
+		fmt.Fprintf(w, `{"result": {"cmsArticleWebOld": [%s, %s, %s, %s]}}`, item("上证指数编制方案修订", "2026-06-30 07:10:00"),
+			item("机构：建议买入上证指数，下周有望大涨", "2026-06-30 07:05:00"),
 			item("上证指数必涨，满仓稳赚", "2026-06-30 07:00:00"), item("上证指数上周回顾", "2026-06-26 16:00:00"))
 	case code == "600519":
 		fmt.Fprintf(w, `{"data": {"list": [%s, %s, %s]}}`, item("午间公告", "2026-06-30 12:00:00"),
@@ -80,7 +81,7 @@ func TestTheMorningNoteIsScheduledAndTellsEachOfTheirOwnHoldings(t *testing.T) {
 		assert.Equal(t, "每日早报（模拟行情）", common.Fields["thing1"])
 		assert.Regexp(t, `^6月29日上证指数`, common.Fields["thing2"])
 		assert.Regexp(t, `(?s)2026-06-29 收盘.*家.*来源：模拟行情.*上证指数编制方案修订（6月30日）`, pageOf("oNone"))
-		assert.NotRegexp(t, `稳赚|上周回顾|持仓公告|AI`, pageOf("oNone"))
+		assert.NotRegexp(t, `稳赚|建议买入|上周回顾|持仓公告|AI`, pageOf("oNone"))
 		d.expectPublic(common.URL, "编制方案")
 
 		d.expectOwnerOnly(d.messages("oOne", 1)[0].URL, "关于股东减持计划的公告（6月29日）")
@@ -112,6 +113,24 @@ func TestTheMorningNoteSaysWhatIsMissingAndKeepsToTradingDays(t *testing.T) {
 	assert.Equal(t, delivery.Counts{Skipped: 1}, d.finished(id))
 	assert.Equal(t, "market_closed", d.pushState(id).Reason)
 	assert.Contains(t, d.ask("oA", "每日早报"), "今日休市")
+}
+
+func TestAFollowerIsPushedOneMorningNoteADay(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
+		d := newDesk(t, setup{dialect: dialect, settings: []string{tuesdayMorning}})
+		for _, openid := range []string{"oBoth", "oFirst", "oSecond"} {
+			d.optedIn(openid, "", "morning")
+		}
+		d.serve()
+		first := d.startPush(`{"user_ids": ["oBoth", "oFirst"], "request_type": "morning"}`)
+		second := d.startPush(`{"user_ids": ["oBoth", "oSecond"], "request_type": "morning"}`)
+		assert.Equal(t, 3, d.finished(first).Delivered+d.finished(second).Delivered)
+		assert.EqualValues(t, 1, d.count(&model.Delivery{}, "openid = 'oBoth' AND reason = 'already_sent'"))
+		assert.Contains(t, d.ask("oBoth", "早报"), "每日早报", "they may still ask for it")
+
+		d.wall.Advance(24 * time.Hour)
+		assert.Equal(t, 1, d.finished(d.startPush(`{"user_id": "oBoth", "request_type": "morning"}`)).Delivered)
+	})
 }
 
 func TestTheMorningNoteInABrowser(t *testing.T) {

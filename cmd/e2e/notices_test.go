@@ -65,6 +65,7 @@ func TestNoticesAreChecked(t *testing.T) {
 	to := `"user_id": "` + d.follower("oA") + `"`
 	for body, want := range map[string]string{
 		noticeTo(to, "休市安排", "节前建议减仓。"):                                "422 advice",
+		noticeTo(to, "休市安排", "茅台真香。"):                                  "422 advice",
 		noticeTo(to, "节前加仓", holidayText):                              "422 title",
 		noticeTo(to, "分红通知", "510300今日收于99.99元。"):                      "422 figures",
 		noticeTo(to, "休市安排", "详询13800138000。"):                         "422 contact",

@@ -5,10 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
-
-	"wxadvisor/internal/platform/hanzi"
 )
 
 // A notice must be able to say that dealing is closed, or who is paid a dividend. So the few
@@ -36,6 +32,10 @@ var (
 		`持有(?:人|期|份额|的)|(?:持有|已` + dealing + `)` + inClause + `{0,24}?的(?:客户|投资者|用户)`,
 		// The same words, of other things than money.
 		`系统配置|推荐使用|更换[成为]`,
+		// A product's name.
+		`(?:稳健|均衡|平衡|灵活|资产|全球|多元)配置(?:组合|混合|型)|[更改]名为` + inClause + `{1,16}?(?:组合|基金|etf)`,
+		// What an impostor does.
+		`(?:冒充|假冒|冒用|名义)` + inClause + `{0,12}(?:推荐|` + dealing + `)`,
 	}, "|"))
 	// urging turns even those forms into advice.
 	urging = regexp.MustCompile(`(?:建议|不妨|应[该当]|考虑|最好|赶紧|抓紧|趁|逢[低高])[,:]?` + inClause + `*` + dealing)
@@ -44,24 +44,46 @@ var (
 	// optional leaves the choice to the reader, so that what follows in its sentence only says how.
 	optional = regexp.MustCompile(`[如若](?:需|有` + inClause + `{0,8}需[求要])`)
 	sentence = regexp.MustCompile(`[^。;!?\n]*[。;!?\n]?`)
-	// outlook is a view of prices to come.
-	outlook = regexp.MustCompile(`(?:有望|预计|[将必会])` + inClause + `{0,4}(?:[上大]涨|[下大]跌|反弹|走[强弱高低])|后市|值得(?:关注|投资|拥有)`)
+	clause   = regexp.MustCompile(inClause + `+`)
+
+	transaction = regexp.MustCompile(dealing)
+	// settlement is what becomes of a transaction that the reader has chosen, and prompting asks for a new one.
+	settlement = regexp.MustCompile(`到[账帐]|确认|扣款|所得|退[回款]|划[出付转]|失败|成功|顺延|计息|交收|清算|规则|费率|记录|明细|t\+\d`)
+	prompting  = regexp.MustCompile(`(?:请|可以?|[应宜要]|现在|马上)` + inClause + `{0,4}` + dealing)
+	// needsCash makes selling the reader's own errand.
+	needsCash = regexp.MustCompile(`[如若](?:您|果)?(?:需要?|有)` + inClause + `{0,6}(?:用[款钱]|取[款现]|提现|使用资金|资金(?:使用)?需求)`)
+	selling   = regexp.MustCompile(`卖出|赎回`)
 )
 
 // directionFlaws finds what in a notice reads as advice.
 func (p Passage) directionFlaws() []Flaw {
-	text := strings.Map(hanzi.Simplify, strings.ToLower(norm.NFKC.String(p.Text)))
-	p.Text = sentence.ReplaceAllStringFunc(text, withoutOperations)
-	found := cmp.Or(p.direction(), outlook.FindString(text))
-	if found == "" {
-		return nil
+	text := folded(p.Text)
+	alludes := p.alludes(text)
+	p.Text = sentence.ReplaceAllStringFunc(text, func(words string) string {
+		return withoutOperations(words, !alludes && !p.namesParticular(words))
+	})
+	if found := cmp.Or(p.direction(), opinion.FindString(text)); found != "" {
+		return []Flaw{{"advice", fmt.Sprintf("“%.40s”像是投资建议；通知不能给出方向，建议请另发策略推送", found)}}
 	}
-	return []Flaw{{"advice", fmt.Sprintf("“%.40s”像是投资建议；通知不能给出方向，建议请另发策略推送", found)}}
+	if found := p.marketTalk(text); found != "" {
+		return []Flaw{{"advice", fmt.Sprintf("“%.40s”谈到了证券、板块或行情；通知只能说明其分红、停牌、费率等事务", found)}}
+	}
+	return nil
 }
 
-func withoutOperations(sentence string) string {
+// withoutOperations takes out the forms that give no direction. A sentence about no instrument in particular has more.
+func withoutOperations(sentence string, isGeneral bool) string {
+	if isGeneral && needsCash.MatchString(sentence) {
+		sentence = selling.ReplaceAllString(sentence, "办理")
+	}
 	if urging.MatchString(sentence) || instructing.MatchString(sentence) && !optional.MatchString(sentence) {
 		return sentence
 	}
-	return operational.ReplaceAllString(sentence, ",")
+	return clause.ReplaceAllStringFunc(sentence, func(words string) string {
+		isSettled := isGeneral && settlement.MatchString(words) && !prompting.MatchString(words)
+		if words = operational.ReplaceAllString(words, ","); isSettled {
+			return transaction.ReplaceAllString(words, ",")
+		}
+		return words
+	})
 }

@@ -8,11 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"wxadvisor/internal/compliance/facts"
 	"wxadvisor/internal/platform/fault"
-	"wxadvisor/internal/platform/hanzi"
 )
 
 // maxStaffBytes leaves room in WeChat's text for the signature and the risk notice, so that no reply is cut.
@@ -70,7 +67,7 @@ func (g *Gate) StaffReply(ctx context.Context, field string, words StaffWords) (
 
 // direction returns the words of the passage that speak of trading, if any.
 func (p Passage) direction() string {
-	text := strings.Map(hanzi.Simplify, strings.ToLower(norm.NFKC.String(p.Text)))
+	text := folded(p.Text)
 	for _, form := range []string{text, strings.Map(withoutSpacing, text)} {
 		if found := direction.FindString(form); found != "" {
 			return found

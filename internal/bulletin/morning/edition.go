@@ -121,7 +121,10 @@ func (w *Writer) headlines(ctx context.Context, since time.Time) []string {
 	return collect.Map(all[:min(len(all), maxHeadlines)], quote)
 }
 
-func isQuotable(h market.Headline) bool { return compliance.IsQuotable(h.Title + "。" + h.Source) }
+// isQuotable leaves out opinion too, since the note goes unreviewed to people who are not clients.
+func isQuotable(h market.Headline) bool {
+	return compliance.IsNews(h.Title) && compliance.IsQuotable(h.Title+"。"+h.Source)
+}
 
 // quote gives a headline with its publisher, if that is known, and its day.
 func quote(h market.Headline) string {

@@ -1,11 +1,16 @@
 package guard
 
+import "regexp"
+
 const authorWords = `[我咱] 本(?:产品|公司|平台|基金|群) [这该此][只支个款]?[股票产基] 正规`
 
 var (
 	// wrongdoerActs is a cheat as the subject of a sentence. A bare warning, such as 谨防骗子, is not one.
-	wrongdoerActs = anywhere(`(?:不法(?:分子|机构|人员|团伙)|骗子|诈骗团伙|黑平台)[^,]{0,4}` +
-		oneOf(`通过 利用 往往 常常? 通常 会 以 打着 冒充 伪装 [宣声谎号]称`))
+	wrongdoerActs = anywhere(`(?:不法(?:分子|机构|人员|团伙)|骗子|诈骗团伙|黑平台)[^,]{0,4}`+
+		oneOf(`通过 利用 往往 常常? 通常 会 以 打着 冒充 假冒 仿冒 冒用 伪装 [宣声谎号]称`),
+		`有人(?:冒充|假冒|冒用)`)
+	// impersonated is the author as a cheat's disguise, which is no offer of the author's.
+	impersonated = regexp.MustCompile(`(?:冒充|假冒|仿冒|冒用|伪装成)(?:本公司|本平台|我)|(?:以|打着)(?:本公司|我[司们]|我公司)的?(?:名义|旗号)`)
 	// listsWrongs opens a list of abuses: "非法荐股的常见手法包括".
 	listsWrongs = anywhere(`(?:违[法规]|诈骗|骗局)[^,]{0,14}(?:手[法段]|模式|套路|形式|特征|话术)` +
 		`[^,]{0,4}(?:有|如下|:|,?□)`) // □ is 包括 or 分别, masked
@@ -34,7 +39,7 @@ var (
 func recountsWrongdoing(c clause, m mention) bool {
 	lead := c.earlier + m.before
 	told := wrongdoerActs.matches(lead) || listsWrongs.matches(lead) || condemns(enticing, m.before)
-	return told && !ownOffer.matches(lead+m.text+m.after) && !solicits(c, m)
+	return told && !ownOffer.matches(impersonated.ReplaceAllString(lead, "")+m.text+m.after) && !solicits(c, m)
 }
 
 // distrustsSlogan reports whether m is quoted as sales talk in a sentence that tells the reader to doubt it.
