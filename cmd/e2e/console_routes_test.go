@@ -67,7 +67,9 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		"GET /healthz", "GET /readyz", "GET /metrics", "GET /openapi.json", "GET /static/:name", "GET /console/login", "GET /console/setup",
 	}
 	publicForms := []string{"POST /console/login", "POST /console/setup"}
-	signed := []string{"GET /wechat", "POST /wechat", "GET /s/:token", "GET /b/:token", "GET /p/:token", "POST /p/:token"}
+	signed := []string{
+		"GET /wechat", "POST /wechat", "GET /s/:token", "GET /b/:token", "GET /p/:token", "POST /p/:token", "GET /m/:token", "POST /m/:token",
+	}
 	ownAccount := []string{"POST /console/logout", "POST /console/account"}
 	readers := []access.Scope{access.Read, access.Clients}
 	undocumented := map[string][]access.Scope{
@@ -151,6 +153,11 @@ func (d *desk) plantHostileText() (ids []string) {
 	d.must("brief", "--company", "Acme", "--publish")
 	brief := strings.Fields(d.must("brief", "list"))[0]
 	d.ask(openid, "简报 Acme")
+	notice := d.startPush(noticeTo(`"user_id": "`+openid+`"`, "休市安排", "占位文字"))
+	d.finished(notice)
+	d.defineSteady("--rule", `{"kind": "fixed_mix", "weights": {"sh510300": 0.6}}`)
+	d.must("portfolios", "rebalance", "steady", "--weights", "510300=0.6", "--reason", "按既定比例再平衡。")
+	d.settled("")
 
 	view, now := d.standingView("sh510300").ID, model.MillisOf(d.wall.Now())
 	require.NoError(d, d.db.Write(d.Context(), func(tx *model.Tx) error {
@@ -159,12 +166,17 @@ func (d *desk) plantHostileText() (ids []string) {
 			tx.Exec("UPDATE messages SET content = REPLACE(content, '占位文字', ?)", inJSON).Error,
 			tx.Exec("UPDATE strategies SET content = REPLACE(content, '占位文字', ?)", inJSON).Error,
 			tx.Exec("UPDATE pushes SET strategy = REPLACE(strategy, '占位文字', ?), caller = ?", inJSON, hostile("caller")).Error,
+			tx.Exec("UPDATE bulletins SET content = REPLACE(content, '占位文字', ?)", inJSON).Error,
+			tx.Exec("UPDATE model_portfolios SET title = ?, description = ?", hostile("portfolio"), hostile("portfolio")).Error,
+			tx.Exec("UPDATE rebalances SET reason = ?, signature = ?", hostile("rebalance"), hostile("rebalance")).Error,
 			tx.Model(&model.Follower{OpenID: openid}).Update("customer_id", hostile("customer")).Error,
 			tx.Model(&model.Holding{}).Where("owner = ?", openid).Updates(model.Holding{Owner: hostile("customer"), Name: hostile("holding")}).Error,
 			tx.Model(&model.StrategyView{ID: view}).Updates(model.StrategyView{Reason: hostile("reason"), RawAnswer: hostile("answer")}).Error,
 		)
 	}))
 	d.store(
+		&model.ClientDetails{CustomerID: hostile("customer"), Name: hostile("name")},
+		&model.Audience{Name: "gold", Definition: fmt.Sprintf(`{"tiers": [%q]}`, hostile("tier"))},
 		&model.AccountMedia{Digest: "hostile", MediaID: view, ContentType: "image/png", Data: []byte(hostile("picture"))},
 		&model.AccountRule{ID: view, Kind: "keyword", Version: 1, Content: fmt.Sprintf(
 			`{"name": %[1]q, "equal": [%[1]q], "replies": [{"text": %[1]q}, {"image": %[1]q}, {"card": {"title": %[1]q}}]}`, hostile("rule"))},
@@ -174,7 +186,7 @@ func (d *desk) plantHostileText() (ids []string) {
 		&model.Review{ID: view, State: model.ReviewPending, Submitter: hostile("submitter"), Announced: true, CreatedAt: now},
 		&model.Job{ID: hostile("job"), Queue: "background", Kind: "reply", State: model.JobDead, LastError: hostile("error")},
 	)
-	return []string{openid, hostile("customer"), sent, view, brief, picture, string(access.Admin)}
+	return []string{openid, hostile("customer"), sent, notice, view, brief, picture, "steady", "gold", string(access.Admin)}
 }
 
 func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
@@ -221,7 +233,10 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 			inspect(link, body)
 		}
 	}
-	for _, source := range []string{"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "rule", "error", "query", "title", "url", "kind"} {
+	for _, source := range []string{
+		"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "rule", "error", "query", "title", "url", "kind",
+		"name", "tier", "portfolio", "rebalance",
+	} {
 		assert.True(t, strings.Contains(shown.String(), hostile(source)), "no page shows the hostile %s", source)
 	}
 }

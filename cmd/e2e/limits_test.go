@@ -51,6 +51,7 @@ var bodyLimits = []bodyLimit{
 	{"/sse/message", 1 << 20, "1048576 bytes"},
 	{"/dify/retrieval", 64 << 10, "64 KiB"},
 	{"/p/", 4 << 10, "4 KB"},
+	{"/m/", 4 << 10, "4 KB"},
 	consoleLimit("/followers/:id/holdings", 8<<20*4/3+256<<10),
 	consoleLimit("/replies/:id/delete", 256<<10),
 	consoleLimit("/replies/:id", 30<<20+256<<10),
@@ -166,7 +167,7 @@ func TestEveryRouteRefusesABodyPastItsLimit(t *testing.T) {
 			switch {
 			case strings.HasPrefix(route.Path, "/console"), strings.HasPrefix(route.Path, "/api/"):
 				declared, chunked = form, upload
-			case strings.HasPrefix(route.Path, "/p/"):
+			case strings.HasSuffix(route.Path, "/:token"):
 				declared, chunked = form, form
 			}
 			for length, sent := range map[int64]kind{limit.bytes + 1: declared, -1: chunked} {

@@ -92,8 +92,9 @@ func TestNginxExample(t *testing.T) {
 	if err != nil {
 		t.Skip("nginx is not installed")
 	}
-	d := newDesk(t, setup{}).serve()
-	n := d.behindNginx(program)
+	d := newDesk(t, setup{})
+	routes := d.everyRoute()
+	n := d.serve().behindNginx(program)
 
 	assert.False(t, n.reaches(http.MethodGet, "/metrics", 0))
 	assert.False(t, n.reaches(http.MethodGet, "/%6detrics", 0))
@@ -116,7 +117,11 @@ func TestNginxExample(t *testing.T) {
 	link := strings.TrimPrefix(linkPattern.FindString(d.tap(d.follower("oA"), "STRATEGY_CLOSING").Text), d.url)
 	require.Contains(t, link, "/s/")
 	assert.True(t, n.reaches(http.MethodGet, link, 0))
-	assert.False(t, n.reaches(http.MethodPost, "/p/hunter2", 65<<10), "an error, which nginx would log")
+	for _, route := range routes {
+		if page, isPrivate := strings.CutSuffix(route.Path, ":token"); isPrivate {
+			assert.False(t, n.reaches(http.MethodPost, page+"hunter2", 65<<10), "an error, which nginx would log")
+		}
+	}
 	assert.True(t, n.reaches(http.MethodGet, "/console/setup?token=hunter2", 0))
 
 	v := d.visitor()
