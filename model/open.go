@@ -83,8 +83,9 @@ func connectSQLite(dataDir string) (*DB, error) {
 	// An acknowledged callback must survive a power cut, hence synchronous=FULL.
 	// temp_store can be memory because it holds only the savepoint of one write.
 	// A checkpoint after 32 MB rather than 4 writes a page that keeps changing less often.
+	// secure_delete overwrites deleted rows, so that an erased phone number does not stay in the file.
 	const writing = "&_pragma=synchronous(FULL)&_pragma=cache_size(-16000)&_pragma=temp_store(MEMORY)" +
-		"&_pragma=wal_autocheckpoint(8000)&_txlock=immediate"
+		"&_pragma=wal_autocheckpoint(8000)&_pragma=secure_delete(ON)&_txlock=immediate"
 	writer, err := openGorm(sqlite.Open(file+writing), 1)
 	if err != nil {
 		return nil, err
