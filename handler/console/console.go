@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
-	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
@@ -25,7 +24,7 @@ const root = "/console"
 
 type console struct {
 	*web.Services
-	pages   map[pageKey]*template.Template
+	pages   pageSet
 	table   []route
 	origins http.CrossOriginProtection
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/text/language"
@@ -25,31 +26,40 @@ type pageKey struct {
 	english bool
 }
 
-// parsePages parses each page with the shared parts, once for each language.
-func parsePages(files fs.FS) (map[pageKey]*template.Template, error) {
+// pageSet gives each page joined with the shared parts. That copies them, so it waits until the page is first shown.
+type pageSet map[pageKey]func() (*template.Template, error)
+
+// parsePages returns the pages in each language, or the first mistake in any of their files.
+func parsePages(files fs.FS) (pageSet, error) {
 	names, err := fs.Glob(files, "console/*.html")
+	if err == nil {
+		_, err = newTemplate(false).ParseFS(files, "console/*.html")
+	}
 	if err != nil {
 		return nil, err
 	}
-	pages := map[pageKey]*template.Template{}
+	pages := pageSet{}
 	for _, english := range []bool{false, true} {
-		parts, err := template.New("").Funcs(templates.Funcs()).Funcs(pageFuncs(english)).
-			ParseFS(files, "console/parts/*.html")
+		parts, err := newTemplate(english).ParseFS(files, "console/parts/*.html")
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range names {
-			page, err := parts.Clone()
-			if err == nil {
-				_, err = page.ParseFS(files, name)
-			}
-			if err != nil {
-				return nil, err
-			}
-			pages[pageKey{strings.TrimSuffix(path.Base(name), ".html"), english}] = page
+			key := pageKey{strings.TrimSuffix(path.Base(name), ".html"), english}
+			pages[key] = sync.OnceValues(func() (*template.Template, error) {
+				page, err := parts.Clone()
+				if err != nil {
+					return nil, err
+				}
+				return page.ParseFS(files, name)
+			})
 		}
 	}
 	return pages, nil
+}
+
+func newTemplate(english bool) *template.Template {
+	return template.New("").Funcs(templates.Funcs()).Funcs(pageFuncs(english))
 }
 
 func pageFuncs(english bool) template.FuncMap {
@@ -112,9 +122,13 @@ func (r *request) write(status int, name string, data any, f flash) (err error) 
 			return err
 		}
 	}
-	page, found := r.console.pages[pageKey{name, r.english}]
+	load, found := r.console.pages[pageKey{name, r.english}]
 	if !found {
 		return fmt.Errorf("there is no page %s", name)
+	}
+	page, err := load()
+	if err != nil {
+		return err
 	}
 	var html bytes.Buffer
 	if err := page.ExecuteTemplate(&html, "layout", v); err != nil {
