@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"slices"
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/follower/client"
@@ -50,8 +51,13 @@ type modelPortfolioList struct {
 	Portfolios []modelPortfolioSummary `json:"portfolios"`
 }
 
-func (s *Server) listModelPortfolios(ctx context.Context, _ struct{}) (modelPortfolioList, error) {
+type modelPortfolioListArgs struct {
+	MaxRisk int `json:"max_risk,omitempty" default:"5" min:"1" max:"5" doc:"Leave out those rated higher: 3 keeps R1 to R3."`
+}
+
+func (s *Server) listModelPortfolios(ctx context.Context, args modelPortfolioListArgs) (modelPortfolioList, error) {
 	summaries, err := s.ModelPortfolios.List(ctx)
+	summaries = slices.DeleteFunc(summaries, func(p modelportfolio.Summary) bool { return p.Risk.Level() > args.MaxRisk })
 	return modelPortfolioList{collect.Map(summaries, modelPortfolioSummaryOf)}, err
 }
 

@@ -115,6 +115,7 @@ func TestEveryReadToolWorksOverEveryTransport(t *testing.T) {
 			assert.Contains(t, result, call[1], name)
 			assert.Contains(t, session.call(tool.Name, `{"nonsense": 1}`), "nonsense", "an error names the argument")
 		}
+		assert.NotContains(t, session.call("list_model_portfolios", `{"max_risk": 2}`), "稳健组合", name)
 	}
 }
 
