@@ -175,8 +175,6 @@ func (d *desk) plantHostileText() (ids []string) {
 		)
 	}))
 	d.store(
-		&model.ClientDetails{CustomerID: hostile("customer"), Name: hostile("name")},
-		&model.Audience{Name: "gold", Definition: fmt.Sprintf(`{"tiers": [%q]}`, hostile("tier"))},
 		&model.AccountMedia{Digest: "hostile", MediaID: view, ContentType: "image/png", Data: []byte(hostile("picture"))},
 		&model.AccountRule{ID: view, Kind: "keyword", Version: 1, Content: fmt.Sprintf(
 			`{"name": %[1]q, "equal": [%[1]q], "replies": [{"text": %[1]q}, {"image": %[1]q}, {"card": {"title": %[1]q}}]}`, hostile("rule"))},
@@ -186,7 +184,7 @@ func (d *desk) plantHostileText() (ids []string) {
 		&model.Review{ID: view, State: model.ReviewPending, Submitter: hostile("submitter"), Announced: true, CreatedAt: now},
 		&model.Job{ID: hostile("job"), Queue: "background", Kind: "reply", State: model.JobDead, LastError: hostile("error")},
 	)
-	return []string{openid, hostile("customer"), sent, notice, view, brief, picture, "steady", "gold", string(access.Admin)}
+	return []string{openid, hostile("customer"), sent, notice, view, brief, picture, "steady", string(access.Admin)}
 }
 
 func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
@@ -235,7 +233,7 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 	}
 	for _, source := range []string{
 		"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "rule", "error", "query", "title", "url", "kind",
-		"name", "tier", "portfolio", "rebalance",
+		"filter", "tier", "portfolio", "rebalance",
 	} {
 		assert.True(t, strings.Contains(shown.String(), hostile(source)), "no page shows the hostile %s", source)
 	}
