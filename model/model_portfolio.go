@@ -1,7 +1,7 @@
 package model
 
 // ModelPortfolio is a named portfolio that the desk publishes.
-type ModelPortfolio struct {
+type ModelPortfolio struct { //nolint:revive // "Portfolio" alone means a follower's holdings
 	Name  string `gorm:"primaryKey"`
 	Title string
 	// Risk is 1 to 5.

@@ -48,8 +48,8 @@ func (s *Service) Grounds(ctx context.Context, q GroundsQuery) (g Grounds, err e
 	}
 	data := s.fetch(ctx, g.Slot, []market.Symbol{symbol})[0]
 	if g.Evidence, g.subject = s.lookUp(data, symbol, g.Slot, session); g.Evidence.Price == 0 {
-		return g, cmp.Or(ctx.Err(), error(fault.Refused.New("no_evidence", "code",
-			"%s has too few prices for a view: it is unknown, new or suspended, or the feed is late", symbol)))
+		return g, cmp.Or(ctx.Err(), fault.Refused.New("no_evidence", "code",
+			"%s has too few prices for a view: it is unknown, new or suspended, or the feed is late", symbol))
 	}
 	g.simulated = s.simulated
 	return g, s.addViews(ctx, &g)

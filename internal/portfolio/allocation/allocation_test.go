@@ -149,7 +149,7 @@ func TestARuleIsCheckedAndSurvivesStorage(t *testing.T) {
 		`{"kind": "trend"}`:                                                       "rule.kind: must be",
 		`{"weights": {"510300": 1}}`:                                              "rule.kind: must be",
 		`{"kind": "fixed_mix"}`:                                                   "needs 1 to 50 instruments",
-		`{"kind": "fixed_mix", "weigths": {}}`:                                    "unknown field",
+		`{"kind": "fixed_mix", "targets": {}}`:                                    "unknown field",
 		`{"kind": "fixed_mix", "weights": {"510300": 60}}`:                        "0.1 means 10%",
 		`{"kind": "fixed_mix", "weights": {"510300": -0.1}}`:                      "0.1 means 10%",
 		`{"kind": "fixed_mix", "weights": {"510300": 0.7, "511260": 0.4}}`:        "110%",

@@ -61,7 +61,7 @@ func (s *Service) assess(ctx context.Context, head modelportfolio.Head, lastClos
 	}
 	due, err := s.apply(ctx, head.Rule, p, s.dayAfter(lastClose))
 	if fault.Of(err) != nil {
-		return Assessment{Obstacle: err}, nil
+		return Assessment{Obstacle: err}, nil //nolint:nilerr // a fault is part of the answer
 	}
 	return Assessment{Due: due}, err
 }
