@@ -52,6 +52,17 @@ func readError(result *gorm.DB) error {
 	return fmt.Errorf("read %s: %w", cmp.Or(result.Statement.Table, "the database"), result.Error)
 }
 
+// ForceIndex follows a table's name, and makes a query read it through the index. PostgreSQL takes no such hint.
+func (d Dialect) ForceIndex(name string) string {
+	switch d {
+	case SQLite:
+		return " INDEXED BY " + name
+	case MySQL:
+		return " FORCE INDEX (" + name + ")"
+	}
+	return ""
+}
+
 // RequireRow returns the error of an update, which is missing if it matched no row.
 func RequireRow(update *gorm.DB, missing error) error {
 	if update.Error == nil && update.RowsAffected == 0 {

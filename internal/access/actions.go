@@ -83,6 +83,7 @@ var (
 	ImportHoldings  = Action{Name: "holdings.import", Scope: Clients, Roles: operators}
 	ExportRecord    = Action{Name: "record.export", Scope: Clients, Roles: everyone}
 	ExportUnreached = Action{Name: "unreached.export", Scope: Clients, Roles: reporters}
+	ExportUnopened  = Action{Name: "unopened.export", Scope: Clients, Roles: reporters}
 	RecordContact   = Action{Name: "unreached.contact", Roles: operators}
 	ImportFollowers = Action{Name: "followers.import", Roles: operators}
 	SyncFollowers   = Action{Name: "followers.sync", Roles: operators}

@@ -25,7 +25,7 @@ import (
 var records = []string{
 	"deliveries", "messages", "pushes", "strategies", "strategy_links", "strategy_views", "scores", "price_alerts",
 	"strategy_parts", "market_reviews", "link_ends", "delivery_totals", "late_replies",
-	"bulletins", "bulletin_sections",
+	"bulletins", "bulletin_sections", "opens", "open_totals", "uncounted_opens",
 	"reviews", "withdrawals", "briefs", "rule_proposals", "audit_entries", "contacts",
 	"consent_changes", "subscription_changes", "client_terms", "ratings", "bindings", "erasures",
 	"follower_messages", "attachments", "staff_replies",

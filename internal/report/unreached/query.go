@@ -25,15 +25,7 @@ func failures(ctx context.Context, db *model.DB, filter Filter) *gorm.DB {
 
 // byRecipient keeps a planner off the index of missed_at, through which every
 // batch would read and sort all the failures there have ever been.
-func byRecipient(dialect model.Dialect) string {
-	switch dialect {
-	case model.SQLite:
-		return " INDEXED BY deliveries_recipient"
-	case model.MySQL:
-		return " FORCE INDEX (deliveries_recipient)"
-	}
-	return ""
-}
+func byRecipient(dialect model.Dialect) string { return dialect.ForceIndex("deliveries_recipient") }
 
 // candidates returns the next recipients, in order, with a failure that the
 // filter could list. It may since have been cleared.
