@@ -39,6 +39,7 @@ api_keys:                           # example. A key has 16 characters or more.
     key: replace-with-a-long-random-string   # (secret)
     scopes: [read, push, clients]   # read: market data, filings. push: sending. clients: followers' data,
                                     # reports. control: the stop switch, reviews, withdrawals.
+                                    # audit: the audit log, inspection exports.
     staff: ""                       # the login of the person whose key it is. Their role then limits it too,
                                     # and only such a key can approve, edit or reject.
 

@@ -111,7 +111,7 @@ func (c *Config) validateAPIKeys(p *problems) {
 		p.check(len(key.Key) >= minAPIKeyLength, at+".key", "must be at least %d characters", minAPIKeyLength)
 		p.check(len(key.Scopes) > 0, at+".scopes", "must name at least one scope")
 		for _, scope := range key.Scopes {
-			p.oneOf(at+".scopes", scope, "read", "push", "clients", "control")
+			p.oneOf(at+".scopes", scope, "read", "push", "clients", "control", "audit")
 		}
 		repeated := slices.ContainsFunc(c.APIKeys[:i], func(other APIKey) bool {
 			return other.Name == key.Name || other.Key == key.Key

@@ -1,6 +1,6 @@
 package model
 
-// AuditEntry records a change or an export. Entries are never changed or deleted.
+// AuditEntry records a change or an export. Entries are never deleted, and change only by being chained.
 type AuditEntry struct {
 	ID int64
 	// Actor is "staff:LOGIN", an API key's name, or "command line".
@@ -13,6 +13,10 @@ type AuditEntry struct {
 	// Detail never holds a follower's words or a secret.
 	Detail string
 	At     Millis
+	// Sequence is its place in the chain of hashes, from 1. It, ChainedAt and Hash are zero until it is chained.
+	Sequence  int64
+	ChainedAt Millis
+	Hash      string
 }
 
 // ReviewState is an adviser's decision.

@@ -154,6 +154,9 @@ func (r release) checkService(t *testing.T, d *desk) {
 	accuracy, _ := d.accuracy()
 	assert.NotZero(t, accuracy.Pending)
 
+	assert.Contains(t, d.must("inspection", "export", filepath.Join(t.TempDir(), "all.zip")), "audit chain before: 0")
+	d.must("audit", "verify")
+
 	d.must("sending", "resume")
 	assert.Equal(t, delivery.Counts{Delivered: 1}, d.finished(r.HeldPush), "stored jobs still run")
 	assert.Equal(t, r.HeldPush, d.startPush(heldPushRequest), "and idempotency keys still hold")

@@ -67,7 +67,7 @@ func TestConsoleFollowerFromBindingToErasure(t *testing.T) {
 
 	log := auditor.get("/audit").body
 	for _, action := range []string{"client.set", "client.invite", "holdings.import", "record.export", "client.erase"} {
-		assert.Contains(t, log, action)
+		assert.Contains(t, log, `data-action="`+action+`"`)
 	}
 }
 

@@ -39,6 +39,7 @@ func Mount(router *gin.Engine, services *web.Services) error {
 	s.schemas().RegisterTypeAlias(reflect.TypeFor[json.Number](), reflect.TypeFor[float64]())
 	s.addPushes()
 	s.addReports()
+	s.addAudit()
 	s.addControl()
 	s.addReviews()
 	s.addRules()

@@ -61,7 +61,7 @@ func newSite(t *testing.T) site {
 }
 
 func (s site) auditLog() []model.AuditEntry {
-	entries, err := s.Audit.Entries(s.Context(), 0, 1000)
+	entries, err := model.Find[model.AuditEntry](s.DB.Read(s.Context()).Order("id DESC"))
 	require.NoError(s, err)
 	return entries
 }

@@ -108,6 +108,10 @@ func (c *console) routes() []route {
 		post("/jobs/retry", access.RetryJob, c.retryJob),
 
 		get("/audit", access.ReadAudit, c.auditPage),
+		get("/audit/export", access.ExportAudit, c.exportAudit),
+		get("/audit/verify", access.VerifyAudit, c.verifyAudit),
+		get("/audit/inspection", access.ExportInspection, c.inspectionPage),
+		get("/audit/inspection/export", access.ExportInspection, c.exportInspection),
 
 		get("/staff", access.ReadAudit, c.staffPage),
 		post("/staff", access.AddStaff, c.addMember),

@@ -3,7 +3,6 @@ package console
 import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
-	"wxadvisor/model"
 )
 
 type staffData struct {
@@ -49,17 +48,4 @@ func (c *console) setByline(r *request) error {
 func (c *console) resetPassword(r *request) error {
 	err := c.Staff.ResetPassword(r.ctx, r.actor(), r.param("login"), r.gin.PostForm("password"))
 	return r.finish(err, "/staff", r.t("密码已重置，该账号已在所有设备退出。", "Password reset. That login's sessions have ended."))
-}
-
-const auditPerPage = 50
-
-type auditData struct {
-	Entries []model.AuditEntry
-	Next    int64
-}
-
-func (c *console) auditPage(r *request) error {
-	entries, err := c.Audit.Entries(r.ctx, r.olderThan(), auditPerPage+1)
-	entries, next := cutPage(entries, auditPerPage, func(entry model.AuditEntry) int64 { return entry.ID })
-	return r.show("audit", auditData{entries, next}, err)
 }

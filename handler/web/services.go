@@ -13,6 +13,7 @@ import (
 	"wxadvisor/internal/account"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/audit"
+	"wxadvisor/internal/compliance/inspection"
 	"wxadvisor/internal/compliance/record"
 	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/delivery"
@@ -62,6 +63,7 @@ type Services struct {
 	Scorer    *backcheck.Scorer
 	Board     *overview.Board
 
+	Inspection      inspection.Service
 	Conversations   *conversation.Service
 	Subscriptions   *subscription.Service
 	ModelPortfolios *modelportfolio.Service

@@ -13,6 +13,8 @@ const (
 	Clients Scope = "clients"
 	// Control covers the stop switch, reviews and withdrawals.
 	Control Scope = "control"
+	// Audit covers the audit log and inspection exports.
+	Audit Scope = "audit"
 )
 
 // Role is what a login may do.
@@ -93,6 +95,10 @@ var (
 	AddSubscription = Action{Name: "subscription.add", Scope: Clients, Roles: senders}
 	EndSubscription = Action{Name: "subscription.end", Scope: Clients, Roles: senders}
 
+	ExportAudit      = Action{Name: "audit.export", Scope: Audit, Roles: auditors}
+	ExportInspection = Action{Name: "inspection.export", Scope: Audit, Roles: auditors}
+	FinishInspection = Action{Name: "inspection.finish", Scope: Audit, Roles: auditors}
+
 	CorrectCustomerID = Action{Name: "client.correct", Scope: Clients, Roles: operators}
 
 	ReplyToFollower   = Action{Name: "conversation.reply", Scope: Push, Roles: senders}
@@ -135,6 +141,7 @@ var (
 	ReadUnreached = Action{Scope: Clients, Roles: reporters}
 	ReadConsole   = Action{Roles: everyone}
 	ReadAudit     = Action{Roles: auditors}
+	VerifyAudit   = Action{Scope: Audit, Roles: auditors}
 )
 
 // The actions that show clients' names and phone numbers.

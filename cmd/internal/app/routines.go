@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"wxadvisor/configs"
+	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/jobs"
@@ -33,6 +34,7 @@ func (a *App) routines() ([]tasks.Routine, error) {
 		{Name: "heartbeat", Every: jobs.BeatEvery, Do: a.Jobs.Beat},
 		{Name: "apply receipts", Every: 200 * time.Millisecond, Do: a.Outbox.Receipts.Apply},
 		{Name: "give up on receipts", Every: time.Hour, Do: a.Outbox.Receipts.GiveUp},
+		{Name: "chain the audit log", Every: audit.ChainEvery, Do: a.Audit.Chain},
 		{Name: "score advice", Every: 10 * time.Minute, Do: a.Scorer.ScoreDue},
 		{Name: "value model portfolios", Every: modelportfolio.CatchUpEvery, Do: a.ModelPortfolios.CatchUpAll},
 		{Name: "propose rebalances", Every: rulebased.ProposeEvery, Do: a.Rules.ProposeAll},

@@ -16,6 +16,7 @@ import (
 	"wxadvisor/internal/bulletin/notice"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/compliance/audit"
+	"wxadvisor/internal/compliance/inspection"
 	"wxadvisor/internal/compliance/record"
 	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/delivery"
@@ -74,6 +75,7 @@ func (a *App) wireStorage(ctx context.Context) (err error) {
 	a.Audiences = &audience.Service{DB: a.DB, Wall: a.Wall, Scheduled: scheduled}
 	a.Unreached = unreached.Service{DB: a.DB, Audit: a.Audit, Wall: a.Wall}
 	a.Records = &record.Service{DB: a.DB, Wall: a.Wall, Firm: a.Firm.Name}
+	a.Inspection = inspection.Service{DB: a.DB, Audit: a.Audit, Firm: a.Firm.Name, Version: Version}
 	a.Business, err = a.businessClock(ctx, a.DB.Setting)
 	return err
 }

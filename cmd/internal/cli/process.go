@@ -72,7 +72,7 @@ func (p *Process) Run(ctx context.Context, args []string) int {
 		p.staffCommand(), p.followersCommand(), p.clientsCommand(), p.ratingsCommand(), p.holdingsCommand(),
 		p.subscriptionsCommand(),
 		p.pushCommand(), p.sendingCommand(), p.reviewCommand(), p.viewsCommand(), p.guardCommand(),
-		p.portfoliosCommand(),
+		p.portfoliosCommand(), p.auditCommand(), p.inspectionCommand(),
 		p.reportCommand(), p.recordCommand(), p.backcheckCommand(), p.filingsCommand(), p.briefCommand(),
 	)
 	root.SetArgs(args)

@@ -1,4 +1,4 @@
-// Package audit keeps the log of who changed or exported what.
+// Package audit keeps the log of who changed or exported what, and chains its entries by hash.
 package audit
 
 import (
@@ -63,14 +63,4 @@ func (l Log) Refusal(ctx context.Context, actor access.Actor, action access.Acti
 	return l.DB.Write(context.WithoutCancel(ctx), func(tx *model.Tx) error {
 		return l.Add(tx, actor, action, subject, detail)
 	})
-}
-
-// Entries returns up to limit entries, newest first, with ids below before unless that is zero.
-func (l Log) Entries(ctx context.Context, before int64, limit int) (entries []model.AuditEntry, err error) {
-	query := l.DB.Read(ctx).Order("id DESC").Limit(limit)
-	if before > 0 {
-		query = query.Where("id < ?", before)
-	}
-	err = query.Find(&entries).Error
-	return entries, err
 }

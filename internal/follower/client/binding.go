@@ -48,13 +48,15 @@ func Bindings(db *gorm.DB, who follower.Identity) ([]Binding, error) {
 			rows = append(rows, current)
 		}
 	}
-	return collect.Map(rows, func(row model.Binding) Binding {
-		return Binding{
-			CustomerID: row.CustomerID, OpenID: row.OpenID, Source: row.Source,
-			From: row.BoundAt.InShanghai(), Until: row.EndedAt.InShanghai(), FromStart: row.FromStart,
-			Mistaken: row.Mistaken,
-		}
-	}), err
+	return collect.Map(rows, bindingOf), err
+}
+
+func bindingOf(row model.Binding) Binding {
+	return Binding{
+		CustomerID: row.CustomerID, OpenID: row.OpenID, Source: row.Source,
+		From: row.BoundAt.InShanghai(), Until: row.EndedAt.InShanghai(), FromStart: row.FromStart,
+		Mistaken: row.Mistaken,
+	}
 }
 
 // rowsOf selects by who's customer id or, without one, their openid.
@@ -70,13 +72,18 @@ func rowsOf(db *gorm.DB, who follower.Identity) *gorm.DB {
 // the follower's last binding, or else from their creation.
 func currentBinding(db *gorm.DB, holder model.Follower) (model.Binding, error) {
 	last, err := model.First[model.Binding](db.Where("openid = ?", holder.OpenID).Order("id DESC").Limit(1))
+	return bindingAfter(last, holder), err
+}
+
+// bindingAfter is currentBinding, given the follower's last stored one.
+func bindingAfter(last model.Binding, holder model.Follower) model.Binding {
 	if last.ID != 0 && last.EndedAt == 0 {
-		return last, err
+		return last
 	}
 	return model.Binding{
 		CustomerID: *holder.CustomerID, OpenID: holder.OpenID, Source: importSource,
 		BoundAt: cmp.Or(last.EndedAt, holder.CreatedAt), FromStart: last.ID == 0,
-	}, err
+	}
 }
 
 // bind gives the customer id to the follower, ending whichever bindings either had.

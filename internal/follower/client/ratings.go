@@ -24,20 +24,21 @@ type Rating struct {
 	SetAt time.Time     `json:"set_at"`
 }
 
-func ratingOf(row model.Rating) Rating {
+// RatingOf returns a stored rating as it is shown.
+func RatingOf(row model.Rating) Rating {
 	return Rating{market.Symbol(row.Symbol), Risk(levelName("R", row.Risk)), row.Actor, row.SetAt.InShanghai()}
 }
 
 // Ratings lists the rated instruments in the order of their codes.
 func (s *Service) Ratings(ctx context.Context) ([]Rating, error) {
 	rows, err := model.Find[model.Rating](s.DB.Read(ctx).Where("replaced_at = 0 AND risk > 0").Order("symbol"))
-	return collect.Map(rows, ratingOf), err
+	return collect.Map(rows, RatingOf), err
 }
 
 // RatingHistory returns every rating that the instruments have had, oldest first.
 func RatingHistory(db *gorm.DB, symbols []market.Symbol) ([]Rating, error) {
 	rows, err := model.FindIn[model.Rating](db.Order("id"), "symbol", symbols)
-	return collect.Map(rows, ratingOf), err
+	return collect.Map(rows, RatingOf), err
 }
 
 // RiskLevels returns 1 to 5 for each of the instruments that is rated.
@@ -69,7 +70,7 @@ func (s *Service) Rate(ctx context.Context, actor access.Actor, change RatingCha
 		return Rating{}, err
 	}
 	err = s.DB.Read(ctx).Where("symbol = ? AND replaced_at = 0", row.Symbol).Find(&row).Error
-	return ratingOf(row), err
+	return RatingOf(row), err
 }
 
 func parseRating(code, rating string) (model.Rating, error) {

@@ -51,9 +51,12 @@ type Version struct {
 // History returns every version of a customer's terms, oldest first.
 func History(db *gorm.DB, customerID string) ([]Version, error) {
 	rows, err := model.Find[model.ClientTerms](db.Where("customer_id = ?", customerID).Order("id"))
-	return collect.Map(rows, func(row model.ClientTerms) Version {
-		return Version{Terms: termsOf(row), SetBy: row.Actor, SetAt: row.SetAt.InShanghai()}
-	}), err
+	return collect.Map(rows, VersionOf), err
+}
+
+// VersionOf returns stored terms as they are shown.
+func VersionOf(row model.ClientTerms) Version {
+	return Version{Terms: termsOf(row), SetBy: row.Actor, SetAt: row.SetAt.InShanghai()}
 }
 
 func currentTerms(db *gorm.DB, customerIDs []string) (map[string]model.ClientTerms, error) {

@@ -127,12 +127,17 @@ func (s *Service) Attachment(ctx context.Context, id string) (File, error) {
 	if stored.EventKey == "" {
 		return File{}, fault.NotFound.New("no_such_attachment", "id", "no picture or voice is kept for this message")
 	}
+	return FileOf(stored), nil
+}
+
+// FileOf returns a stored attachment as a file, named by its message's id.
+func FileOf(stored model.Attachment) File {
 	extension := extensions[stored.ContentType]
 	if extension == "" {
-		return File{Name: id + ".bin", ContentType: "application/octet-stream", Data: stored.Data}, nil
+		return File{Name: stored.EventKey + ".bin", ContentType: "application/octet-stream", Data: stored.Data}
 	}
 	return File{
-		Name: id + "." + extension, ContentType: stored.ContentType, Data: stored.Data,
+		Name: stored.EventKey + "." + extension, ContentType: stored.ContentType, Data: stored.Data,
 		IsPicture: strings.HasPrefix(stored.ContentType, "image/"),
-	}, nil
+	}
 }

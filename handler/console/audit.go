@@ -1,0 +1,95 @@
+package console
+
+import (
+	"net/url"
+	"strings"
+
+	"wxadvisor/internal/compliance/audit"
+	"wxadvisor/internal/compliance/inspection"
+	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/report/auditlog"
+	"wxadvisor/model"
+)
+
+const auditPerPage = 50
+
+type auditData struct {
+	Lines   []auditLine
+	Actions []auditlog.Action
+	Next    int64
+}
+
+// auditLine is an entry as the page shows it.
+type auditLine struct {
+	auditlog.Line
+	Words auditlog.Action
+}
+
+// subjectPages are the addresses to which a subject's id is added.
+var subjectPages = map[auditlog.Kind]string{
+	auditlog.Push: "/pushes/", auditlog.View: "/views/", auditlog.Brief: "/research/briefs/",
+	auditlog.Portfolio: "/portfolios/", auditlog.Person: "/followers/", auditlog.Audience: "/audiences/",
+	auditlog.Reply: "/replies/", auditlog.Staff: "/staff#",
+}
+
+// Address is that of the subject's page, if it has one.
+func (l auditLine) Address() string {
+	if l.Named.ID == "" {
+		return ""
+	}
+	return root + subjectPages[l.Named.Kind] + url.PathEscape(l.Named.ID)
+}
+
+// ShortSubject cuts a random id to as much as tells it from others.
+func (l auditLine) ShortSubject() string {
+	if model.IsID(l.Subject) {
+		return l.Subject[:8]
+	}
+	return l.Subject
+}
+
+// Who is the actor, without the mark of a login.
+func (l auditLine) Who() string { return strings.TrimPrefix(l.Actor, "staff:") }
+
+// IsRefusal reports whether the attempt changed nothing.
+func (l auditLine) IsRefusal() bool {
+	return l.Detail == "failed" || strings.HasPrefix(l.Detail, "refused; ")
+}
+
+func auditQuery(r *request) auditlog.Query {
+	return auditlog.Query{
+		Format: r.value("format"), Actor: r.value("actor"), Action: r.value("code"), Subject: r.value("subject"),
+		From: r.value("from"), To: r.value("to"),
+	}
+}
+
+func (c *console) auditPage(r *request) error {
+	lines, err := auditlog.Service{Log: c.Audit}.Page(r.ctx, auditQuery(r), r.olderThan(), auditPerPage+1)
+	lines, next := cutPage(lines, auditPerPage, func(line auditlog.Line) int64 { return line.ID })
+	shown := collect.Map(lines, func(line auditlog.Line) auditLine { return auditLine{line, auditlog.ActionOf(line.Action)} })
+	return r.showForm("audit", auditData{shown, auditlog.Actions(), next}, err)
+}
+
+func (c *console) exportAudit(r *request) error {
+	return r.download(auditlog.Service{Log: c.Audit}.Export(r.ctx, r.actor(), auditQuery(r)))
+}
+
+type inspectionData struct {
+	// Verdict is nil until it is asked for, since that reads the whole log.
+	Verdict *audit.Verdict
+}
+
+func (c *console) inspectionPage(r *request) error { return r.render("inspection", inspectionData{}) }
+
+func (c *console) verifyAudit(r *request) error {
+	verdict, err := c.Audit.Verify(r.ctx, r.actor())
+	return r.show("inspection", inspectionData{&verdict}, err)
+}
+
+func (c *console) exportInspection(r *request) error {
+	file, err := c.Inspection.Export(r.ctx, r.actor(), inspection.Request{From: r.value("from"), To: r.value("to")})
+	if err != nil {
+		return r.showForm("inspection", inspectionData{}, err)
+	}
+	return r.download(file, nil)
+}

@@ -1,0 +1,166 @@
+package inspection
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"wxadvisor/internal/compliance/audit"
+	"wxadvisor/internal/platform/collect"
+)
+
+const (
+	// maxJSONBytes bounds the manifest, and a line of the audit log.
+	maxJSONBytes = 1 << 20
+	maxProblems  = 200
+)
+
+// Report is the result of verifying an export.
+type Report struct {
+	Manifest       Manifest `json:"manifest"`
+	ManifestSHA256 string   `json:"manifest_sha256"`
+	// Problems is empty if the export is sound.
+	Problems []string `json:"problems"`
+}
+
+func (r *Report) problemf(format string, args ...any) {
+	if len(r.Problems) < maxProblems {
+		r.Problems = append(r.Problems, fmt.Sprintf(format, args...))
+	}
+}
+
+// Verify checks an export's files against its manifest, and its audit log against the chain's hashes.
+// That shows it to be consistent. Only Service.Vouch, or a copy of the manifest's checksum, shows it to be genuine.
+// The error is for a file that cannot be checked at all.
+func Verify(ctx context.Context, file io.ReaderAt, size int64) (Report, error) {
+	archive, err := zip.NewReader(file, size)
+	if err != nil {
+		return Report{}, fmt.Errorf("it is incomplete, or not an inspection export: %w", err)
+	}
+	report, err := readManifest(archive)
+	if err != nil {
+		return Report{}, err
+	}
+	listed := collect.By(report.Manifest.Files, func(f File) string { return f.Name })
+	seen := map[string]bool{}
+	for _, member := range archive.File {
+		want, isListed := listed[member.Name]
+		switch {
+		case seen[member.Name]:
+			report.problemf("%q was added: there are two files of that name", member.Name)
+		case isListed:
+			report.checkFile(ctx, member, want)
+		case member.Name != manifestFile:
+			report.problemf("%q was added: the manifest does not list it", member.Name)
+		}
+		seen[member.Name] = true
+	}
+	report.checkNames(seen)
+	return report, ctx.Err()
+}
+
+// checkNames holds the files against those that every export has, so that a recomputed manifest hides none.
+func (r *Report) checkNames(present map[string]bool) {
+	name := func(p part) string { return p.name }
+	required := append(collect.Map(new(export).parts(), name), auditFile)
+	listed := collect.Map(r.Manifest.Files, func(f File) string { return f.Name })
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(required, listed)))) {
+		if !present[name] {
+			r.problemf("%q is missing", name)
+		} else if !slices.Contains(required, name) {
+			r.problemf("%q was added: no export has such a file", name)
+		}
+	}
+}
+
+func readManifest(archive *zip.Reader) (Report, error) {
+	at := slices.IndexFunc(archive.File, func(member *zip.File) bool { return member.Name == manifestFile })
+	if at < 0 {
+		return Report{}, errors.New(manifestFile + " is missing")
+	}
+	member, err := archive.File[at].Open()
+	if err != nil {
+		return Report{}, fmt.Errorf("%s: %w", manifestFile, err)
+	}
+	defer member.Close()
+	text, err := io.ReadAll(io.LimitReader(member, maxJSONBytes))
+	sum := sha256.Sum256(text)
+	report := Report{ManifestSHA256: hex.EncodeToString(sum[:]), Problems: []string{}}
+	switch {
+	case err != nil:
+	case len(text) == maxJSONBytes:
+		err = errors.New("it is too large")
+	default:
+		err = json.Unmarshal(text, &report.Manifest)
+	}
+	if err != nil {
+		return Report{}, fmt.Errorf("%s: %w", manifestFile, err)
+	}
+	if report.Manifest.Format != format {
+		return Report{}, fmt.Errorf("its format is %.40q, and this release reads %s", report.Manifest.Format, format)
+	}
+	return report, nil
+}
+
+func (r *Report) checkFile(ctx context.Context, member *zip.File, want File) {
+	hash, rows := sha256.New(), lineCounter(0)
+	opened, err := member.Open()
+	if err == nil {
+		defer opened.Close()
+		content := io.TeeReader(interruptible{ctx, opened}, io.MultiWriter(hash, &rows))
+		if want.Name == auditFile {
+			err = r.checkChain(content)
+		} else {
+			_, err = io.Copy(io.Discard, content)
+		}
+	}
+	switch {
+	case err != nil:
+		r.problemf("%q cannot be read: %v", want.Name, err)
+	case hex.EncodeToString(hash.Sum(nil)) != want.SHA256:
+		r.problemf("%q was changed: its checksum is not the manifest's", want.Name)
+	case strings.HasSuffix(want.Name, ".jsonl") && int64(rows) != want.Rows:
+		r.problemf("%q was changed: it has %d rows, and the manifest says %d", want.Name, rows, want.Rows)
+	}
+}
+
+func (r *Report) checkChain(content io.Reader) error {
+	checker, scanner := audit.NewChecker(r.Manifest.Chain), bufio.NewScanner(content)
+	scanner.Buffer(nil, maxJSONBytes)
+	for line := 1; scanner.Scan(); line++ {
+		var entry audit.Entry
+		decoder := json.NewDecoder(bytes.NewReader(scanner.Bytes()))
+		decoder.DisallowUnknownFields()
+		if decoder.Decode(&entry) != nil || decoder.More() {
+			r.problemf("%s: line %d is not an entry", auditFile, line)
+			continue
+		}
+		checker.Add(entry)
+	}
+	for _, found := range checker.Verdict().Breaks {
+		r.problemf("%s: %s", auditFile, found)
+	}
+	return scanner.Err()
+}
+
+// interruptible is a reader that fails once its context has ended.
+type interruptible struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(p)
+}

@@ -1,0 +1,183 @@
+package auditlog
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/strategy"
+	"wxadvisor/model"
+)
+
+// Kind is a sort of subject.
+type Kind string
+
+// The kinds of subject.
+const (
+	Push      Kind = "push"
+	View      Kind = "view"
+	Brief     Kind = "brief"
+	Portfolio Kind = "portfolio"
+	Person    Kind = "person"
+	Audience  Kind = "audience"
+	Reply     Kind = "reply"
+	Staff     Kind = "staff"
+	// reviewed is whichever of a push, a view, a brief and a portfolio a review was of.
+	reviewed Kind = "reviewed"
+)
+
+// Subject is what an entry is about, as it is called today. It is zero if that is unknown.
+type Subject struct {
+	Kind Kind `json:"kind"`
+	// ID is empty if the thing is gone.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+type reference struct {
+	kind Kind
+	id   string
+}
+
+func subjectOf(row model.AuditEntry) reference {
+	return reference{ActionOf(row.Action).subject, row.Subject}
+}
+
+// names are subjects, by the id that entries give them.
+type names map[string]Subject
+
+// nameAll makes a few queries for each kind of subject.
+func nameAll(db *gorm.DB, references []reference) (map[reference]Subject, error) {
+	subjects := map[reference]Subject{}
+	for kind, some := range collect.Groups(references, func(r reference) Kind { return r.kind }) {
+		ids := collect.Map(some, func(r reference) string { return r.id })
+		slices.Sort(ids)
+		found, err := kind.name(db, slices.Compact(ids))
+		if err != nil {
+			return nil, err
+		}
+		for id, subject := range found {
+			subjects[reference{kind, id}] = subject
+		}
+	}
+	return subjects, nil
+}
+
+func (k Kind) name(db *gorm.DB, ids []string) (names, error) {
+	switch k {
+	case Push:
+		return nameRows(k, db.Select("id", "request", "created_at"), "id", ids, namePush)
+	case View:
+		return nameRows(k, db.Select("id", "symbol", "action", "evidence", "trading_date"), "id", ids, nameView)
+	case Brief:
+		return nameRows(k, db.Select("id", "company", "fiscal_year"), "id", ids, func(b model.Brief) (id, name string) {
+			return b.ID, strings.TrimSuffix(fmt.Sprint(b.Company, " ", b.FiscalYear), " 0")
+		})
+	case Portfolio:
+		return nameRows(k, db, "name", ids, func(p model.ModelPortfolio) (id, name string) { return p.Name, p.Title })
+	case Audience:
+		return nameRows(k, db, "name", ids, func(a model.Audience) (id, name string) { return a.Name, a.Name })
+	case Staff:
+		return nameRows(k, db.Select("login", "name"), "login", ids, func(m model.StaffMember) (id, name string) {
+			return m.Login, strings.TrimSpace(m.Login + " " + m.Name)
+		})
+	case Reply:
+		return nameReplies(db, ids)
+	case Person:
+		return namePeople(db, ids)
+	case reviewed:
+		return nameReviewed(db, ids)
+	}
+	return nil, nil
+}
+
+func nameRows[Row any](
+	kind Kind, db *gorm.DB, column string, ids []string, nameOf func(Row) (id, name string),
+) (names, error) {
+	rows, err := model.FindIn[Row](db, column, ids)
+	found := names{}
+	for _, row := range rows {
+		id, name := nameOf(row)
+		found[id] = Subject{kind, id, name}
+	}
+	return found, err
+}
+
+func namePush(p model.Push) (id, name string) {
+	var request struct {
+		Topic follower.Topic `json:"request_type"`
+		Title string         `json:"title"`
+	}
+	_ = json.Unmarshal([]byte(p.Request), &request) // its time still names it
+	return p.ID, cmp.Or(request.Title, request.Topic.Title()) + " " + p.CreatedAt.InShanghai().Format("2006-01-02 15:04")
+}
+
+func nameView(v model.StrategyView) (id, name string) {
+	var evidence struct{ Name string }
+	_ = json.Unmarshal([]byte(v.Evidence), &evidence) // its code still names it
+	return v.ID, cmp.Or(evidence.Name, v.Symbol) + " " + strategy.Action(v.Action).Label() + " " + v.TradingDate
+}
+
+func nameReplies(db *gorm.DB, ids []string) (names, error) {
+	rules, err := model.FindIn[model.AccountRule](db, "id", ids)
+	found := names{}
+	for _, rule := range rules {
+		var content struct{ Name string }
+		_ = json.Unmarshal([]byte(rule.Content), &content) // its kind still names it
+		subject := Subject{Kind: Reply, Name: cmp.Or(content.Name, rule.Kind)}
+		if !rule.Deleted {
+			subject.ID = rule.ID
+		}
+		found[rule.ID] = subject
+	}
+	return found, err
+}
+
+// namePeople calls a client by their customer id. Showing their name would itself have to be logged.
+func namePeople(db *gorm.DB, ids []string) (names, error) {
+	followers, err := model.FindIn[model.Follower](db, "openid", ids)
+	bound, boundErr := model.FindIn[string](db.Table("followers").Select("customer_id"), "customer_id", ids)
+	clients, clientsErr := model.FindIn[string](db.Table("client_terms").Distinct("customer_id"), "customer_id", ids)
+	found := names{}
+	for _, id := range slices.Concat(bound, clients) {
+		found[id] = Subject{Person, id, id}
+	}
+	for _, f := range followers {
+		found[f.OpenID] = Subject{Person, f.OpenID, *cmp.Or(f.CustomerID, &f.OpenID)}
+	}
+	return found, cmp.Or(err, boundErr, clientsErr)
+}
+
+func nameReviewed(db *gorm.DB, ids []string) (names, error) {
+	reviews, reviewsErr := model.FindIn[model.Review](db, "id", ids)
+	rebalances, rebalancesErr := model.FindIn[model.Rebalance](db, "id", ids)
+	if err := cmp.Or(reviewsErr, rebalancesErr); err != nil {
+		return nil, err
+	}
+	targets := map[string]reference{}
+	for _, id := range ids {
+		targets[id] = reference{View, id}
+	}
+	for _, r := range reviews {
+		if r.PushID != "" {
+			targets[r.ID] = reference{Push, r.PushID}
+		} else if r.Kind == model.ReviewOfBrief {
+			targets[r.ID] = reference{Brief, r.ID}
+		}
+	}
+	for _, r := range rebalances {
+		targets[r.ID] = reference{Portfolio, r.Portfolio}
+	}
+	subjects, err := nameAll(db, collect.Map(ids, func(id string) reference { return targets[id] }))
+	found := names{}
+	for id, target := range targets {
+		found[id] = subjects[target]
+	}
+	return found, err
+}
