@@ -41,14 +41,16 @@ const (
 	ReviewOfBrief ReviewKind = "brief"
 
 	ReviewOfRebalance ReviewKind = "rebalance"
+	// ReviewOfExplanation is of why a view was withdrawn. The withdrawal itself never waits.
+	ReviewOfExplanation ReviewKind = "explanation"
 )
 
 // Review is the approval that exact words wait for.
 type Review struct {
-	// ID is the view's, the brief's or the rebalance's id. Each wording of a push has one of its own.
+	// ID is the view's, the brief's or the rebalance's id. An explanation and each wording of a push have their own.
 	ID   string     `gorm:"primaryKey"`
 	Kind ReviewKind `gorm:"default:view"`
-	// PushID is set only for a push, with the StrategyID or the BulletinID of its words.
+	// PushID is set only for a push, with the StrategyID or the BulletinID of its words. An explanation has a StrategyID.
 	PushID     string
 	StrategyID string
 	BulletinID string

@@ -68,6 +68,7 @@ var (
 	WriteView     = Action{Name: "view.write", Scope: Control, Roles: advisers, NeedsPerson: true}
 	ApproveReview = Action{Name: "review.approve", Scope: Control, Roles: advisers, NeedsPerson: true}
 	RejectReview  = Action{Name: "review.reject", Scope: Control, Roles: advisers, NeedsPerson: true}
+	ReopenReview  = Action{Name: "review.reopen", Scope: Control, Roles: advisers, NeedsPerson: true}
 	EditReview    = Action{Name: "review.edit", Scope: Control, Roles: advisers, NeedsPerson: true}
 
 	SetPortfolio     = Action{Name: "portfolio.set", Scope: Control, Roles: overseers}

@@ -126,6 +126,12 @@ func (k Kind[P]) IsOpen(tx *model.Tx, key string) (bool, error) {
 	return states[key] == model.JobOpen, err
 }
 
+// State returns the state of the job of the kind with the key. It is empty if there is none, or none any more.
+func (k Kind[P]) State(ctx context.Context, s *Store, key string) (model.JobState, error) {
+	job, err := model.First[model.Job](s.db.Read(ctx).Select("state").Where("id = ?", k.id(key)))
+	return job.State, err
+}
+
 // States returns the state of each job of the kind that has one of the keys, by key.
 func (k Kind[P]) States(tx *model.Tx, keys []string) (map[string]model.JobState, error) {
 	found, err := model.FindIn[model.Job](tx.Select("id", "state"), "id", collect.Map(keys, k.id))
