@@ -112,7 +112,8 @@ func TestConsoleReviewsNeedASecondAdviser(t *testing.T) {
 	}
 
 	callers := items[slices.IndexFunc(items, func(item review.Item) bool { return item.PushID != "" })]
-	draft := regexp.MustCompile(`(?s)` + callers.ID + `/edit.*?<textarea[^>]*>(.*?)</textarea>`).FindStringSubmatch(page)[1]
+	form := html.UnescapeString(adviser.get("/reviews/" + callers.ID + "/edit").body)
+	draft := regexp.MustCompile(`(?s)<textarea[^>]*>(.*?)</textarea>`).FindStringSubmatch(form)[1]
 	reworded := adviser.post("/reviews/"+callers.ID+"/edit", "text", strings.Replace(draft, "平稳", "震荡", 1)).body
 	for _, line := range callers.Words() {
 		assert.Contains(t, reworded, ">"+strings.Replace(line, "平稳", "震荡", 1)+"</p>", "an edit keeps what it did not touch")

@@ -93,9 +93,11 @@ func TestConsoleReviewInABrowser(t *testing.T) {
 		chromedp.SendKeys(chromedp.CSS("[name=password]"), staffPassword),
 		chromedp.Click(chromedp.CSS("#log-in")), chromedp.WaitVisible(chromedp.CSS("#new-push")),
 		chromedp.Navigate(d.url+"/console/reviews"), chromedp.WaitVisible(chromedp.CSS("#review-"+brief)))
-	step("edit-refused", chromedp.Click(chromedp.CSS(view+" summary")),
-		chromedp.SendKeys(chromedp.CSS(view+" textarea"), "当日大跌7.5%。"),
-		chromedp.Click(chromedp.CSS(view+" details button")), chromedp.WaitVisible(chromedp.CSS(".flash.bad")))
+	assert.Zero(t, countIn(browser, t, "textarea"), "nothing can be edited beside an approval")
+	step("edit", chromedp.Click(chromedp.CSS(view+` a[href$="/edit"]`)),
+		chromedp.SendKeys(chromedp.CSS("textarea"), "当日大跌7.5%。"))
+	assert.Zero(t, countIn(browser, t, `[action$="/approve"]`), "nothing can be approved beside an edit")
+	step("edit-refused", chromedp.Click(chromedp.CSS("#save-edit")), chromedp.WaitVisible(chromedp.CSS(".flash.bad")))
 	refusal, err := chromedp.Run(browser, chromedp.Evaluate[string](`document.querySelector(".flash.bad").innerText`))
 	require.NoError(t, err)
 	assert.Contains(t, refusal, "当日大跌7.5%")

@@ -210,7 +210,6 @@ func TestEditStopsAPushInProgressAndTheRecordKeepsTheApprover(t *testing.T) {
 	assert.Equal(t, len(begun), d.sendCalls())
 	_, record := d.api(http.MethodGet, "/api/v1/clients/"+begun[0]+"/record?format=json", "")
 	assert.Contains(t, record, "staff:first")
-	assert.Contains(t, d.run("views", "withdraw", view, "--correction", "数据有误。").stderr, "review mode")
 }
 
 func TestSwitchingReviewOnCatchesTextAlreadyQueued(t *testing.T) {

@@ -49,6 +49,10 @@ var (
 		action: access.ApproveReview, route: "POST /api/v1/reviews/ID/approve", form: "/reviews/ID/approve",
 		command: "review approve ID",
 	}
+	reopenReview = useCase{
+		action: access.ReopenReview, route: "POST /api/v1/reviews/ID/reopen", form: "/reviews/ID/reopen",
+		command: "review reopen ID",
+	}
 	approveProposal = useCase{
 		action: access.ApproveProposal, route: "POST /api/v1/proposals/ID/approve", form: "/proposals/ID/approve",
 		command: "rules approve ID",
@@ -160,6 +164,12 @@ func (d doors) ownEdit() string {
 	return strings.TrimPrefix(d.lastEntry().Detail, "replaced by ")
 }
 
+func (d doors) rejectedView() string {
+	id := d.newView()
+	d.consoles[access.Adviser].post("/reviews/" + id + "/reject")
+	return id
+}
+
 // newProposal returns the id of the open proposal of a new portfolio.
 func (d doors) newProposal() string {
 	name := fmt.Sprint("ruled", d.count(&model.ModelPortfolio{}, "1 = 1"))
@@ -225,6 +235,9 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		{adviser, approveReview, d.newView, nil, ""},
 		{adviser, approveReview, d.ownEdit, nil, "own_words"},
 		{admin, approveReview, view, nil, "role_not_allowed"},
+		{adviser, reopenReview, d.rejectedView, nil, ""},
+		{adviser, reopenReview, view, nil, "review_not_rejected"},
+		{admin, reopenReview, view, nil, "role_not_allowed"},
 		{adviser, approveProposal, d.newProposal, nil, ""},
 		{adviser, approveProposal, model.NewID, nil, "no_such_proposal"},
 		{admin, approveProposal, model.NewID, nil, "role_not_allowed"},
@@ -238,7 +251,8 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		{adviser, writeView, none, own("sh600010", "hold", "继续观察。"), "view_not_standing"},
 		{admin, writeView, none, own("510300", "hold", "继续观察。"), "role_not_allowed"},
 		{admin, withdrawView, d.newView, nil, ""},
-		{admin, withdrawView, view, fields{"correction": "数据有误。"}, "correction_in_review_mode"},
+		{admin, withdrawView, d.newView, fields{"correction": "数据有误。"}, ""},
+		{admin, withdrawView, view, fields{"correction": "请改为加仓。"}, "wording_refused"},
 		{admin, withdrawView, view, fields{"correction": "start.reason"}, "unresolved_variable"},
 
 		{admin, setClient, fixed("u_1"), fields{"grade": "C3"}, ""},
@@ -295,7 +309,7 @@ func TestAKeyOfNobodysCannotDecideAReview(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, setup{settings: []string{"COMPLIANCE__REVIEW=true", "API_KEYS__0__SCOPES=push,control"}}).serve()
 	d.startPush(`{"user_id": "oA", "message": "初稿。"}`)
-	for _, verb := range []string{"approve", "edit", "reject"} {
+	for _, verb := range []string{"approve", "edit", "reject", "reopen"} {
 		status, answer := d.api(http.MethodPost, "/api/v1/reviews/"+d.pendingReviews(1)[0].ID+"/"+verb, "")
 		assert.Equal(t, http.StatusForbidden, status)
 		assert.Contains(t, answer, "set `staff: LOGIN` on the API key")

@@ -46,7 +46,8 @@ func (s *server) addControl() {
 	}, s.Reviews.Write)
 	add(s, route{
 		id: "withdraw_view", pattern: "POST /api/v1/views/{id}/withdraw", action: access.WithdrawView,
-		summary: "Withdraw a view", description: "Marks its pages, and sends a correction to those who got it or may have.",
+		summary: "Withdraw a view", description: "Marks its pages, and sends a correction to those who got it or may have. " +
+			"In review mode an explanation follows it, once another adviser approves that.",
 	}, acknowledge(s.Reviews.Withdraw))
 }
 
@@ -66,9 +67,26 @@ func (s *server) addReviews() {
 		return s.Reviews.Approve(ctx, actor, in.ID)
 	}))
 	add(s, route{
+		id: "approve_reviews", pattern: "POST /api/v1/reviews/approve", action: access.ApproveReview,
+		summary: "Approve several", description: "Approves each that can be, and says why the others were not." + tied,
+	}, s.Reviews.ApproveEach)
+	add(s, route{
 		id: "reject_review", pattern: "POST /api/v1/reviews/{id}/reject", action: access.RejectReview,
 		summary: "Reject", description: "Keeps the words from going out." + tied,
 	}, acknowledge(s.Reviews.Reject))
+	add(s, route{
+		id: "list_rejected_reviews", pattern: "GET /api/v1/reviews/rejected", action: access.ReadControls,
+		summary: "List recent rejections", description: "The latest 50, with who rejected each and why.",
+	}, func(ctx context.Context, _ access.Actor, _ struct{}) (reviewList, error) {
+		items, err := s.Reviews.Rejected(ctx)
+		return reviewList{items}, err
+	})
+	add(s, route{
+		id: "reopen_review", pattern: "POST /api/v1/reviews/{id}/reopen", action: access.ReopenReview,
+		summary: "Undo a rejection", description: "The words wait for approval again. Nothing is sent." + tied,
+	}, acknowledge(func(ctx context.Context, actor access.Actor, in reviewID) error {
+		return s.Reviews.Reopen(ctx, actor, in.ID)
+	}))
 	add(s, route{
 		id: "edit_review", pattern: "POST /api/v1/reviews/{id}/edit", action: access.EditReview,
 		summary: "Edit", description: "Replaces the words. They wait for another adviser under the id returned." + tied,

@@ -1,57 +1,59 @@
 package console
 
 import (
-	"slices"
-	"strings"
-
+	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/review"
+	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 	"wxadvisor/internal/strategy"
 )
 
-// reviewCard is one thing that waits, with its edit form.
+// reviewCard is one thing that waits, with its evidence.
 type reviewCard struct {
 	review.Item
 	Figures *strategy.Evidence
 	// Own is set for the user's own words, which another adviser must approve.
 	Own bool
-	// Action and Draft fill the edit form, which is open if Editing.
-	Action  strategy.Action
-	Draft   string
-	Editing bool
 }
 
-func (c *console) reviewCards(r *request) ([]reviewCard, error) {
+func (c *console) reviewCard(r *request, item review.Item) (card reviewCard, err error) {
+	card = reviewCard{Item: item, Own: c.Reviews.IsOwn(r.actor(), item.Submitter)}
+	if item.View != nil {
+		card.Figures, err = item.View.Figures()
+	}
+	return card, err
+}
+
+type reviewsData struct {
+	Cards    []reviewCard
+	Rejected []review.Item
+	// Approved and Refused report on the ticked ones, if any of them was refused.
+	Approved int
+	Refused  []refusedReview
+}
+
+type refusedReview struct {
+	// Item is the zero Item if there is no such review.
+	review.Item
+	Why string
+}
+
+func (c *console) reviewsPage(r *request) error { return c.showReviews(r, reviewsData{}) }
+
+func (c *console) showReviews(r *request, data reviewsData) error {
 	items, err := c.Reviews.Pending(r.ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	cards := make([]reviewCard, len(items))
+	data.Cards = make([]reviewCard, len(items))
 	for i, item := range items {
-		card := reviewCard{Item: item, Own: c.Reviews.IsOwn(r.actor(), item.Submitter)}
-		switch {
-		case item.Brief != nil, item.Rebalance != nil: // they have no edit form
-		case item.View != nil:
-			card.Action, card.Draft = item.View.Action, item.View.Reason
-			card.Figures, err = item.View.Figures()
-		case item.Bulletin != nil:
-			card.Draft = strings.Join(item.Bulletin.Lines()[1:], "\n")
-		case len(item.Strategy.Suggestions)+len(item.Strategy.RiskTips) == 0:
-			card.Draft = item.Strategy.Summary
-		default:
-			card.Draft, err = item.Strategy.AsMessage()
+		if data.Cards[i], err = c.reviewCard(r, item); err != nil {
+			return err
 		}
-		if err != nil {
-			return nil, err
-		}
-		cards[i] = card
 	}
-	return cards, nil
-}
-
-func (c *console) reviewsPage(r *request) error {
-	cards, err := c.reviewCards(r)
-	return r.show("reviews", cards, err)
+	data.Rejected, err = c.Reviews.Rejected(r.ctx)
+	return r.show("reviews", data, err)
 }
 
 func (c *console) approveReview(r *request) error {
@@ -59,23 +61,33 @@ func (c *console) approveReview(r *request) error {
 	return r.finish(err, "/reviews", r.t("已批准。", "Approved."))
 }
 
-func (c *console) rejectReview(r *request) error {
-	err := c.Reviews.Reject(r.ctx, r.actor(), review.Rejection{ID: r.param("id"), Note: input.Note(r.value("note"))})
-	return r.finish(err, "/reviews", r.t("已驳回。", "Rejected."))
+func (c *console) approveTicked(r *request) error {
+	ticked := collect.Map(r.gin.Request.PostForm["ids"], clean)
+	outcome, err := c.Reviews.ApproveEach(r.ctx, r.actor(), review.Batch{IDs: ticked})
+	if err != nil || len(outcome.Refused) == 0 {
+		return r.finish(err, "/reviews", r.t("已批准 %d 项。", "Approved: %d.", len(outcome.Approved)))
+	}
+	data := reviewsData{Approved: len(outcome.Approved)}
+	for _, refusal := range outcome.Refused {
+		if err := c.Audit.Refusal(r.ctx, r.actor(), access.ApproveReview, refusal.ID, refusal.Cause); err != nil {
+			return err
+		}
+		item, err := c.Reviews.Get(r.ctx, refusal.ID)
+		if err != nil && !fault.NotFound.Is(err) {
+			return err
+		}
+		data.Refused = append(data.Refused, refusedReview{item, r.explain(fault.Rename(refusal.Cause, "id", ""))})
+	}
+	return c.showReviews(r, data)
 }
 
-func (c *console) editReview(r *request) error {
-	id, action, text := r.param("id"), strategy.Action(r.value("action")), r.value("text")
-	_, refusal := c.Reviews.Edit(r.ctx, r.actor(), review.Edit{ID: id, Action: action, Text: input.Document(text)})
-	if refusal == nil {
-		return r.redirect("/reviews", r.t("已修改，须由另一位投顾批准。", "Edited. Another adviser must now approve it."))
-	}
-	cards, err := c.reviewCards(r)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(cards, func(card reviewCard) bool { return card.ID == id }); i >= 0 {
-		cards[i].Action, cards[i].Draft, cards[i].Editing = action, text, true
-	}
-	return r.showForm("reviews", cards, refusal)
+func (c *console) rejectReview(r *request) error {
+	err := c.Reviews.Reject(r.ctx, r.actor(), review.Rejection{ID: r.param("id"), Note: input.Note(r.value("note"))})
+	return r.finish(err, "/reviews", r.t("已驳回。如属误操作，可在页面下方撤销。", "Rejected. That can be undone at the foot of this page."))
+}
+
+func (c *console) reopenReview(r *request) error {
+	err := c.Reviews.Reopen(r.ctx, r.actor(), r.param("id"))
+	return r.finish(err, "/reviews",
+		r.t("已撤销驳回。内容重新等待审核，批准之前不会发出。", "It waits for review again, and goes out only if it is approved."))
 }

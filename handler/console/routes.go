@@ -86,8 +86,11 @@ func (c *console) routes() []route {
 
 		get("/reviews", access.ReadConsole, c.reviewsPage),
 		post("/reviews/:id/approve", access.ApproveReview, c.approveReview),
+		post("/reviews/approve", access.ApproveReview, c.approveTicked),
+		get("/reviews/:id/edit", access.EditReview, c.reviewEditPage),
 		post("/reviews/:id/edit", access.EditReview, c.editReview),
 		post("/reviews/:id/reject", access.RejectReview, c.rejectReview),
+		post("/reviews/:id/reopen", access.ReopenReview, c.reopenReview),
 
 		get("/replies", access.ReadConsole, c.repliesPage),
 		get("/replies/new", access.SaveReply, c.newReplyPage),

@@ -32,17 +32,26 @@ func (c *console) viewsPage(r *request) (err error) {
 	return r.show("views", viewsData{views, next}, err)
 }
 
-type viewData struct{ strategy.View }
+type viewData struct {
+	strategy.View
+	Correction review.Correction
+}
 
 func (c *console) viewPage(r *request) error {
 	v, err := strategy.LoadView(r.ctx, c.DB, r.param("id"))
-	return r.show("view", viewData{v}, err)
+	data := viewData{View: v}
+	if err == nil && v.Withdrawal != "" {
+		data.Correction, err = c.Reviews.CorrectionOf(r.ctx, v)
+	}
+	return r.show("view", data, err)
 }
 
 type withdrawalData struct {
 	strategy.View
 	// Reached is nil if it was not counted.
 	Reached *push.Reach
+	// InReviewMode means that an explanation will wait for another adviser.
+	InReviewMode bool
 }
 
 func (c *console) withdrawalPage(r *request) error {
@@ -56,10 +65,12 @@ func (c *console) withdrawalPage(r *request) error {
 	ctx, cancel := context.WithTimeout(r.ctx, reachTimeout)
 	defer cancel()
 	reached, err := c.Pushes.CountReached(ctx, v.ID)
+	data := withdrawalData{View: v, InReviewMode: c.Reviews.Gate.Review}
 	if err != nil && ctx.Err() != nil {
-		return r.render("withdraw", withdrawalData{View: v})
+		return r.render("withdraw", data)
 	}
-	return r.show("withdraw", withdrawalData{v, &reached}, err)
+	data.Reached = &reached
+	return r.show("withdraw", data, err)
 }
 
 func (c *console) withdrawView(r *request) error {
@@ -69,7 +80,7 @@ func (c *console) withdrawView(r *request) error {
 	}
 	err = c.Reviews.Withdraw(r.ctx, r.actor(), review.Withdrawal{ViewID: v.ID, Explanation: r.value("explanation")})
 	if err != nil {
-		return r.showForm("withdraw", withdrawalData{View: v}, err)
+		return r.showForm("withdraw", withdrawalData{View: v, InReviewMode: c.Reviews.Gate.Review}, err)
 	}
 	return r.redirect("/views/"+v.ID, r.t("观点已撤回，更正即将发出。", "The view is withdrawn, and its correction is on the way."))
 }

@@ -27,6 +27,12 @@ func Decide(tx *model.Tx, id string, decision model.Review) error {
 	return tx.Model(&model.Review{ID: id}).Updates(decision).Error
 }
 
+// Reopen makes a review pending again, and news to the advisers. pushID is empty unless it is of a push's words.
+func Reopen(tx *model.Tx, id, pushID string) error {
+	return tx.Model(&model.Review{ID: id}).Select("state", "push_id", "reviewer", "note", "announced", "decided_at").
+		Updates(model.Review{State: model.ReviewPending, PushID: pushID}).Error
+}
+
 // MarkAnnounced notes that the advisers have been told of the reviews, and counts those that are news.
 func MarkAnnounced(tx *model.Tx, ids []string) (int, error) {
 	marked := tx.Model(&model.Review{}).Where("id IN ? AND announced = ?", ids, false).Update("announced", true)

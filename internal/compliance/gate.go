@@ -168,10 +168,6 @@ func (g *Gate) CheckContradictions(field string, found []Contradiction) error {
 
 // CheckCorrection checks the explanation of why a view of the instrument is withdrawn. It may be empty.
 func (g *Gate) CheckCorrection(field, explanation string, about market.Symbol) error {
-	if explanation != "" && g.Review {
-		return fault.Refused.New("correction_in_review_mode", field,
-			"in review mode only the standard correction goes out unreviewed; send an explanation as a push")
-	}
 	evidence := facts.Evidence{About: &facts.Subject{Names: []string{about.Code()}}}
 	return g.Check(field, Passage{Kind: Correction, Text: explanation, Evidence: evidence})
 }

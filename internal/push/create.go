@@ -54,7 +54,7 @@ func (s *Service) pushUnder(db *gorm.DB, key model.PushKey) (string, error) {
 func (s *Service) create(
 	ctx context.Context, actor access.Actor, action access.Action, spec Spec, row model.Push, key model.PushKey,
 ) (id string, err error) {
-	list := listing{PushID: row.ID, UserIDs: spec.UserIDs}
+	named := spec.UserIDs
 	spec.UserIDs = nil
 	encoded, _ := json.Marshal(spec) // strings and booleans always encode
 	row.Request, key.PushID = string(encoded), row.ID
@@ -82,10 +82,8 @@ func (s *Service) create(
 				return err
 			}
 		}
-		if id, err = row.ID, tx.Create(&row).Error; err != nil {
-			return err
-		}
-		return s.Jobs.Add(tx, listJob.New(id, list), closeJob.New(id, id).At(row.ExpiresAt.Time()))
+		id = row.ID
+		return s.insert(tx, row, named)
 	})
 	if err != nil {
 		return "", err
@@ -93,4 +91,13 @@ func (s *Service) create(
 	s.Logger.InfoContext(logging.WithTrace(ctx, id), "push accepted",
 		"caller", row.Caller, "type", spec.RequestType, "channel", spec.MsgType)
 	return id, nil
+}
+
+// insert stores a push with the jobs that list its recipients and close it.
+func (s *Service) insert(tx *model.Tx, row model.Push, named []string) error {
+	if err := tx.Create(&row).Error; err != nil {
+		return err
+	}
+	list := listing{PushID: row.ID, UserIDs: named}
+	return s.Jobs.Add(tx, listJob.New(row.ID, list), closeJob.New(row.ID, row.ID).At(row.ExpiresAt.Time()))
 }

@@ -69,11 +69,11 @@ func (s *Service) plan(ctx context.Context, caller string, spec Spec) (plan, err
 		return plan{}, err
 	}
 	sending, err := s.Sending(ctx)
-	now, lifetime, owed := s.Wall.Now(), max(content.StaleIn, s.Policy.Lifetime), spec.Corrects != ""
+	now, lifetime, corrects := s.Wall.Now(), max(content.StaleIn, s.Policy.Lifetime), spec.Corrects != ""
 	if spec.isForAnyDay() && spec.keepsQuietHours() { // no price ages it, so the night does not count
 		lifetime += s.Policy.quietFor(session.Now)
 	}
-	if owed {
+	if corrects {
 		lifetime = correctionLifetime
 	}
 	row := model.Push{
@@ -83,7 +83,7 @@ func (s *Service) plan(ctx context.Context, caller string, spec Spec) (plan, err
 	if s.awaitsTrades(spec) { // its lifetime starts when the market can first show any
 		row.ExpiresAt = model.MillisOf(now.Add(notBeforeOpen(session.Now).Sub(session.Now) + s.Policy.Lifetime))
 	}
-	if spec.Retries != "" && content.Own != "" && !owed { // the same words go stale at the same time
+	if spec.Retries != "" && content.Own != "" && !corrects { // the same words go stale at the same time
 		first, err := load(s.DB.Read(ctx), spec.Retries)
 		if err != nil {
 			return plan{}, err
@@ -93,10 +93,10 @@ func (s *Service) plan(ctx context.Context, caller string, spec Spec) (plan, err
 	switch quiet, closed := s.Policy.quietFor(session.Now), s.closedNote(spec, session.Now); {
 	case closed != "":
 		row.Reason, row.Note = string(delivery.MarketClosed), closed
-	case content.Own != "" && s.Gate.Review && !owed:
+	case content.Own != "" && s.Gate.Review && !corrects:
 		row.AwaitsReview = true
 		holdFor(&row, AwaitingReview)
-	case sending.Stopped && !owed:
+	case sending.Stopped && !spec.isOwed():
 		holdFor(&row, delivery.Stopped)
 	case spec.keepsQuietHours() && quiet > 0:
 		holdUntil(&row, now.Add(quiet))

@@ -12,6 +12,8 @@ import (
 	"wxadvisor/model"
 )
 
+var errStale = fault.Conflict.New("push_stale", "id", "its text has gone stale; compose a new push")
+
 // Retry starts the same push for those whom an ended one missed through our own fault,
 // our delay or the quota. They get the views of the present, and a caller's text only while
 // it is not stale. A push can be retried only once, so nobody gets advice twice.
@@ -35,7 +37,7 @@ func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (Pus
 	case push.Strategy == "" || spec.Corrects != "":
 		// The engine gives the current slot's views, and a correction never goes stale.
 	case s.now() >= push.ExpiresAt:
-		err = fault.Conflict.New("push_stale", "id", "its text has gone stale; compose a new push")
+		err = errStale
 	default: // a review may have changed the words since the request
 		spec.Message, spec.Author, err = s.ownSource(spec).Message(push.Strategy)
 	}
@@ -46,8 +48,26 @@ func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (Pus
 		return Push{}, err
 	}
 	key := s.keyOf("", id, spec)
-	key.ID = model.HashID("retry", id) // whoever the caller
+	key.ID = retryKey(id)
 	return s.start(ctx, actor, access.RetryPush, spec, key)
+}
+
+// retryKey is the id of the key of a push's one retry, whoever asks for it.
+func retryKey(pushID string) string { return model.HashID("retry", pushID) }
+
+// AutomaticOrders returns the push that StartAutomatic made under the key, if any, and then its retries in turn.
+func (s *Service) AutomaticOrders(ctx context.Context, caller, key string) (orders []Order, err error) {
+	for keyID := s.keyOf(caller, key, Spec{}).ID; ; {
+		used, err := model.First[model.PushKey](s.DB.Read(ctx).Where("id = ?", keyID))
+		if err != nil || used.PushID == "" {
+			return orders, err
+		}
+		order, err := s.Order(ctx, used.PushID)
+		if err != nil {
+			return nil, err
+		}
+		orders, keyID = append(orders, order), retryKey(order.ID)
+	}
 }
 
 // missed selects, from the ledger or its totals, the rows that a retry is for. None of them was sent anything,

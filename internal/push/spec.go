@@ -57,6 +57,9 @@ type Spec struct {
 	// its recipients, so neither the stop switch nor a review nor an opt-out holds it.
 	// They are found in the ledger, and may be any number.
 	Corrects string `json:"corrects,omitempty"`
+	// Explains marks the approved explanation that follows such a correction. It goes to the
+	// same people and needs no further review, but it is not owed to them.
+	Explains bool `json:"explains,omitempty"`
 	// Retries is the id of an ended push, whose ledger gives this one its recipients.
 	Retries string `json:"retries,omitempty"`
 	// Named is how many users it names, or finds in the ledger. The service sets it.
@@ -77,7 +80,7 @@ func (s *Service) normalise(spec Spec) (_ Spec, err error) {
 		spec.Message = compact.String()
 	}
 	spec.Audience = audience.Canonical(spec.Audience)
-	spec.Correction = spec.Correction || spec.Corrects != ""
+	spec.Correction = spec.Correction || spec.isOwed()
 	spec.RequestType = cmp.Or(spec.RequestType, follower.Closing)
 	spec.MsgType = cmp.Or(spec.MsgType, model.ChannelTemplate)
 	switch {
@@ -159,18 +162,21 @@ func (s Spec) IsPublic() bool {
 	return s.isBroadcast() && !s.IsRestricted() || s.MsgType == model.ChannelRobot
 }
 
+// isOwed reports whether it tells people that a view they got is withdrawn, which nothing may hold back.
+func (s Spec) isOwed() bool { return s.Corrects != "" && !s.Explains }
+
 // findsRecipients reports whether the ledger says who gets it.
 func (s Spec) findsRecipients() bool { return s.Corrects != "" || s.Retries != "" }
 
 func (s Spec) keepsQuietHours() bool {
-	canWait := s.Retries != "" || s.isForAnyDay() && !s.Test
+	canWait := s.Retries != "" || s.Explains || s.isForAnyDay() && !s.Test
 	wakesPeople := canWait && s.MsgType == model.ChannelTemplate && !s.Correction
 	return s.isBroadcast() || s.Unprompted || wakesPeople
 }
 
 func (s Spec) terms() delivery.Terms {
 	terms := delivery.Terms{
-		Waits: true, WaitsForQuota: s.Correction, LeavesReserve: !s.Correction, Owed: s.Corrects != "",
+		Waits: true, WaitsForQuota: s.Correction, LeavesReserve: !s.Correction, Owed: s.isOwed(),
 	}
 	if s.MsgType == model.ChannelTemplate {
 		terms.Topic = s.RequestType

@@ -46,7 +46,7 @@ func loadForSending(db, scope *gorm.DB, id string) (*stored, error) {
 		return nil, err
 	}
 	sending, err := delivery.ReadSwitch(db)
-	push.stopped = sending.Stopped && push.spec.Corrects == ""
+	push.stopped = sending.Stopped && !push.spec.isOwed()
 	return push, err
 }
 

@@ -18,6 +18,11 @@ import (
 // AdviserEngine is the engine of a view that an adviser has written or edited.
 const AdviserEngine = "adviser"
 
+var (
+	errReplaced  = fault.Conflict.New("view_replaced", "id", "a newer view has taken this one's place")
+	errWithdrawn = fault.Conflict.New("view_withdrawn", "id", "the view has already been withdrawn")
+)
+
 // Revise puts an edited view in the place of one that everyone gets, or of a proposed one, and returns
 // its id. The original is kept. An empty action or reason stays as it was, and
 // the result must pass the gate's checks of an adviser's view.
@@ -27,7 +32,7 @@ func Revise(tx *model.Tx, viewID string, action Action, reason string, editor Au
 		return "", err
 	}
 	if row.Variant != "" && row.Variant != proposed {
-		return "", fault.Conflict.New("view_replaced", "id", "a newer view has taken this one's place")
+		return "", errReplaced
 	}
 	if action != "" {
 		if action.Label() == "" {
@@ -68,7 +73,7 @@ func Withdraw(tx *model.Tx, withdrawal model.Withdrawal) error {
 	}
 	first, err := tx.InsertMissing(&withdrawal)
 	if err == nil && first == 0 {
-		return fault.Conflict.New("view_withdrawn", "id", "the view has already been withdrawn")
+		return errWithdrawn
 	}
 	if err != nil {
 		return err
@@ -83,6 +88,20 @@ func Withdraw(tx *model.Tx, withdrawal model.Withdrawal) error {
 		Slot: row.Slot, Symbol: row.Symbol, Simulated: row.Simulated,
 		State: model.ClaimFailed, Failure: string(withdrawn), ExpiresAt: math.MaxInt64,
 	})
+}
+
+// RewordCorrection changes what the pages of a withdrawn view say of it.
+func RewordCorrection(tx *model.Tx, viewID, correction string) error {
+	return tx.Model(&model.Withdrawal{ViewID: viewID}).Update("correction", correction).Error
+}
+
+// RefuseWithdrawn is a fault.Conflict if the view has been taken back.
+func RefuseWithdrawn(tx *model.Tx, viewID string) error {
+	taken, err := model.Count(tx.Model(&model.Withdrawal{}).Where("view_id = ?", viewID))
+	if err == nil && taken > 0 {
+		return errWithdrawn
+	}
+	return err
 }
 
 func retire(tx *model.Tx, viewID string) error {

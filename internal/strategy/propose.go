@@ -53,8 +53,7 @@ func Propose(tx *model.Tx, p Proposal, now time.Time) (string, error) {
 	}
 	added, err := tx.InsertMissing(&row)
 	if err == nil && added == 0 {
-		err = fault.Conflict.New("view_proposed", "",
-			"an adviser's view of %s already waits for approval; decide or edit that one first", row.Symbol)
+		err = errProposed(row.Symbol)
 	}
 	return row.ID, err
 }
@@ -102,6 +101,33 @@ func DropProposal(tx *model.Tx, viewID string) error {
 	return tx.Exec("UPDATE strategy_views SET variant = id WHERE id = ? AND variant = ?", viewID, proposed).Error
 }
 
+// Resubmit readies a rejected view to wait for approval again, unless it has since been
+// withdrawn or another has taken its place. One that was proposed is proposed again.
+func Resubmit(tx *model.Tx, viewID string) error {
+	row, err := takeView(tx.DB, viewID)
+	if err != nil {
+		return err
+	}
+	standing, err := lockStanding(tx, row)
+	if err == nil {
+		err = RefuseWithdrawn(tx, viewID)
+	}
+	switch {
+	case err != nil || standing.ID == row.ID:
+		return err
+	case row.Engine != AdviserEngine, standing.ID != "" && standing.ID != row.Replaces:
+		return errReplaced
+	}
+	inSlot := storeOf(row).rows(tx.Model(&model.StrategyView{}), Slot(row.Slot), market.Symbol(row.Symbol))
+	switch others, err := model.Count(inSlot.Where("variant = ?", proposed)); {
+	case err != nil:
+		return err
+	case others > 0:
+		return errProposed(row.Symbol)
+	}
+	return tx.Exec("UPDATE strategy_views SET variant = ? WHERE id = ?", proposed, viewID).Error
+}
+
 // lockStanding returns the view that holds row's place, if any. No other can take it until tx ends.
 func lockStanding(tx *model.Tx, row model.StrategyView) (model.StrategyView, error) {
 	st, slot, symbol := storeOf(row), Slot(row.Slot), market.Symbol(row.Symbol)
@@ -117,4 +143,9 @@ func storeOf(row model.StrategyView) viewStore { return viewStore{simulated: row
 func errNotStanding(standing model.StrategyView) error {
 	return fault.Conflict.New("view_not_standing", "replaces",
 		"must name the view that stands now, which is %s; read it before you replace it", cmp.Or(standing.ID, "none"))
+}
+
+func errProposed(symbol string) error {
+	return fault.Conflict.New("view_proposed", "",
+		"an adviser's view of %s already waits for approval; decide or edit that one first", symbol)
 }

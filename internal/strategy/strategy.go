@@ -156,6 +156,8 @@ type Strategy struct {
 	Correction bool `json:"correction,omitempty"`
 	// Corrected is the instrument of that view.
 	Corrected market.Symbol `json:"corrected,omitempty"`
+	// Explains is the id of that view, if Summary is only the explanation as it was submitted for review.
+	Explains string `json:"explains,omitempty"`
 	// Successor is set in a correction that points to the view which replaced it.
 	Successor *Successor `json:"successor,omitempty"`
 	// Rehearsal reports that it is a drill for a test user.

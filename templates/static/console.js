@@ -7,6 +7,15 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A checkbox with data-ticks sets all those of that name in its form, and shows whether all are set.
+document.addEventListener("change", ({ target }) => {
+  const all = target.form?.querySelector("[data-ticks]");
+  if (!all) return;
+  const boxes = [...target.form.elements].filter((box) => box.name === all.dataset.ticks);
+  if (target === all) for (const box of boxes) box.checked = all.checked;
+  else all.checked = boxes.every((box) => box.checked);
+});
+
 // An element with an id and data-live is replaced by its fresh self, until that has no data-live.
 async function refresh() {
   const parts = document.querySelectorAll("[data-live]");

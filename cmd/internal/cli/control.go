@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,8 +43,10 @@ func (p *Process) sendingCommand() *cobra.Command {
 
 func (p *Process) reviewCommand() *cobra.Command {
 	var note, action, text string
-	approve := p.appCommand("approve ID", "Let the words go out", func(c call) error {
-		return p.confirm(c.Reviews.Approve(c.ctx, c.actor, c.args[0]), "Approved.")
+	var rejected bool
+	approve := p.appCommand("approve ID...", "Let the words go out", p.approveReviews)
+	reopen := p.appCommand("reopen ID", "Undo a rejection", func(c call) error {
+		return p.confirm(c.Reviews.Reopen(c.ctx, c.actor, c.args[0]), "It waits for approval again.")
 	})
 	reject := p.appCommand("reject ID", "Keep the words from going out", func(c call) error {
 		rejection := review.Rejection{ID: c.args[0], Note: input.Note(note)}
@@ -58,7 +62,11 @@ func (p *Process) reviewCommand() *cobra.Command {
 	edit.Flags().StringVar(&action, "action", "", "a view's new direction: add, reduce or hold")
 	edit.Flags().StringVar(&text, "text", "", "a view's new reason, or a push's whole new message")
 	list := p.appCommand("list", "Show what waits for an adviser", func(c call) error {
-		items, err := c.Reviews.Pending(c.ctx)
+		read := c.Reviews.Pending
+		if rejected {
+			read = c.Reviews.Rejected
+		}
+		items, err := read(c.ctx)
 		return show(p, items, err, func(items []review.Item) {
 			for _, item := range items {
 				p.printf("%s\tfrom %s", item.ID, item.Submitter)
@@ -68,8 +76,21 @@ func (p *Process) reviewCommand() *cobra.Command {
 			}
 		})
 	})
+	list.Flags().BoolVar(&rejected, "rejected", false, "show the latest rejections instead")
 	return group("review", "Approve, edit or reject what waits in review mode",
-		p.withJSON(list, "print JSON"), approve, edit, reject)
+		p.withJSON(list, "print JSON"), approve, edit, reject, reopen)
+}
+
+// approveReviews fails if any of them was refused, though the others stay approved.
+func (p *Process) approveReviews(c call) error {
+	outcome, err := c.Reviews.ApproveEach(c.ctx, c.actor, review.Batch{IDs: c.args})
+	if n := len(outcome.Approved); n > 0 {
+		p.printf("Approved %d of %d.", n, n+len(outcome.Refused))
+	}
+	for _, refusal := range outcome.Refused {
+		err = errors.Join(err, fmt.Errorf("review %s: %w", refusal.ID, refusal.Cause))
+	}
+	return err
 }
 
 func (p *Process) viewsCommand() *cobra.Command {
@@ -78,6 +99,9 @@ func (p *Process) viewsCommand() *cobra.Command {
 		func(c call) error {
 			p.warnIfNoWorker(c, "The correction waits for one.")
 			err := c.Reviews.Withdraw(c.ctx, c.actor, review.Withdrawal{ViewID: c.args[0], Explanation: correction})
+			if err == nil && correction != "" && c.Reviews.Gate.Review {
+				p.printf("The explanation waits for another adviser: see `wxadvisor review list`.")
+			}
 			return p.confirm(err, "Withdrawn. `wxadvisor push list` shows the correction.")
 		})
 	withdraw.Flags().StringVar(&correction, "correction", "", "an explanation in Chinese, added to the standard correction")

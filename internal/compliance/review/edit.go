@@ -66,6 +66,9 @@ func (s *Service) prepareEdit(ctx context.Context, editor string, e Edit) (func(
 	case row.Kind == model.ReviewOfRebalance:
 		return nil, fault.Conflict.New("rebalance_not_editable", "id",
 			"a rebalance cannot be edited; submit another, which replaces it")
+	case row.Kind == model.ReviewOfExplanation:
+		return nil, fault.Conflict.New("explanation_not_editable", "id",
+			"a withdrawal's explanation cannot be edited; approve or reject it")
 	case text == "" && (e.Action == "" || row.Kind == model.ReviewOfPush):
 		return nil, fault.Invalid.New("empty_edit", "text", "give the new text, or for a view a new action")
 	case row.Kind == model.ReviewOfPush:

@@ -73,7 +73,7 @@ type Rejection struct {
 }
 
 // Reject cancels a push of the words, and leaves a brief or a rebalance unpublished. A push that
-// shows a rejected view goes without it.
+// shows a rejected view goes without it, and a withdrawal stands without its explanation.
 func (s *Service) Reject(ctx context.Context, actor access.Actor, r Rejection) error {
 	return s.Audit.Write(ctx, actor, access.RejectReview, r.ID, string(r.Note), func(tx *model.Tx) error {
 		row, err := takePending(tx, r.ID)
@@ -92,13 +92,17 @@ func (s *Service) decide(ctx context.Context, tx *model.Tx, actor access.Actor, 
 	case row.Kind == model.ReviewOfPush:
 		err = s.Pushes.Decide(ctx, tx, row.PushID, approved, decision.Reviewer)
 	case row.Kind == model.ReviewOfView && approved:
-		err = s.install(tx, row.ID, actor)
+		if err = strategy.RefuseWithdrawn(tx, row.ID); err == nil {
+			err = s.install(tx, row.ID, actor)
+		}
 	case row.Kind == model.ReviewOfView:
 		if err = strategy.DropProposal(tx, row.ID); err == nil {
 			err = s.Pushes.WakeAll(tx)
 		}
 	case approved && row.Kind == model.ReviewOfRebalance:
 		err = s.Portfolios.PublishApproved(tx, row.ID)
+	case approved && row.Kind == model.ReviewOfExplanation:
+		err = s.releaseExplanation(tx, row)
 	case approved:
 		err = s.Briefs.MarkPublished(tx, row.ID)
 	}

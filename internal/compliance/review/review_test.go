@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,6 +19,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/strategy"
@@ -139,4 +141,58 @@ func TestAWithdrawnViewLeavesReviewAndIsCorrectedOnce(t *testing.T) {
 	require.NoError(t, r.DB.Read(ctx).Model(&model.Job{}).Where("kind = 'correct'").Count(&corrections).Error)
 	require.NoError(t, r.DB.Read(ctx).Model(&model.AuditEntry{}).Count(&entries).Error)
 	assert.Equal(t, []int64{1, 1}, []int64{corrections, entries})
+}
+
+func TestEachOfABatchIsApprovedOrSaysWhyNot(t *testing.T) {
+	r, ctx := newRig(t, modeltest.Open(t)), t.Context()
+	good, unticked, edited, withdrawn := r.view("sh510300"), r.view("sh510500"), r.view("sh510050"), r.view("sz159915")
+	own, err := r.Edit(ctx, adviser("first"), review.Edit{ID: edited, Action: strategy.Hold, Text: "宜观望。"})
+	require.NoError(t, err)
+	require.NoError(t, r.Withdraw(ctx, adviser("second"), review.Withdrawal{ViewID: withdrawn}))
+
+	outcome, err := r.ApproveEach(ctx, adviser("first"), review.Batch{IDs: []string{own, edited, good, withdrawn, good, "x"}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{good}, outcome.Approved)
+	assert.Equal(t, []string{"own_words", "already_decided", "view_withdrawn", "no_such_review"},
+		collect.Map(outcome.Refused, func(n review.NotApproved) string { return n.Code }))
+	assert.ElementsMatch(t, []string{own, unticked}, r.pending())
+
+	for code, size := range map[string]int{"no_reviews_chosen": 0, "too_many": 201} {
+		_, err = r.ApproveEach(ctx, adviser("first"), review.Batch{IDs: slices.Repeat([]string{unticked}, size)})
+		assert.Equal(t, code, codeOf(err))
+	}
+}
+
+func TestARejectedTextIsReopenedOnlyWhileItIsFresh(t *testing.T) {
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		r, ctx := newRig(t, db), t.Context()
+		first, err := r.Pushes.Start(ctx, adviser("first"), push.Request{UserID: []string{"oA"}, Message: "市场平稳。"})
+		require.NoError(t, err)
+		id := r.pending()[0]
+		require.NoError(t, r.Reject(ctx, adviser("second"), review.Rejection{ID: id, Note: "点错了"}))
+		require.NoError(t, r.Reopen(ctx, adviser("second"), id))
+		assert.Equal(t, "review_not_rejected", codeOf(r.Reopen(ctx, adviser("second"), id)))
+		assert.Equal(t, "own_words", codeOf(r.Approve(ctx, adviser("first"), id)))
+
+		item, err := r.Get(ctx, id)
+		require.NoError(t, err)
+		second, err := r.Pushes.Get(ctx, item.PushID)
+		require.NoError(t, err)
+		assert.Equal(t, []any{model.PushHeld, first.ExpiresAt}, []any{second.Status, second.ExpiresAt})
+
+		require.NoError(t, r.Reject(ctx, adviser("second"), review.Rejection{ID: id}))
+		rejected, err := r.Rejected(ctx)
+		require.NoError(t, err)
+		require.Len(t, rejected, 1)
+		assert.Equal(t, []string{"staff:second", ""}, []string{rejected[0].Rejected.By, rejected[0].Rejected.Note})
+
+		r.Wall = clock.Frozen(first.ExpiresAt)
+		r.Pushes.Wall = r.Wall
+		assert.Equal(t, "push_stale", codeOf(r.Reopen(ctx, adviser("second"), id)))
+		rejected, err = r.Rejected(ctx)
+		require.NoError(t, err)
+		assert.Empty(t, rejected)
+		r.Wall = clock.Frozen(first.CreatedAt.AddDate(0, 0, 15))
+		assert.Equal(t, "review_too_old", codeOf(r.Reopen(ctx, adviser("second"), id)))
+	})
 }

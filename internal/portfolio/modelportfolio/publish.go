@@ -58,6 +58,25 @@ func (s *Service) DropFromReview(tx *model.Tx, id string) error {
 	return compliance.Decide(tx, id, model.Review{State: model.ReviewReplaced, DecidedAt: model.MillisOf(s.Audit.Wall.Now())})
 }
 
+// CheckResubmission refuses a rejected rebalance that may not await review again. It takes the portfolio's lock.
+func (s *Service) CheckResubmission(tx *model.Tx, id string) error {
+	row, err := takeRebalance(tx.DB, id)
+	if err != nil {
+		return err
+	}
+	head, err := Lock(tx, row.Portfolio)
+	switch {
+	case err != nil:
+		return err
+	case head.LastID != id:
+		return fault.Conflict.New("rebalance_overtaken", "id", "a newer rebalance has been submitted since")
+	case s.CheckApproval == nil:
+		return nil
+	}
+	head.AwaitsReview, head.WasRejected = true, false
+	return s.CheckApproval(tx, head)
+}
+
 // PublishApproved publishes a rebalance, as of now, in the transaction that approves it.
 func (s *Service) PublishApproved(tx *model.Tx, id string) error {
 	row, err := takeRebalance(tx.DB, id)

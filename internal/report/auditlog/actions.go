@@ -37,6 +37,7 @@ var actions = []Action{
 	{access.WithdrawView.Name, "撤回观点", "Withdrew a view", View},
 	{access.ApproveReview.Name, "审核批准", "Approved", reviewed},
 	{access.RejectReview.Name, "审核驳回", "Rejected", reviewed},
+	{access.ReopenReview.Name, "撤销驳回", "Undid a rejection", reviewed},
 	{access.EditReview.Name, "修改待审内容", "Edited under review", reviewed},
 	{access.SetPortfolio.Name, "设置投顾组合", "Set a portfolio", Portfolio},
 	{access.PublishRebalance.Name, "提交调仓", "Submitted a rebalance", Portfolio},

@@ -32,6 +32,9 @@ func (d *Desk) correction(ctx context.Context, spec push.Spec, slot strategy.Slo
 		Type: strategy.RequestType(spec.RequestType), Slot: slot, Summary: spec.Message, Headline: name + "的观点已撤回",
 		ByCaller: true, Correction: true, Corrected: withdrawn.Code, Simulated: withdrawn.Simulated,
 	}
+	if spec.Explains {
+		correction.Headline = name + "的撤回说明"
+	}
 	if withdrawn.ReplacedBy != "" && spec.MsgType != model.ChannelRobot {
 		err = d.pointToSuccessor(ctx, &correction, withdrawn.ReplacedBy)
 	}

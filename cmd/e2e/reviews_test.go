@@ -1,0 +1,198 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"wxadvisor/internal/access"
+	"wxadvisor/internal/compliance/review"
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/sim/testenv"
+	"wxadvisor/model"
+)
+
+var reviewingOneView = []string{"COMPLIANCE__REVIEW=true", "STRATEGY__WATCHLIST=510300"}
+
+// sendApprovedView pushes the one view to the subscribers, and returns its id.
+func (d *desk) sendApprovedView() string {
+	id := d.startPush(broadcast)
+	view := d.pendingReviews(1)[0].ID
+	d.must("review", "approve", view, "--as", "first")
+	d.finished(id)
+	return view
+}
+
+// pushWith waits for a push whose request holds the text, and returns the id of the first.
+func (d *desk) pushWith(text string) string {
+	var found model.Push
+	d.eventually("there is a push with "+text, func() bool {
+		return d.db.Read(d.Context()).Order("created_at").Take(&found, "request LIKE ?", "%"+text+"%").Error == nil
+	})
+	return found.ID
+}
+
+func countIn(browser context.Context, t *testing.T, selector string) int {
+	t.Helper()
+	n, err := chromedp.Run(browser, chromedp.Evaluate[int](fmt.Sprintf("document.querySelectorAll(%q).length", selector)))
+	require.NoError(t, err)
+	return n
+}
+
+func TestAnExplanationWaitsForASecondAdviserAndTheCorrectionDoesNot(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
+		d := newDesk(t, setup{dialect: dialect, settings: reviewingOneView}).subscribers(2).withAdvisers().serve()
+		view := d.sendApprovedView()
+		d.must("sending", "stop")
+		d.must("views", "withdraw", view, "--as", "first", "--correction", "行情数据有误。")
+		assert.Equal(t, delivery.Counts{Delivered: 2}, d.finished(d.pushWith(`"corrects"`)))
+		for _, n := range []int{1, 2} {
+			assert.Contains(t, d.pageOf(nth(1), n), "观点已撤回")
+			assert.NotContains(t, d.pageOf(nth(1), n), "行情数据有误")
+		}
+
+		explanation := d.pendingReviews(1)[0]
+		assert.Equal(t, []string{"行情数据有误。"}, explanation.Words())
+		d.mustRefuse("another adviser", "review", "approve", explanation.ID, "--as", "first")
+		d.mustRefuse("cannot be edited", "review", "edit", explanation.ID, "--as", "second", "--text", "有误。")
+		d.must("review", "reject", explanation.ID, "--as", "second")
+		d.must("review", "reopen", explanation.ID, "--as", "second")
+		d.must("review", "approve", explanation.ID, "--as", "second")
+		assert.Contains(t, d.pageOf(nth(1), 1), "请勿据此操作。行情数据有误。")
+
+		followUp := d.pushWith(`"explains"`)
+		assert.Equal(t, "sending_stopped", d.waitPush(followUp, model.PushHeld).Reason)
+		d.must("sending", "resume")
+		assert.Equal(t, delivery.Counts{Delivered: 2}, d.finished(followUp))
+		assert.Contains(t, d.pageOf(nth(2), 3), "请勿据此操作。行情数据有误。")
+	})
+}
+
+func TestAnExplanationApprovedBeforeItsCorrectionStartsGoesWithIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{settings: reviewingOneView}).subscribers(1).withAdvisers()
+	server := d.spawn("")
+	view := d.sendApprovedView()
+	kill(server)
+	d.must("views", "withdraw", view, "--as", "first", "--correction", "行情数据有误。")
+	d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "second")
+	d.spawn("")
+	assert.Contains(t, d.pageOf(nth(1), 2), "行情数据有误。")
+	assert.Equal(t, 2, d.templates(nth(1)))
+}
+
+func TestAReopenedTextGoesOnlyWhenApprovedAndToTheSamePeople(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
+		d := newDesk(t, setup{dialect: dialect, settings: reviewingOneView}).subscribers(3).withAdvisers()
+		undo := func() (copyID string) {
+			id := d.pendingReviews(1)[0].ID
+			d.must("review", "reject", id, "--as", "first")
+			assert.Contains(t, d.must("review", "list", "--rejected"), id)
+			d.must("review", "reopen", id, "--as", "first")
+			return d.pendingReviews(1)[0].PushID
+		}
+		d.must("push", "--user", nth(2), "--message", "市场平稳。", "--no-wait")
+		unlisted := undo()
+		d.serve().eventually("the copy is listed", func() bool { return d.pushState(unlisted).Total == 1 })
+		named := undo()
+		assert.Equal(t, "awaiting_review", d.waitPush(named, model.PushHeld).Reason)
+		assert.Zero(t, d.sendCalls())
+		d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "first")
+		assert.Equal(t, delivery.Counts{Delivered: 1}, d.finished(named))
+		assert.Contains(t, d.pageOf(nth(2), 1), "市场平稳。")
+
+		d.startPush(`{"audience": "subscribers", "message": "成交清淡。"}`)
+		toAll := undo()
+		d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "first")
+		assert.Equal(t, delivery.Counts{Delivered: 3}, d.finished(toAll))
+		assert.Equal(t, 4, d.sendCalls())
+	})
+}
+
+func TestReopeningAProposedViewARebalanceAndABrief(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{settings: reviewingOneView}).withAdvisers()
+	d.set("API_KEYS__1={name: desk, key: desk-" + testAPIKey + ", scopes: [control], staff: second}")
+	d.must("staff", "set-name", "first", "--name", "示例投顾甲", "--licence", "S0000000000001")
+	d.must("filings", "ingest", demoFilingsDir, "--company", "虚构茶业")
+	d.serve().defineSteady()
+	rejected := func(command ...string) string {
+		d.must(command...)
+		id := d.pendingReviews(1)[0].ID
+		d.must("review", "reject", id, "--as", "second")
+		return id
+	}
+	rebalancing := func(weights string) []string {
+		return []string{"portfolios", "rebalance", "steady", "--weights", weights, "--reason", "首次建仓。", "--as", "first"}
+	}
+	olderView, view := rejected(writing("first", "hold", "继续观察。")...), rejected(writing("first", "hold", "宜再观察。")...)
+	olderRebalance, rebalance := rejected(rebalancing("510300=0.3")...), rejected(rebalancing("510300=0.4")...)
+	brief := rejected("brief", "--company", "虚构茶业", "--publish", "--as", "first")
+
+	for _, id := range []string{view, rebalance, brief} {
+		d.must("review", "reopen", id, "--as", "second")
+	}
+	d.mustRefuse("already waits", "review", "reopen", olderView, "--as", "second")
+	d.mustRefuse("newer rebalance", "review", "reopen", olderRebalance, "--as", "second")
+	d.pendingReviews(3)
+	assert.Zero(t, d.count(&model.Rebalance{}, "published_at > 0")+d.count(&model.Brief{}, "published_at > 0"))
+
+	status, answer := d.api(http.MethodPost, "/api/v1/reviews/approve",
+		fmt.Sprintf(`{"ids": [%q, %q, %q, %q]}`, view, olderView, rebalance, brief), "Authorization: Bearer desk-"+testAPIKey)
+	require.Equal(t, http.StatusOK, status, answer)
+	var outcome review.BatchOutcome
+	require.NoError(t, json.Unmarshal([]byte(answer), &outcome))
+	assert.Equal(t, review.BatchOutcome{
+		Approved: []string{view, rebalance, brief},
+		Refused:  []review.NotApproved{{ID: olderView, Code: "already_decided", Message: "it has already been rejected"}},
+	}, outcome)
+	assert.Equal(t, view, d.standingView("sh510300").ID)
+	assert.EqualValues(t, 2, d.count(&model.Rebalance{}, "published_at > 0")+d.count(&model.Brief{}, "published_at > 0"))
+	d.mustRefuse("taken this one's place", "review", "reopen", olderView, "--as", "second")
+}
+
+func TestTickingUndoingAndCorrectingInABrowser(t *testing.T) {
+	browser := testenv.Browser(t)
+	d := newDesk(t, setup{settings: []string{"COMPLIANCE__REVIEW=true", "STRATEGY__WATCHLIST=510300,510500,159915", "WECHAT__SEND_RATE=5"}})
+	d.subscribers(8).withAdvisers().serve()
+	push := d.startPush(broadcast)
+	d.pendingReviews(3)
+	ticked, stale, unticked := d.standingView("sh510300").ID, d.standingView("sh510500").ID, d.standingView("sz159915").ID
+	click := func(selector string) chromedp.Action[chromedp.Void] { return chromedp.Click(chromedp.CSS(selector)) }
+	see := func(selector string) chromedp.Action[chromedp.Void] {
+		return chromedp.WaitVisible(chromedp.CSS(selector))
+	}
+	step := func(page string, actions ...chromedp.Action[chromedp.Void]) {
+		t.Helper()
+		require.NoError(t, chromedp.Do(browser, actions...), page)
+		checkLayout(browser, t, page)
+		_, err := chromedp.Run(browser, chromedp.Evaluate[bool](`window.confirm = () => true; true`))
+		require.NoError(t, err)
+	}
+
+	step("ticked", chromedp.Navigate(d.url+"/console"),
+		chromedp.SendKeys(chromedp.CSS("[name=login]"), d.hire(access.Adviser)),
+		chromedp.SendKeys(chromedp.CSS("[name=password]"), staffPassword), click("#log-in"), see("#new-push"),
+		chromedp.Navigate(d.url+"/console/reviews"), click("[data-ticks]"), click(`[value="`+unticked+`"]`))
+	assert.Equal(t, 2, countIn(browser, t, "input:checked"), "the box for all of them is no longer ticked")
+	d.must("review", "reject", stale, "--as", "first", "--note", "依据不足")
+	step("not-approved", click("#approve-ticked"), see(`#not-approved a[href$="`+stale+`"]`))
+	assert.Equal(t, unticked, d.pendingReviews(1)[0].ID)
+	assert.EqualValues(t, 1, d.count(&model.Review{}, "state = 'approved'"))
+
+	step("reopened", click("#rejected-"+stale+" button"), see("#review-"+stale))
+	step("all-approved", click("[data-ticks]"), click("#approve-ticked"), see(".empty"))
+	assert.Equal(t, delivery.Counts{Delivered: 8}, d.finished(push))
+
+	step("withdraw", chromedp.Navigate(d.url+"/console/views/"+ticked+"/withdraw"),
+		chromedp.SendKeys(chromedp.CSS("[name=explanation]"), "行情数据有误。"))
+	step("corrected", click("#confirm-withdrawal"), see("#correction:not([data-live]) progress[value='8'][max='8']"))
+	assert.Equal(t, 1, countIn(browser, t, `#correction a[href$="`+d.pushWith(`"corrects"`)+`"]`))
+	step("explanation", click("#explanation a"), see(".review .badge.warn"))
+}

@@ -1,0 +1,60 @@
+package console
+
+import (
+	"strings"
+
+	"wxadvisor/internal/compliance/review"
+	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/strategy"
+)
+
+// Words are edited on a page of their own, which has no way to approve.
+// So nobody can approve the old words while new ones are on the screen.
+
+type reviewEditData struct {
+	reviewCard
+	// Draft is the words as Edit takes them.
+	Draft string
+}
+
+func (c *console) reviewEditPage(r *request) error { return c.showReviewEdit(r, nil) }
+
+func (c *console) editReview(r *request) error {
+	_, refusal := c.Reviews.Edit(r.ctx, r.actor(), review.Edit{
+		ID: r.param("id"), Action: strategy.Action(r.value("action")), Text: input.Document(r.value("text")),
+	})
+	if refusal != nil {
+		return c.showReviewEdit(r, refusal)
+	}
+	return r.redirect("/reviews", r.t("已修改，须由另一位投顾批准。", "Edited. Another adviser must now approve it."))
+}
+
+func (c *console) showReviewEdit(r *request, refusal error) error {
+	item, err := c.Reviews.Get(r.ctx, r.param("id"))
+	if err != nil {
+		return err
+	}
+	if !item.IsEditable() {
+		return r.finish(refusal, "/reviews", "")
+	}
+	var data reviewEditData
+	if data.reviewCard, err = c.reviewCard(r, item); err != nil {
+		return err
+	}
+	if data.Draft, err = draftOf(item); err != nil {
+		return err
+	}
+	return r.showForm("review_edit", data, refusal)
+}
+
+func draftOf(item review.Item) (string, error) {
+	switch {
+	case item.View != nil:
+		return item.View.Reason, nil
+	case item.Bulletin != nil:
+		return strings.Join(item.Bulletin.Lines()[1:], "\n"), nil
+	case len(item.Strategy.Suggestions)+len(item.Strategy.RiskTips) == 0:
+		return item.Strategy.Summary, nil
+	}
+	return item.Strategy.AsMessage()
+}
