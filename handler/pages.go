@@ -50,8 +50,10 @@ func keepPrivate(c *gin.Context) {
 }
 
 func (p *pages) sent(c *gin.Context) {
-	switch page, owner, err := p.Inbox.OpenSent(c.Request.Context(), c.Param("token")); {
+	page, owner, err := p.Inbox.OpenSent(c.Request.Context(), c.Param("token"))
+	switch {
 	case !p.admit(c, owner, err):
+		return
 	case page.Bulletin != nil && page.Bulletin.Portfolio != "":
 		p.showModelPortfolio(c, owner, page.Bulletin.Portfolio, nil)
 	case page.Bulletin != nil:
@@ -59,6 +61,7 @@ func (p *pages) sent(c *gin.Context) {
 	default:
 		p.render(c, http.StatusOK, "strategy.html", page.Strategy)
 	}
+	p.countOpening(c, page.Row)
 }
 
 func (p *pages) brief(c *gin.Context) {

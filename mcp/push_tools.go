@@ -102,12 +102,13 @@ type pushStatusResult struct {
 	Reason    string           `json:"reason,omitempty"`
 	Delivered bool             `json:"delivered" doc:"Whether every recipient has it."`
 	Counts    delivery.Counts  `json:"counts" doc:"How many recipients are in each state."`
+	Opened    int              `json:"opened" doc:"How many have opened its page."`
 }
 
 func (s *Server) pushStatus(ctx context.Context, args pushStatusArgs) (pushStatusResult, error) {
 	p, err := s.Pushes.Get(ctx, args.PushID)
 	return pushStatusResult{
-		Status: p.Status, Reason: p.Reason, Counts: p.Counts,
+		Status: p.Status, Reason: p.Reason, Counts: p.Counts, Opened: p.Opened,
 		Delivered: p.Total > 0 && p.Counts.Delivered == p.Total,
 	}, fault.Rename(err, "id", "push_id")
 }

@@ -53,7 +53,7 @@ func TestAdviceIsScoredAfterTheNextClose(t *testing.T) {
 	require.Len(t, report.ByEngine, 1)
 	assert.Equal(t, "rules", report.ByEngine[0].Key)
 	assert.Equal(t, 2, report.Overall.Samples)
-	assert.Contains(t, d.run("backcheck").stdout, "sh510500")
+	assert.Regexp(t, "sh510500.* 中证500ETF", d.run("backcheck").stdout)
 
 	var fromAPI, fromTool backcheck.Report
 	_, body := request(http.MethodGet, "/api/v1/backcheck?horizon=1")

@@ -150,6 +150,7 @@ func TestConsoleBackcheckFollowsTheHorizon(t *testing.T) {
 	auditor := d.logIn(access.Auditor)
 
 	page := auditor.get("/backcheck").body
+	assert.Contains(t, page, "沪深300ETF <code>sh510300</code>")
 	assert.Contains(t, page, fmt.Sprintf("准确率<b>%.1f%%</b>", 100*report.Overall.Accuracy))
 	assert.Contains(t, page, "sh510500")
 	assert.Equal(t, 2, strings.Count(page, "<figure"))

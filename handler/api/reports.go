@@ -5,6 +5,7 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/report/backcheck"
+	"wxadvisor/internal/report/unopened"
 	"wxadvisor/internal/report/unreached"
 )
 
@@ -15,6 +16,12 @@ func (s *server) addReports() {
 		description: "One row a person. users holds those unreached for a reason on their side, and our_faults the rest.",
 		responses:   []response{{"200", unreachedLists{}, "The report, or a file for csv and xlsx."}},
 	}, s.Unreached.Download)
+	add(s, route{
+		id: "list_unopened", pattern: "GET /api/v1/reports/unopened", action: access.ExportUnopened,
+		summary:     "List the people who get messages and never open them",
+		description: "One row for each person who was delivered template messages in the period, and opened no page in it.",
+		responses:   []response{{"200", unopenedList{}, "The report, or a file for csv and xlsx."}},
+	}, s.Unopened.Download)
 	add(s, route{
 		id: "get_backcheck", pattern: "GET /api/v1/backcheck", action: access.ReadResearch,
 		summary:     "Report how accurate the advice that went out has been",
@@ -28,4 +35,9 @@ func (s *server) addReports() {
 type unreachedLists struct {
 	Users     []unreached.Call `json:"users"`
 	OurFaults []unreached.Call `json:"our_faults"`
+}
+
+// unopenedList only documents the JSON that is streamed.
+type unopenedList struct {
+	Users []unopened.Call `json:"users"`
 }

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 
 	"wxadvisor/internal/compliance/record"
@@ -97,14 +96,6 @@ type followerData struct {
 	Subscriptions subscription.Statement
 	Timeline      []record.Item
 	Next          string
-}
-
-// Fields returns a template message's values by key, or nothing for a text.
-func (followerData) Fields(entry record.Entry) (fields map[string]string) {
-	if entry.TemplateID == "" || json.Unmarshal([]byte(entry.Text), &fields) != nil {
-		return nil
-	}
-	return fields
 }
 
 func (c *console) followerPage(r *request) error { return c.showFollower(r, nil) }

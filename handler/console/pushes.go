@@ -1,12 +1,18 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/compliance/record"
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/push"
+	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
 
@@ -18,7 +24,34 @@ const (
 // pushList is the data of the "push-table" part.
 type pushList struct {
 	Orders []push.Order
-	Next   string
+	// Samples are what was sent, by push.
+	Samples map[string]*record.Entry
+	Next    string
+}
+
+// Gist returns a push's words or, until some are sent, the prose that was submitted.
+func (l pushList) Gist(o push.Order) string {
+	switch sample := l.Samples[o.ID]; {
+	case sample == nil && strings.Contains(o.Request.Message, "{"):
+		return ""
+	case sample == nil:
+		return o.Request.Message
+	case sample.Strategy != nil && sample.Strategy.Personal && o.Total > 1: // the others read something else
+		return ""
+	case sample.Bulletin != nil && o.Request.Title != "": // the title is shown already
+		return strings.Join(sample.Bulletin.Lines()[1:], " ")
+	default:
+		return sample.Gist()
+	}
+}
+
+// Instruments names those that a push covered or, if that differs by recipient or is not yet known, those asked for.
+func (l pushList) Instruments(o push.Order) string {
+	names := collect.Map(o.Request.TargetCodes, market.Symbol.Code)
+	if sample := l.Samples[o.ID]; sample != nil && sample.Strategy != nil && !sample.Strategy.Personal {
+		names = collect.Map(sample.Strategy.Views(), func(s strategy.Suggestion) string { return cmp.Or(s.Name, string(s.Code)) })
+	}
+	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return name == "" }), "、")
 }
 
 // IsLive reports whether the list is likely to change.
@@ -28,7 +61,11 @@ func (l pushList) IsLive() bool {
 
 func (c *console) listPushes(r *request, status model.PushStatus, after string, limit int) (list pushList, err error) {
 	orders, err := c.Pushes.Orders(r.ctx, push.Filter{Status: status}, after, limit+1)
+	if err != nil {
+		return list, err
+	}
 	list.Orders, list.Next = cutPage(orders, limit, func(o push.Order) string { return o.ID })
+	list.Samples, err = c.Records.Samples(r.ctx, collect.Map(list.Orders, func(o push.Order) push.Push { return o.Push })...)
 	return list, err
 }
 
@@ -49,6 +86,8 @@ func (c *console) pushesPage(r *request) error {
 
 type pushData struct {
 	push.Order
+	// Sent is the message of the recipient who was asked for, or else of the first. It is nil if there is none.
+	Sent       *record.Entry
 	Recipients []push.Recipient
 	Next       string
 }
@@ -85,10 +124,21 @@ func (c *console) pushPage(r *request) (err error) {
 	if data.Order, err = c.Pushes.Order(r.ctx, r.param("id")); err != nil {
 		return err
 	}
+	if data.Sent, err = c.sentIn(r, data.Push); err != nil {
+		return err
+	}
 	state := model.DeliveryState(r.value("state"))
 	rows, err := c.Pushes.Recipients(r.ctx, data.ID, state, r.value("after"), recipientsPerPage+1)
 	data.Recipients, data.Next = cutPage(rows, recipientsPerPage, func(to push.Recipient) string { return to.OpenID })
 	return r.show("push", data, err)
+}
+
+func (c *console) sentIn(r *request, p push.Push) (*record.Entry, error) {
+	if openid := r.value("recipient"); openid != "" {
+		return c.Records.Pushed(r.ctx, p.ID, openid)
+	}
+	samples, err := c.Records.Samples(r.ctx, p)
+	return samples[p.ID], err
 }
 
 func controlPush(act func(context.Context, access.Actor, string) (push.Push, error)) func(*request) error {

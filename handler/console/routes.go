@@ -42,6 +42,8 @@ func (c *console) routes() []route {
 
 		get("/unreached", access.ReadUnreached, c.unreachedPage),
 		get("/unreached/export", access.ExportUnreached, c.exportUnreached),
+		get("/unreached/unopened", access.ReadUnreached, c.unopenedPage),
+		get("/unreached/unopened/export", access.ExportUnopened, c.exportUnopened),
 		post("/unreached/contact", access.RecordContact, c.recordContact),
 
 		get("/followers", access.ReadConsole, c.followersPage),

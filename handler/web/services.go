@@ -31,6 +31,7 @@ import (
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
 	"wxadvisor/internal/report/overview"
+	"wxadvisor/internal/report/unopened"
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/research/filings"
@@ -60,6 +61,7 @@ type Services struct {
 	Reviews   *review.Service
 	Records   *record.Service
 	Unreached unreached.Service
+	Unopened  unopened.Service
 	Scorer    *backcheck.Scorer
 	Board     *overview.Board
 

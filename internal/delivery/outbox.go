@@ -54,6 +54,7 @@ type Outbox struct {
 	Sender   Sender
 	Ledger   Ledger
 	Receipts *Receipts
+	Opens    *Opens
 	Alerts   Alerts
 	Passive  *Passive
 }
@@ -66,6 +67,7 @@ func New(o Options) *Outbox {
 		Sender:   Sender{o},
 		Ledger:   ledger,
 		Receipts: newReceipts(ledger, o),
+		Opens:    newOpens(ledger, o.Logger),
 	}
 	box.Passive = &Passive{admitter: box.Admitter, links: o.Links, log: o.Logger}
 	box.Alerts = Alerts{outbox: box, jobs: o.Jobs, gate: o.Gate, robots: o.Robots}

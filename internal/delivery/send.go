@@ -115,7 +115,7 @@ func (s Sender) PageOf(ctx context.Context, token string) (page Page, sent model
 		Page
 	}
 	db := s.options.DB.Read(ctx)
-	found, err := model.First[linked](db.Table("deliveries").Select("deliveries.*, strategy_id, bulletin_id").
+	found, err := model.First[linked](db.Table("deliveries").Select("deliveries.*, strategy_id, bulletin_id, "+totalledColumn).
 		Joins("JOIN messages ON messages.id = deliveries.message_id").Where("deliveries.id = ?", id))
 	if err != nil {
 		return page, sent, fmt.Errorf("find a sent page: %w", err)

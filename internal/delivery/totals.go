@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
 )
 
@@ -127,18 +128,22 @@ func (m *moves) Flush(tx *model.Tx) error {
 	if len(totals) == 0 {
 		return nil
 	}
-	sum := "delivery_totals.recipients + excluded.recipients"
-	if tx.Name() == string(model.MySQL) {
-		sum = "recipients + VALUES(recipients)"
-	}
-	err := tx.Clauses(clause.OnConflict{
-		Columns:   []clause.Column{{Name: "origin"}, {Name: "state"}, {Name: "reason"}},
-		DoUpdates: clause.Set{{Column: clause.Column{Name: "recipients"}, Value: gorm.Expr(sum)}},
-	}).Create(totals).Error
-	if err != nil {
+	if err := tx.Clauses(addRecipients(tx, "delivery_totals", "origin", "state", "reason")).Create(totals).Error; err != nil {
 		return fmt.Errorf("update the ledger's totals: %w", err)
 	}
 	return nil
+}
+
+// addRecipients makes an insert into a table of totals add to the row that has its key.
+func addRecipients(tx *model.Tx, table string, key ...string) clause.OnConflict {
+	sum := table + ".recipients + excluded.recipients"
+	if tx.Name() == string(model.MySQL) {
+		sum = "recipients + VALUES(recipients)"
+	}
+	return clause.OnConflict{
+		Columns:   collect.Map(key, func(name string) clause.Column { return clause.Column{Name: name} }),
+		DoUpdates: clause.Set{{Column: clause.Column{Name: "recipients"}, Value: gorm.Expr(sum)}},
+	}
 }
 
 // totalledColumn fills Delivery.Totalled in a query over several origins.

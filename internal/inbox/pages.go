@@ -9,12 +9,15 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/advice"
+	"wxadvisor/model"
 )
 
 // SentPage is what a message's link opens: a Strategy or a Bulletin.
 type SentPage struct {
 	Strategy *strategy.Strategy
 	Bulletin *bulletin.Bulletin
+	// Row is the ledger row that carried the link.
+	Row model.Delivery
 }
 
 // OpenSent returns the page behind a link's token, and the only follower who may see
@@ -25,7 +28,7 @@ func (i *Inbox) OpenSent(ctx context.Context, token string) (page SentPage, owne
 		return page, "", err
 	}
 	page, isPersonal, err := i.loadSent(ctx, ids, sent.Origin)
-	if err != nil || !isPersonal {
+	if page.Row = sent; err != nil || !isPersonal {
 		return page, "", err
 	}
 	return page, sent.OpenID, i.checkNotErased(ctx, sent.OpenID)

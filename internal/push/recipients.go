@@ -5,6 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"gorm.io/gorm"
+
+	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
 )
@@ -14,18 +17,37 @@ type Recipient struct {
 	model.Delivery
 	// CustomerID is empty when none is known.
 	CustomerID string
+	// OpenedAt is zero until they open its page.
+	OpenedAt model.Millis
 }
+
+// Opened is no state of the ledger. Given to Recipients, it chooses those who have opened the page.
+const Opened model.DeliveryState = "opened"
 
 // Recipients returns up to limit of a push's recipients in order of openid,
 // after the one given and in the state. Either may be empty.
 func (s *Service) Recipients(
 	ctx context.Context, pushID string, state model.DeliveryState, after string, limit int,
 ) ([]Recipient, error) {
-	var rows []model.Delivery
-	err := s.DB.Read(ctx).Where("origin = ? AND openid > ?", pushID, after).Where(&model.Delivery{State: state}).
-		Order("openid").Limit(limit).Find(&rows).Error
+	db := s.DB.Read(ctx)
+	next := func() *gorm.DB {
+		return db.Where("origin = ? AND openid > ?", pushID, after).Order("openid").Limit(limit)
+	}
+	query := next().Where(&model.Delivery{State: state})
+	if state == Opened {
+		readers, err := model.Find[string](next().Table("opens").Select("openid"))
+		if err != nil {
+			return nil, err
+		}
+		query = next().Where("openid IN ?", readers)
+	}
+	rows, err := model.Find[model.Delivery](query)
 	if err != nil {
-		return nil, fmt.Errorf("list recipients: %w", err)
+		return nil, err
+	}
+	openedAt, err := delivery.OpenedAt(db, rows)
+	if err != nil {
+		return nil, err
 	}
 	openids := collect.Map(rows, func(row model.Delivery) string { return row.OpenID })
 	var known []model.Follower
@@ -39,7 +61,7 @@ func (s *Service) Recipients(
 	}
 	recipients := make([]Recipient, len(rows))
 	for i, row := range rows {
-		recipients[i] = Recipient{Delivery: row, CustomerID: customerIDs[row.OpenID]}
+		recipients[i] = Recipient{Delivery: row, CustomerID: customerIDs[row.OpenID], OpenedAt: openedAt[row.ID]}
 	}
 	return recipients, nil
 }

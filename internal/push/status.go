@@ -1,11 +1,14 @@
 package push
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
+
+	"gorm.io/gorm"
 
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
@@ -27,6 +30,7 @@ type Push struct {
 	// Total is the sum of Counts. It grows until every recipient is listed.
 	Total      int             `json:"total"`
 	Counts     delivery.Counts `json:"counts"`
+	Opened     int             `json:"opened" doc:"The recipients who have opened its page, once each."`
 	CreatedAt  time.Time       `json:"created_at"`
 	HeldUntil  time.Time       `json:"held_until,omitzero"`
 	ExpiresAt  time.Time       `json:"expires_at"`
@@ -60,6 +64,8 @@ type Order struct {
 	Caller string
 	// Request is without the named recipients.
 	Request Spec
+	// CountsOpens is false for a robot's, and for one that an earlier release began, whose Opened may fall short.
+	CountsOpens bool
 }
 
 func (p *stored) order(counts delivery.Counts) Order {
@@ -78,8 +84,21 @@ func (s *Service) Order(ctx context.Context, id string) (Order, error) {
 	if err != nil {
 		return Order{}, err
 	}
-	totals, err := delivery.ReadTotals(s.DB.Read(ctx), id)
-	return push.order(totals[id].Counts()), err
+	orders, err := ordersOf(s.DB.Read(ctx), push)
+	return orders[0], err
+}
+
+// ordersOf adds to each push its totals.
+func ordersOf(db *gorm.DB, pushes ...*stored) ([]Order, error) {
+	ids := collect.Map(pushes, func(p *stored) string { return p.ID })
+	totals, totalsErr := delivery.ReadTotals(db, ids...)
+	opened, openedErr := delivery.ReadOpened(db, ids...)
+	uncounted, uncountedErr := delivery.UncountedThrough(db)
+	return collect.Map(pushes, func(p *stored) Order {
+		order := p.order(totals[p.ID].Counts())
+		order.Opened, order.CountsOpens = opened[p.ID], p.CreatedAt > uncounted && p.spec.MsgType != model.ChannelRobot
+		return order
+	}), cmp.Or(totalsErr, openedErr, uncountedErr)
 }
 
 var statuses = []model.PushStatus{
@@ -106,19 +125,14 @@ func (s *Service) Orders(ctx context.Context, filter Filter, afterID string, lim
 	if err := query.Find(&rows).Error; err != nil {
 		return nil, fmt.Errorf("list pushes: %w", err)
 	}
-	totals, err := delivery.ReadTotals(s.DB.Read(ctx), collect.Map(rows, func(p model.Push) string { return p.ID })...)
-	if err != nil {
-		return nil, err
-	}
-	orders := make([]Order, len(rows))
+	pushes := make([]*stored, len(rows))
 	for i, row := range rows {
-		push := stored{Push: row}
-		if err := json.Unmarshal([]byte(row.Request), &push.spec); err != nil {
+		pushes[i] = &stored{Push: row}
+		if err := json.Unmarshal([]byte(row.Request), &pushes[i].spec); err != nil {
 			return nil, fmt.Errorf("read push %s: %w", row.ID, err)
 		}
-		orders[i] = push.order(totals[row.ID].Counts())
 	}
-	return orders, nil
+	return ordersOf(s.DB.Read(ctx), pushes...)
 }
 
 // Unfinished counts the pushes in each status that is not final.

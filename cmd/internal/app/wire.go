@@ -43,6 +43,7 @@ import (
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/backcheck"
 	"wxadvisor/internal/report/overview"
+	"wxadvisor/internal/report/unopened"
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/research/filings"
@@ -73,6 +74,7 @@ func (a *App) wireStorage(ctx context.Context) (err error) {
 	a.Holdings = portfolio.NewStore(a.DB, a.Jobs, a.Wall)
 	scheduled := collect.Map(a.Config.Schedules, configs.Schedule.NamedAudience)
 	a.Audiences = &audience.Service{DB: a.DB, Wall: a.Wall, Scheduled: scheduled}
+	a.Unopened = unopened.Service{DB: a.DB, Audit: a.Audit, Wall: a.Wall}
 	a.Unreached = unreached.Service{DB: a.DB, Audit: a.Audit, Wall: a.Wall}
 	a.Records = &record.Service{DB: a.DB, Wall: a.Wall, Firm: a.Firm.Name}
 	a.Inspection = inspection.Service{DB: a.DB, Audit: a.Audit, Firm: a.Firm.Name, Version: Version}
@@ -287,7 +289,7 @@ func (e *Env) newClients(db *model.DB) *client.Service {
 		DB: db, Wall: e.Wall,
 		Erasers: []func(*model.Tx, ...string) error{
 			portfolio.Erase, unreached.EraseContacts, budget.Erase, conversation.Erase, account.Erase,
-			subscription.Eraser(e.Wall),
+			subscription.Eraser(e.Wall), delivery.EraseOpens,
 		},
 	}
 }

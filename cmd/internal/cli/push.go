@@ -114,8 +114,8 @@ func (p *Process) pushListCommand() *cobra.Command {
 		pushes, err := c.Pushes.List(c.ctx, filter)
 		return show(p, pushes, err, func(pushes []push.Push) {
 			for _, one := range pushes {
-				p.printf("%s\t%s\t%s\t%d of %d open\t%s", one.ID, one.CreatedAt.Format(time.DateTime), one.RequestType,
-					one.Counts.Open(), one.Total, describeStatus(one.Status, one.Note, one.Reason))
+				p.printf("%s\t%s\t%s\t%d of %d open\t%s\t%d opened", one.ID, one.CreatedAt.Format(time.DateTime), one.RequestType,
+					one.Counts.Open(), one.Total, describeStatus(one.Status, one.Note, one.Reason), one.Opened)
 			}
 		})
 	})

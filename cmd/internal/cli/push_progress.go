@@ -102,6 +102,7 @@ func (p *Process) printPush(current push.Push) {
 	}
 	p.printf("Total %d: queued %d, sending %d, accepted %d, delivered %d, unreached %d, failed %d, skipped %d, unknown %d",
 		current.Total, c.Queued, c.Sending, c.Accepted, c.Delivered, c.Unreached, c.Failed, c.Skipped, c.Unknown)
+	p.printf("Opened: %d", current.Opened)
 }
 
 func (p *Process) printPreview(preview push.Preview) {

@@ -11,11 +11,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"wxadvisor/internal/compliance/record"
+	"wxadvisor/internal/report/unopened"
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/internal/tabular/sheet"
 )
 
 func (p *Process) reportCommand() *cobra.Command {
+	return group("report", "Export reports", p.unreachedCommand(), p.unopenedCommand())
+}
+
+func (p *Process) unreachedCommand() *cobra.Command {
 	var output string
 	var query unreached.Query
 	const short = "List the people whom messages are not reaching, and why"
@@ -33,10 +38,28 @@ func (p *Process) reportCommand() *cobra.Command {
 	flags.StringVar(&query.Side, "side", "", "list only one `SIDE`: follower or ours")
 	flags.StringVar(&query.Audience, "audience", "", "list only the members of the audience with this `NAME`")
 	flags.StringVar(&output, "output", "", "write to `FILE` instead of standard output")
-	return group("report", "Export reports", checkFirst(command, func() error {
+	return checkFirst(command, func() error {
 		_, badFilter := query.Filter()
 		return cmp.Or(p.prepareExport(&query.Format, output, sheet.CSV), badFilter)
-	}))
+	})
+}
+
+func (p *Process) unopenedCommand() *cobra.Command {
+	var output string
+	var query unopened.Query
+	command := p.appCommand("unopened", "List the people who get messages and never open them", func(c call) error {
+		file, err := c.Unopened.Download(c.ctx, c.actor, query)
+		return p.export(output, file, err)
+	})
+	command.Example = "  wxadvisor report unopened --days 30 --min-messages 5 --output unopened.xlsx"
+	flags := command.Flags()
+	flags.StringVar(&query.Format, "format", "", "csv, xlsx or json (default: the output's extension, or csv)")
+	flags.StringVar(&query.Days, "days", "", "look at the last `N` days (default 30)")
+	flags.StringVar(&query.MinMessages, "min-messages", "", "list only those who got at least `N` messages (default 1)")
+	flags.StringVar(&query.Audience, "audience", "", "list only the members of the audience with this `NAME`")
+	flags.BoolVar(&query.ClientsOnly, "clients-only", false, "list only those who have a customer id")
+	flags.StringVar(&output, "output", "", "write to `FILE` instead of standard output")
+	return checkFirst(command, func() error { return p.prepareExport(&query.Format, output, sheet.CSV) })
 }
 
 func (p *Process) recordCommand() *cobra.Command {

@@ -63,7 +63,7 @@ func (s *Service) Require(w http.ResponseWriter, r *http.Request, owner string) 
 	if err != nil {
 		return err
 	}
-	visitor, _ := s.Links.Open(link.Visitor, cookie(r, visitorCookie)) // empty if missing, changed or expired
+	visitor := s.Visitor(r)
 	switch query := r.URL.Query(); {
 	case r.Method != http.MethodGet && (visitor == "" || isCrossOrigin(r)):
 		return ErrSignedOut // a redirect would drop the form without a word
@@ -80,6 +80,12 @@ func (s *Service) Require(w http.ResponseWriter, r *http.Request, owner string) 
 	}
 	s.remember(w, r, page, visitor)
 	return nil
+}
+
+// Visitor returns the openid of someone who has signed in. It is empty if their cookie is missing, changed or expired.
+func (s *Service) Visitor(r *http.Request) string {
+	visitor, _ := s.Links.Open(link.Visitor, cookie(r, visitorCookie))
+	return visitor
 }
 
 // finish takes WeChat's answer. It redirects whatever the outcome, so that no code stays in an address to be forwarded.

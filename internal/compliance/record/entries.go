@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/bulletin"
+	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
@@ -25,6 +26,7 @@ type references struct {
 	briefs      map[string]model.Brief
 	views       map[string]model.StrategyView
 	withdrawals map[string]model.Withdrawal
+	openedAt    map[int64]model.Millis
 	// Approvals are of a view, of a caller's strategy, of the push that carried one, of a brief and of a rebalance.
 	ofView, ofStrategy, ofPush, ofBrief, ofRebalance map[string]model.Review
 	ratings                                          []client.Rating
@@ -45,6 +47,7 @@ func readReferences(db *gorm.DB, rows []model.Delivery) (refs references, err er
 	for _, row := range rows {
 		messageIDs, origins = append(messageIDs, row.MessageID), append(origins, row.Origin)
 	}
+	refs.openedAt, err = delivery.OpenedAt(db, rows)
 	refs.messages = lookUp(&err, db, "id", messageIDs, func(m model.Message) string { return m.ID })
 	refs.replies = lookUp(&err, db, "id", origins, func(r model.StaffReply) string { return r.ID })
 	for _, message := range refs.messages {
@@ -103,7 +106,7 @@ func (refs references) entry(who *subject, row model.Delivery) Entry {
 		Text:    message.Content, TemplateID: message.TemplateID, AIWritten: message.AIWritten,
 		Strategy: refs.strategies[message.StrategyID], Consents: who.consentsAt(row.OpenID, at),
 	}
-	e.Author = refs.replies[row.Origin].Actor
+	e.Author, e.OpenedAt = refs.replies[row.Origin].Actor, refs.openedAt[row.ID].InShanghai()
 	e.Terms = who.termsAt(e.CustomerID, at)
 	if brief, ok := refs.briefs[message.BriefID]; ok {
 		e.Brief, e.Approval = &Brief{ID: brief.ID, Markdown: brief.Markdown}, approvalOf(refs.ofBrief[brief.ID])

@@ -38,7 +38,7 @@ type Heading struct {
 	Subscriptions []subscription.Choice `json:"subscriptions,omitempty"`
 }
 
-// Export returns a record as a file, oldest first. Timeline says what an id covers.
+// Export returns a record as a file, oldest first.
 func (s *Service) Export(ctx context.Context, actor access.Actor, r Request) (sheet.Download, error) {
 	format, badFormat := sheet.ParseFormat(cmp.Or(r.Format, string(sheet.JSON)))
 	from, to, badPeriod := market.ParsePeriod(r.From, r.To)

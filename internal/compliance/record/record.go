@@ -4,7 +4,9 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"wxadvisor/internal/bulletin"
@@ -39,6 +41,8 @@ type Entry struct {
 	State   model.DeliveryState `json:"state"`
 	Reason  string              `json:"reason"`
 	Receipt Receipt             `json:"receipt"`
+	// OpenedAt is when they first opened its page.
+	OpenedAt time.Time `json:"opened_at,omitzero"`
 	// Text is the exact wording without its private link, or a template's fields as JSON.
 	Text       string `json:"text"`
 	TemplateID string `json:"template_id,omitempty"`
@@ -61,6 +65,25 @@ type Entry struct {
 	// Consents and Terms are those in force at Time. A topic without a choice is left out.
 	Consents []Consent     `json:"consents"`
 	Terms    *client.Terms `json:"terms,omitempty"`
+}
+
+// Fields returns a template message's values by key, or nothing for a text.
+func (e Entry) Fields() (fields map[string]string) {
+	if e.TemplateID == "" || json.Unmarshal([]byte(e.Text), &fields) != nil {
+		return nil
+	}
+	return fields
+}
+
+// Gist returns the words that best tell the message from others. They may be long.
+func (e Entry) Gist() string {
+	switch {
+	case e.Strategy != nil:
+		return cmp.Or(e.Strategy.Summary, e.Strategy.Headline)
+	case e.Bulletin != nil:
+		return strings.Join(e.Bulletin.Lines(), " ")
+	}
+	return e.Text
 }
 
 // Brief is a brief as it was published. Its text never changes, and outlasts unpublishing.

@@ -17,6 +17,7 @@ import (
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/tabular/table"
@@ -119,5 +120,17 @@ func TestRecordFollowsAClientAcrossBindings(t *testing.T) {
 		sheet, err := table.Read(export(Request{UserID: "u_1", To: "2026-06-01", Format: "xlsx"}), table.Limits{})
 		require.NoError(t, err)
 		assert.Subset(t, sheet[2].Cells, []string{"内容由AI生成", "staff:adviser", "m1", "C3", "数据有误"})
+
+		earliest := func(userID string) []string {
+			items, err := records.Timeline(ctx, userID, newest[pageSize-1].Cursor(), 10)
+			require.NoError(t, err)
+			return collect.Map(items, func(item Item) string { return item.Sent.Text })
+		}
+		assert.Equal(t, []string{"0", "before it was theirs", "=1+1"}, earliest("oNew"), "the history survives rebinding")
+		write(func(tx *model.Tx) error {
+			return tx.Model(&model.Binding{}).Where("openid = 'oOld'").Update("mistaken", true).Error
+		})
+		assert.Equal(t, []string{"0", "before it was theirs"}, earliest("oNew"), "oOld was someone else")
+		assert.Equal(t, []string{"0"}, earliest("u_1"))
 	})
 }

@@ -22,11 +22,10 @@ const (
 )
 
 // Timeline returns up to limit items (200 at most), newest first, from the one before that whose Cursor
-// is after. Anything else for after gives the newest. A customer id covers each of its openids while it
-// was theirs; an openid covers all that it was ever sent or wrote. What an erased person wrote is left
-// to the export. An id that names nobody is a fault.NotFound.
+// is after. Anything else for after gives the newest. See personOf for what an id covers. What an erased
+// person wrote is left to the export. An id that names nobody is a fault.NotFound.
 func (s *Service) Timeline(ctx context.Context, userID, after string, limit int) ([]Item, error) {
-	who, err := s.subjectOf(ctx, userID)
+	who, err := s.personOf(ctx, userID)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +46,9 @@ func (s *Service) Timeline(ctx context.Context, userID, after string, limit int)
 
 // subject is whose record is read, with the histories that explain it.
 type subject struct {
-	id            string
+	id string
+	// alias is the customer id of an openid whose rows are read with those of its client.
+	alias         string
 	isCustomer    bool
 	bindings      []client.Binding
 	terms         map[string][]client.Version // by customer id
@@ -55,6 +56,36 @@ type subject struct {
 	subscriptions []subscription.Choice
 }
 
+// personOf is subjectOf for the history of one person. An openid also covers the other openids of its present
+// client, while they were theirs. A binding that was a mistake tied the client to someone else, and is left out.
+func (s *Service) personOf(ctx context.Context, userID string) (*subject, error) {
+	who, err := s.subjectOf(ctx, userID)
+	if err != nil {
+		return nil, err
+	}
+	if who.isCustomer {
+		who.bindings = slices.DeleteFunc(who.bindings, func(b client.Binding) bool { return b.Mistaken })
+		return who, nil
+	}
+	present := slices.IndexFunc(who.bindings, func(b client.Binding) bool { return b.Until.IsZero() })
+	if present < 0 {
+		return who, nil
+	}
+	customerID := who.bindings[present].CustomerID
+	if erased, err := follower.Erased(s.DB.Read(ctx), []string{customerID}); err != nil || len(erased) > 0 {
+		return who, err
+	}
+	customer, err := s.subjectOf(ctx, customerID)
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(customer.bindings, func(b client.Binding) bool { return b.Mistaken || b.OpenID == userID })
+	who.alias, who.bindings = customerID, append(who.bindings, others...)
+	who.consents = append(who.consents, customer.consents...)
+	return who, nil
+}
+
+// subjectOf reads a customer id as each of its openids while it was theirs, and an openid as all that it was sent or wrote.
 func (s *Service) subjectOf(ctx context.Context, userID string) (*subject, error) {
 	identity, err := client.Identify(ctx, s.DB, userID)
 	if err != nil {
@@ -93,17 +124,21 @@ func (s *Service) subjectOf(ctx context.Context, userID string) (*subject, error
 // rows selects the subject's rows of one side. A push to a customer who has no follower is filed under the customer id.
 func (who *subject) rows(db *gorm.DB, of side) *gorm.DB {
 	theirs := db.Where("openid = ?", who.id)
-	if who.isCustomer {
-		for _, binding := range who.bindings {
-			from, until := model.MillisOf(binding.From), model.MillisOf(binding.Until)
-			if binding.FromStart {
-				from = 0
-			}
-			if until == 0 {
-				until = math.MaxInt64
-			}
-			theirs = theirs.Or("openid = ? AND "+of.at()+" >= ? AND "+of.at()+" < ?", binding.OpenID, from, until)
+	if who.alias != "" {
+		theirs = theirs.Or("openid = ?", who.alias)
+	}
+	for _, binding := range who.bindings {
+		if binding.OpenID == who.id {
+			continue
 		}
+		from, until := model.MillisOf(binding.From), model.MillisOf(binding.Until)
+		if binding.FromStart {
+			from = 0
+		}
+		if until == 0 {
+			until = math.MaxInt64
+		}
+		theirs = theirs.Or("openid = ? AND "+of.at()+" >= ? AND "+of.at()+" < ?", binding.OpenID, from, until)
 	}
 	if of == received {
 		return db.Model(&model.FollowerMessage{}).Where(theirs)

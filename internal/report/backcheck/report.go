@@ -64,6 +64,7 @@ type Report struct {
 // Tally is the accuracy of one group of directions. Shares are fractions, to four places.
 type Tally struct {
 	Key      string    `json:"key"`
+	Name     string    `json:"name,omitempty" doc:"The instrument's name, if the key is one and it is known."`
 	Samples  int       `json:"samples"`
 	Wrong    int       `json:"wrong"`
 	Accuracy float64   `json:"accuracy" doc:"The share that was not wrong: 0.8 means 80%."`

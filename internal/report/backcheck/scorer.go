@@ -10,6 +10,7 @@ import (
 
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
 )
 
@@ -90,7 +91,7 @@ func (s *Scorer) Trial(ctx context.Context, views []model.StrategyView, filter F
 	for _, score := range scores {
 		t.add(*score)
 	}
-	return t.finish(), nil
+	return s.withNames(ctx, t.finish()), nil
 }
 
 // Report sums up the scores stored so far.
@@ -112,5 +113,22 @@ func (s *Scorer) Report(ctx context.Context, filter Filter) (Report, error) {
 	if err := cmp.Or(err, rows.Err()); err != nil {
 		return Report{}, fmt.Errorf("read scores: %w", err)
 	}
-	return t.finish(), nil
+	return s.withNames(ctx, t.finish()), nil
+}
+
+// withNames names the report's instruments. One whose name cannot be had keeps only its code.
+func (s *Scorer) withNames(ctx context.Context, r Report) Report {
+	if len(r.ByInstrument) == 0 {
+		return r
+	}
+	known, err := s.Market.Instruments(ctx)
+	if err != nil {
+		s.Logger.WarnContext(ctx, "the back-check may lack some names", "error", err)
+	}
+	slices.Reverse(known) // the last is kept, and the current name came first
+	bySymbol := collect.By(known, func(in market.Instrument) market.Symbol { return in.Symbol })
+	for i, tally := range r.ByInstrument {
+		r.ByInstrument[i].Name = bySymbol[market.Symbol(tally.Key)].Name
+	}
+	return r
 }

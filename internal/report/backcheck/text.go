@@ -26,6 +26,9 @@ func (r Report) Text() string {
 		for _, t := range list {
 			row := fmt.Sprintf("%s\t%s\t%d\t%.1f%%\t%.1f-%.1f%%\t%.1f%%\t%.1f%%\t%.1f%%", name, t.Key, t.Samples,
 				100*t.Accuracy, 100*t.Low, 100*t.High, 100*t.Always.Add, 100*t.Always.Reduce, 100*t.Always.Hold)
+			if t.Name != "" { // after the figures, which wide characters would put out of line
+				row += "\t" + t.Name
+			}
 			if slices.Contains(r.Flagged, market.Symbol(t.Key)) {
 				row += "\tsystematically off"
 			}

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/report/unopened"
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/model"
 )
@@ -18,11 +19,12 @@ type Board struct {
 
 	activity  *cache[struct{}, Activity]
 	summaries *cache[unreached.Filter, unreached.Summary]
-	people    *cache[peopleKey, []unreached.Person]
+	people    *cache[pageKey[unreached.Filter], []unreached.Person]
+	unopened  *cache[pageKey[unopened.Filter], []unopened.Person]
 }
 
-type peopleKey struct {
-	filter unreached.Filter
+type pageKey[Filter comparable] struct {
+	filter Filter
 	after  string
 	limit  int
 }
@@ -33,7 +35,8 @@ func New(db *model.DB, wall clock.Clock) *Board {
 		db: db, wall: wall,
 		activity:  newCache[struct{}, Activity](wall),
 		summaries: newCache[unreached.Filter, unreached.Summary](wall),
-		people:    newCache[peopleKey, []unreached.Person](wall),
+		people:    newCache[pageKey[unreached.Filter], []unreached.Person](wall),
+		unopened:  newCache[pageKey[unopened.Filter], []unopened.Person](wall),
 	}
 }
 
@@ -53,7 +56,18 @@ func (b *Board) UnreachedSummary(ctx context.Context, filter unreached.Filter) (
 func (b *Board) UnreachedPage(
 	ctx context.Context, filter unreached.Filter, after string, limit int,
 ) (Reading[[]unreached.Person], error) {
-	return b.people.get(ctx, peopleKey{filter, after, limit}, func(ctx context.Context) ([]unreached.Person, error) {
+	key := pageKey[unreached.Filter]{filter, after, limit}
+	return b.people.get(ctx, key, func(ctx context.Context) ([]unreached.Person, error) {
 		return unreached.Page(ctx, b.db, filter, after, limit)
+	})
+}
+
+// UnopenedPage is unopened.Page, which looks at every follower when few match.
+func (b *Board) UnopenedPage(
+	ctx context.Context, filter unopened.Filter, after string, limit int,
+) (Reading[[]unopened.Person], error) {
+	key := pageKey[unopened.Filter]{filter, after, limit}
+	return b.unopened.get(ctx, key, func(ctx context.Context) ([]unopened.Person, error) {
+		return unopened.Page(ctx, b.db, filter, after, limit)
 	})
 }

@@ -16,6 +16,10 @@ const maxNote = 500 // characters
 // Outcomes returns the ways in which a win-back contact can end.
 func Outcomes() []string { return []string{"will_return", "no_answer", "declined", "wrong_details"} }
 
+var outcomeTexts = map[string]string{
+	"will_return": "愿意恢复接收", "no_answer": "未联系上", "declined": "不愿再接收", "wrong_details": "联系方式有误",
+}
+
 // Attempt is one contact with someone who is unreached.
 type Attempt struct{ OpenID, Outcome, Note string }
 

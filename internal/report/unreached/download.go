@@ -83,6 +83,8 @@ func exportOf(
 			{Title: "首次失败", Width: 21}, {Title: "最近失败", Width: 21}, {Title: "失败次数", Width: 11},
 			{Title: "最近送达", Width: 21},
 			{Title: "姓名", Width: 14}, {Title: "手机号", Width: 18}, {Title: "服务等级", Width: 12}, {Title: "投资顾问", Width: 14},
+			{Title: "联系次数", Width: 11}, {Title: "最近联系结果", Width: 16}, {Title: "联系备注", Width: 40},
+			{Title: "联系人", Width: 18}, {Title: "联系时间", Width: 21},
 		},
 	}
 }
@@ -92,9 +94,13 @@ func (p Call) rows() [][]string {
 	if p.LastSuccess != nil {
 		lastSuccess = p.LastSuccess.Format(time.DateTime)
 	}
-	return [][]string{{
+	contact := make([]string, 4)
+	if c := p.LastContact; c != nil {
+		contact = []string{outcomeTexts[c.Outcome], c.Note, c.By, c.At.Format(time.DateTime)}
+	}
+	return [][]string{append([]string{
 		p.OpenID, p.CustomerID, p.Side.Words(), p.ReasonText, p.Reason, p.Detail, p.FirstFailure.Format(time.DateTime),
 		p.LastFailure.Format(time.DateTime), strconv.Itoa(p.Failures), lastSuccess,
-		p.Name, p.Phone, p.Tier, p.Adviser,
-	}}
+		p.Name, p.Phone, p.Tier, p.Adviser, strconv.Itoa(p.Contacts),
+	}, contact...)}
 }

@@ -39,6 +39,10 @@ func TestExportAndSummary(t *testing.T) {
 		insert(t, db, []model.Follower{{OpenID: "ob", CustomerID: new("007")}})
 		insert(t, db, []model.ClientTerms{{CustomerID: "007", Tier: "金卡", Adviser: "示例投顾"}})
 		insert(t, db, []model.ClientDetails{{CustomerID: "007", Name: "示例客户甲", Phone: "010-12345678"}})
+		insert(t, db, []model.Contact{
+			{OpenID: "ob", Outcome: "no_answer", Actor: "staff:first", At: midnight},
+			{OpenID: "ob", Outcome: "will_return", Note: "已换手机", Actor: "staff:second", At: midnight + day},
+		})
 		insert(t, db, []model.Delivery{
 			{Origin: "p0", OpenID: "ob", Channel: model.ChannelText, State: model.Delivered, SentAt: midnight - day},
 			missed("p1", "ob", model.Unreached, "refused", "failed:user block", midnight),
@@ -51,17 +55,18 @@ func TestExportAndSummary(t *testing.T) {
 			"users": [{"openid": "ob", "customer_id": "007", "reason": "not_following", "reason_text": "未关注或已取消关注",
 				"detail": "43004", "side": "follower", "first_failure": "2026-06-30T00:00:00+08:00",
 				"last_failure": "2026-06-30T00:00:01+08:00", "failures": 2, "last_success": "2026-06-29T00:00:00+08:00",
-				"name": "示例客户甲", "phone": "010-12345678", "tier": "金卡", "adviser": "示例投顾"}],
+				"name": "示例客户甲", "phone": "010-12345678", "tier": "金卡", "adviser": "示例投顾", "contacts": 2,
+				"last_contact": {"outcome": "will_return", "note": "已换手机", "by": "staff:second", "at": "2026-07-01T00:00:00+08:00"}}],
 			"our_faults": [{"openid": "oa", "customer_id": "", "reason": "brand_new", "reason_text": "其他原因（brand_new）",
 				"detail": "-1", "side": "ours", "first_failure": "2026-06-30T00:00:00+08:00",
 				"last_failure": "2026-06-30T00:00:00+08:00", "failures": 1, "last_success": null,
-				"name": "", "phone": "", "tier": "", "adviser": ""}]
+				"name": "", "phone": "", "tier": "", "adviser": "", "contacts": 0}]
 		}`, export(t, db, Filter{}, sheet.JSON))
 
 		const (
-			header = "\uFEFFOpenID,客户号,原因归属,原因,原因代码,微信返回,首次失败,最近失败,失败次数,最近送达,姓名,手机号,服务等级,投资顾问\r\n"
-			theirs = "ob,007,用户原因,未关注或已取消关注,not_following,43004,2026-06-30 00:00:00,2026-06-30 00:00:01,2,2026-06-29 00:00:00,示例客户甲,010-12345678,金卡,示例投顾"
-			ours   = "oa,,我方原因,其他原因（brand_new）,brand_new,'-1,2026-06-30 00:00:00,2026-06-30 00:00:00,1,,,,,"
+			header = "\uFEFFOpenID,客户号,原因归属,原因,原因代码,微信返回,首次失败,最近失败,失败次数,最近送达,姓名,手机号,服务等级,投资顾问,联系次数,最近联系结果,联系备注,联系人,联系时间\r\n"
+			theirs = "ob,007,用户原因,未关注或已取消关注,not_following,43004,2026-06-30 00:00:00,2026-06-30 00:00:01,2,2026-06-29 00:00:00,示例客户甲,010-12345678,金卡,示例投顾,2,愿意恢复接收,已换手机,staff:second,2026-07-01 00:00:00"
+			ours   = "oa,,我方原因,其他原因（brand_new）,brand_new,'-1,2026-06-30 00:00:00,2026-06-30 00:00:00,1,,,,,,0,,,,"
 		)
 		assert.Equal(t, header+theirs+"\r\n"+ours+"\r\n", export(t, db, Filter{}, sheet.CSV))
 		assert.Equal(t, header+ours+"\r\n", export(t, db, Filter{Side: OurSide}, sheet.CSV))

@@ -72,7 +72,7 @@ func (f *filler) send(ctx context.Context, e edition) error {
 		}
 		_, err = tx.InsertMissing(&model.QuotaDay{Day: string(market.DateOf(now)), Used: len(pushed)})
 		return errors.Join(err, tx.Create(&sent).Error, tx.Create(append(pushed, answers...)).Error, tx.Upsert(taps),
-			addTotals(tx, sent.ID))
+			addTotals(tx, sent.ID), addOpens(tx, sent.ID, pushed))
 	})
 }
 
@@ -80,6 +80,21 @@ func addTotals(tx *model.Tx, pushID string) error {
 	return tx.Exec(`INSERT INTO delivery_totals (origin, state, reason, recipients)
 		SELECT origin, state, reason, COUNT(*) FROM deliveries WHERE origin = ? GROUP BY origin, state, reason`,
 		pushID).Error
+}
+
+// addOpens has most recipients open most pushes, and about one in eight open none.
+func addOpens(tx *model.Tx, pushID string, rows []model.Delivery) error {
+	var opens []model.Opening
+	for _, row := range rows {
+		isReader, isDrawn := model.HashID(row.OpenID) >= "2", model.HashID(row.OpenID, pushID) >= "5"
+		if row.State == model.Delivered && isReader && isDrawn {
+			opens = append(opens, model.Opening{OpenID: row.OpenID, Origin: pushID, At: row.SettledAt + 1000})
+		}
+	}
+	if len(opens) == 0 {
+		return nil
+	}
+	return errors.Join(tx.Create(opens).Error, tx.Create(&model.OpenTotal{Origin: pushID, Recipients: len(opens)}).Error)
 }
 
 func (f *filler) pushRows(of model.Push, messageID string) (rows []model.Delivery) {
