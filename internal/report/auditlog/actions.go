@@ -65,7 +65,6 @@ var actions = []Action{
 	{access.RecordContact.Name, "记录联系结果", "Recorded a contact", Person},
 	{access.ExportRecord.Name, "导出服务记录", "Exported a client's record", Person},
 	{access.ExportUnreached.Name, "导出未触达名单", "Exported the unreached", Push},
-	{access.ExportUnopened.Name, "导出未打开名单", "Exported those who never open", Push},
 	{access.ExportUnopened.Name, "导出未打开名单", "Exported those who never open", ""},
 	{access.ExportAudit.Name, "导出审计日志", "Exported the audit log", ""},
 	{access.ExportInspection.Name, "开始检查导出", "Began an inspection export", ""},
