@@ -66,6 +66,8 @@ func TestAnExplanationWaitsForASecondAdviserAndTheCorrectionDoesNot(t *testing.T
 		d.must("review", "approve", explanation.ID, "--as", "second")
 		assert.Contains(t, d.pageOf(nth(1), 1), "请勿据此操作。行情数据有误。")
 
+		assert.Contains(t, d.logIn(access.Auditor).get("/audit?code=review.reopen").body, "/console/views/"+view)
+
 		followUp := d.pushWith(`"explains"`)
 		assert.Equal(t, "sending_stopped", d.waitPush(followUp, model.PushHeld).Reason)
 		d.must("sending", "resume")

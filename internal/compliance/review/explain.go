@@ -40,7 +40,8 @@ func (s *Service) submitExplanation(tx *model.Tx, view strategy.View, text, subm
 	})
 }
 
-func readExplanation(db *gorm.DB, row model.Review) (*Explanation, error) {
+// ReadExplanation returns the words of a review whose kind is model.ReviewOfExplanation.
+func ReadExplanation(db *gorm.DB, row model.Review) (*Explanation, error) {
 	stored, err := strategy.LoadAll(db, []string{row.StrategyID})
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func readExplanation(db *gorm.DB, row model.Review) (*Explanation, error) {
 
 // releaseExplanation adds an approved explanation to its view's pages, and starts the job that sends it.
 func (s *Service) releaseExplanation(tx *model.Tx, row model.Review) error {
-	e, err := readExplanation(tx.DB, row)
+	e, err := ReadExplanation(tx.DB, row)
 	if err != nil {
 		return err
 	}

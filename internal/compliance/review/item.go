@@ -115,7 +115,7 @@ func (s *Service) itemOf(ctx context.Context, row model.Review) (item Item, err 
 		item.View = new(strategy.View)
 		*item.View, err = strategy.LoadView(ctx, s.DB, row.ID)
 	case model.ReviewOfExplanation:
-		item.Explanation, err = readExplanation(s.DB.Read(ctx), row)
+		item.Explanation, err = ReadExplanation(s.DB.Read(ctx), row)
 	case model.ReviewOfPush:
 		if row.BulletinID != "" {
 			item.Bulletin, err = bulletin.Load(s.DB.Read(ctx), row.BulletinID)

@@ -62,7 +62,7 @@ func (s *Service) CorrectionOf(ctx context.Context, view strategy.View) (c Corre
 	}
 	row, err := model.First[model.Review](s.DB.Read(ctx).Where("id = ?", explanationID(view.ID)))
 	if err == nil && row.ID != "" {
-		c.Explanation, err = readExplanation(s.DB.Read(ctx), row)
+		c.Explanation, err = ReadExplanation(s.DB.Read(ctx), row)
 	}
 	return c, err
 }

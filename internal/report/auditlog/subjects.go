@@ -9,6 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/strategy"
@@ -165,10 +166,17 @@ func nameReviewed(db *gorm.DB, ids []string) (names, error) {
 		targets[id] = reference{View, id}
 	}
 	for _, r := range reviews {
-		if r.PushID != "" {
+		switch r.Kind {
+		case model.ReviewOfPush:
 			targets[r.ID] = reference{Push, r.PushID}
-		} else if r.Kind == model.ReviewOfBrief {
+		case model.ReviewOfBrief:
 			targets[r.ID] = reference{Brief, r.ID}
+		case model.ReviewOfExplanation:
+			explanation, err := review.ReadExplanation(db, r)
+			if err != nil {
+				return nil, err
+			}
+			targets[r.ID] = reference{View, explanation.View.ID}
 		}
 	}
 	for _, r := range rebalances {
