@@ -53,7 +53,8 @@ func TestConsoleWeeklyRoutineInABrowser(t *testing.T) {
 
 	export, err := chromedp.Run(browser, chromedp.Evaluate[string](`{
 		const request = new XMLHttpRequest();
-		request.open("GET", document.querySelector("#export-csv").href, false);
+		const button = document.querySelector("#export-csv");
+		request.open("GET", button.formAction + "?" + new URLSearchParams(new FormData(button.form, button)), false);
 		request.send();
 		request.responseText;
 	}`))

@@ -23,9 +23,7 @@ func (s *server) addControl() {
 	add(s, route{
 		id: "resume_sending", pattern: "POST /api/v1/sending/resume", action: access.ResumeSending,
 		summary: "Let advice go out again", description: "Held pushes go on unless they have expired.",
-	}, acknowledge(func(ctx context.Context, actor access.Actor, _ struct{}) error {
-		return s.Pushes.ResumeSending(ctx, actor)
-	}))
+	}, acknowledge(s.Pushes.ResumeSending))
 	add(s, route{
 		id: "list_views", pattern: "GET /api/v1/views", action: access.ReadControls,
 		summary: "List recent views", description: "The newest 50, with their evidence and the engine's answer.",

@@ -1,16 +1,14 @@
 package console
 
 import (
-	"maps"
-	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"wxadvisor/internal/account"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 )
 
@@ -30,6 +28,7 @@ type audienceForm struct {
 	Tags []account.TagCount
 	// Typed is the text of each field, by its name.
 	Typed map[string]string
+	Basis basis
 }
 
 // Path is that of an audience's page, following /console.
@@ -41,30 +40,32 @@ func (audienceForm) Count(size *int) int { return *size }
 func audiencePath(name string) string { return "/audiences/" + url.PathEscape(name) }
 
 // audienceForm shows a saved filter or, after a mistake, what was submitted.
-func (c *console) audienceForm(r *request, saved audience.Filter) (form audienceForm, err error) {
-	form.Typed = map[string]string{}
-	for name, values := range listsOf(&saved) {
-		form.Typed[name] = strings.Join(*values, "、")
-	}
-	if form.Typed[daysField] = ""; saved.AgreementEndsWithin > 0 {
-		form.Typed[daysField] = strconv.Itoa(saved.AgreementEndsWithin)
-	}
-	if r.route.method == http.MethodPost {
-		for name := range form.Typed {
-			form.Typed[name] = r.value(name)
+func (c *console) audienceForm(r *request, saved audience.Audience, mistake error) (form audienceForm, err error) {
+	fields := filterFields(r, saved.Filter)
+	form.Basis, form.Typed = r.basisOf(saved.Version, fields, mistake), map[string]string{}
+	for _, f := range fields {
+		if form.Typed[f.name] = f.text; mistake != nil {
+			form.Typed[f.name] = r.value(f.name)
 		}
 	}
 	form.Tags, err = c.Account.Tags(r.ctx)
 	return form, err
 }
 
-const daysField = "agreement_ends_within"
-
-// listsOf returns a filter's lists, by their names in the form.
-func listsOf(f *audience.Filter) map[string]*[]string {
-	return map[string]*[]string{
-		"tiers": &f.Tiers, "grades": &f.Grades, "advisers": &f.Advisers,
-		"tags": &f.Tags, "holders": &f.Holders, "portfolios": &f.Portfolios,
+func filterFields(r *request, f audience.Filter) []storedField {
+	list := func(values []string) string { return strings.Join(values, "、") }
+	var days string
+	if f.AgreementEndsWithin > 0 {
+		days = strconv.Itoa(f.AgreementEndsWithin)
+	}
+	return []storedField{
+		{"tiers", r.t("服务等级", "Tiers"), list(f.Tiers)},
+		{"grades", r.t("风险等级", "Risk grades"), list(f.Grades)},
+		{"advisers", r.t("投资顾问", "Advisers"), list(f.Advisers)},
+		{"tags", r.t("微信标签", "WeChat tags"), list(f.Tags)},
+		{"holders", r.t("持有标的", "Holders of"), list(f.Holders)},
+		{"portfolios", r.t("订阅的组合", "Portfolios"), list(f.Portfolios)},
+		{"agreement_ends_within", r.t("协议到期天数", "Days left"), days},
 	}
 }
 
@@ -75,7 +76,7 @@ func (c *console) showAudiences(r *request, mistake error) (err error) {
 	if data.Audiences, err = c.Audiences.List(r.ctx); err != nil {
 		return err
 	}
-	if data.audienceForm, err = c.audienceForm(r, audience.Filter{}); err != nil {
+	if data.audienceForm, err = c.audienceForm(r, audience.Audience{}, mistake); err != nil {
 		return err
 	}
 	return r.showForm("audiences", data, mistake)
@@ -85,10 +86,14 @@ func (c *console) audiencePage(r *request) error { return c.showAudience(r, nil)
 
 func (c *console) showAudience(r *request, mistake error) (err error) {
 	data := audienceData{Topics: follower.AllTopics()}
-	if data.Audience, err = c.Audiences.Get(r.ctx, r.param("name")); err != nil {
+	data.Audience, err = c.Audiences.Get(r.ctx, r.param("name"))
+	if fault.NotFound.Is(err) && mistake != nil { // deleted while it was being edited: offer the edit as a new one
+		r.gin.Request.Form.Set("name", r.param("name"))
+		return c.showAudiences(r, err)
+	} else if err != nil {
 		return err
 	}
-	if data.audienceForm, err = c.audienceForm(r, data.Audience.Filter); err != nil {
+	if data.audienceForm, err = c.audienceForm(r, data.Audience, mistake); err != nil {
 		return err
 	}
 	return r.showForm("audience", data, mistake)
@@ -99,14 +104,14 @@ func (c *console) addAudience(r *request) error {
 }
 
 func (c *console) editAudience(r *request) error {
-	return c.putAudience(r, audience.Definition{Name: r.param("name")}, c.showAudience)
+	return c.putAudience(r, audience.Definition{Name: r.param("name"), Version: r.value("version")}, c.showAudience)
 }
 
 // putAudience saves the form's filter, or shows the form again.
 func (c *console) putAudience(r *request, d audience.Definition, again func(*request, error) error) error {
 	binder := input.NewBinder(&d.Filter)
-	for _, name := range append(slices.Sorted(maps.Keys(listsOf(&d.Filter))), daysField) {
-		if err := binder.Text(name, r.value(name)); err != nil {
+	for _, f := range filterFields(r, audience.Filter{}) {
+		if err := binder.Text(f.name, r.value(f.name)); err != nil {
 			return again(r, err)
 		}
 	}
@@ -118,6 +123,6 @@ func (c *console) putAudience(r *request, d audience.Definition, again func(*req
 }
 
 func (c *console) deleteAudience(r *request) error {
-	err := c.Audiences.Delete(r.ctx, r.actor(), audience.Ref{Name: r.param("name")})
+	err := c.Audiences.Delete(r.ctx, r.actor(), audience.Deletion{Name: r.param("name"), Version: r.value("version")})
 	return r.finish(err, "/audiences", r.t("已删除。", "Deleted."))
 }

@@ -9,6 +9,7 @@ import (
 	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/internal/push"
 	"wxadvisor/model"
 )
@@ -23,16 +24,13 @@ type composeData struct {
 	// Audiences returns the names of the audiences.
 	Audiences func() ([]string, error)
 	Preview   *push.Preview
+	// Previewed is the version of the draft that Preview shows.
+	Previewed string
 	// Test is the push that has just gone to staff.
 	Test string
-}
-
-// Fields names what the form holds. The send button submits them as they were previewed.
-func (composeData) Fields() []string {
-	return []string{
-		"to", "user_ids", "request_type", "target_codes", "include_position", "title", "message",
-		"human_written", "ai_written",
-	}
+	// Sent is the push that this draft, or an earlier wording of it, has become. IsRepeat says that it is this very draft.
+	Sent     string
+	IsRepeat bool
 }
 
 func (c *console) composeData(r *request) composeData {
@@ -67,29 +65,52 @@ func splitList(text string) []string { return input.Split(strings.Join(strings.F
 
 // previewed returns the form's data with the preview of its draft.
 func (c *console) previewed(r *request) (composeData, error) {
-	data := c.composeData(r)
-	preview, err := c.Pushes.Preview(r.ctx, r.actor(), draftedPush(r))
-	if err == nil {
-		data.Preview = &preview
+	// A browser cannot go Back to the answer to a form unless it may store it.
+	r.gin.Header("Cache-Control", "private, no-cache")
+	data, draft := c.composeData(r), draftedPush(r)
+	preview, err := c.Pushes.Preview(r.ctx, r.actor(), draft)
+	if err != nil {
+		return data, err
 	}
-	return data, err
+	data.Preview, data.Previewed = &preview, version.Of(draft)
+	// A draft that was sent and then edited needs another key. That follows from the old one,
+	// so that every page in the browser's history agrees on what has been sent.
+	for ; ; data.Key = model.HashID(data.Key) {
+		draft.IdempotencyKey = data.Key
+		id, isRepeat, err := c.Pushes.Earlier(r.ctx, r.actor(), draft)
+		if data.Sent, data.IsRepeat = cmp.Or(id, data.Sent), isRepeat; err != nil || id == "" || isRepeat {
+			return data, err
+		}
+	}
 }
 
 func (c *console) composePage(r *request) error { return r.render("compose", c.composeData(r)) }
 
-func (c *console) previewPush(r *request) error {
+func (c *console) previewPush(r *request) error { return c.showPreview(r, nil) }
+
+// showPreview previews the draft as it now is, under the refusal of an action on it if there was one.
+func (c *console) showPreview(r *request, refusal error) error {
 	data, err := c.previewed(r)
-	return r.showForm("compose", data, err)
+	return r.showForm("compose", data, cmp.Or(err, refusal))
 }
 
-// testPush sends the draft to the staff's own WeChat, and stays on the draft.
+// checkPreviewed refuses a draft that has been edited since its preview.
+func checkPreviewed(r *request) error {
+	if !version.IsStale(r.value("previewed"), version.Of(draftedPush(r))) {
+		return nil
+	}
+	return r.invalid("预览之后内容有改动，因此尚未发送。请核对新的预览，再发送。",
+		"The draft was edited after its preview, so nothing was sent. Check the new preview, and send it then.")
+}
+
+// testPush sends the draft to the staff's own WeChat, as often as it is asked to, and stays on the draft.
 func (c *console) testPush(r *request) error {
 	data, err := c.previewed(r)
-	if err != nil {
+	if err = cmp.Or(err, checkPreviewed(r)); err != nil {
 		return r.showForm("compose", data, err)
 	}
 	draft := draftedPush(r)
-	draft.Audience, draft.MsgType, draft.Robot, draft.Test = "", "", "", true
+	draft.Audience, draft.MsgType, draft.Robot, draft.Test, draft.IdempotencyKey = "", "", "", true, model.NewID()
 	if draft.UserIDs, err = c.Staff.TestRecipients(r.ctx); err != nil {
 		return r.showForm("compose", data, err)
 	}
@@ -105,9 +126,19 @@ func (c *console) startPush(r *request) error {
 	if draft.IdempotencyKey = r.value("key"); draft.IdempotencyKey == "" {
 		return r.showForm("compose", c.composeData(r), fault.Invalid.New("required", "key", "is missing"))
 	}
-	started, err := c.Pushes.Start(r.ctx, r.actor(), draft)
-	if err != nil {
-		return r.showForm("compose", c.composeData(r), err)
+	if err := checkPreviewed(r); err != nil {
+		return c.showPreview(r, err)
 	}
-	return r.redirect("/pushes/"+started.ID, r.t("推送已提交。", "The push has been accepted."))
+	earlier, isRepeat, err := c.Pushes.Earlier(r.ctx, r.actor(), draft)
+	if err == nil && isRepeat {
+		return r.redirect("/pushes/"+earlier, r.t("这条推送已提交过，没有重复发送。", "This push had been accepted already, and was not sent again."))
+	}
+	started, err := c.Pushes.Start(r.ctx, r.actor(), draft)
+	switch {
+	case err == nil:
+		return r.redirect("/pushes/"+started.ID, r.t("推送已提交。", "The push has been accepted."))
+	case earlier != "":
+		return c.showPreview(r, err)
+	}
+	return r.showForm("compose", c.composeData(r), err)
 }

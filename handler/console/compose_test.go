@@ -1,7 +1,6 @@
 package console
 
 import (
-	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,16 +24,4 @@ func TestDraftingAPushFromTheForm(t *testing.T) {
 	} {
 		assert.Equal(t, want, draftedPush(requestWith(form)), form)
 	}
-}
-
-func TestTheSendButtonRepeatsEveryFieldOfTheDraft(t *testing.T) {
-	typed := url.Values{
-		"to": {"robot:ops"}, "user_ids": {"u_1"}, "request_type": {"intraday"}, "target_codes": {"510300"},
-		"include_position": {"on"}, "message": {"你好"}, "human_written": {"on"},
-	}
-	repeated := url.Values{}
-	for _, name := range (composeData{}).Fields() {
-		repeated[name] = typed[name]
-	}
-	assert.Equal(t, draftedPush(requestWith(typed.Encode())), draftedPush(requestWith(repeated.Encode())))
 }

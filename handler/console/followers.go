@@ -9,6 +9,7 @@ import (
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/subscription"
 )
@@ -78,15 +79,32 @@ type personData struct {
 	Client client.Client
 	Grades []client.Grade
 	Book   portfolio.Book
+	// Basis is that of the form of terms.
+	Basis basis
 }
 
 func (c *console) person(r *request) (data personData, err error) {
 	id := r.param("id")
 	data = personData{ID: personID(id), Grades: grades}
 	if data.Client, err = c.Clients.Open(r.ctx, r.actor(), id); err == nil {
+		data.Basis = termsBasis(r, data.Client, nil)
 		data.Book, err = c.Holdings.Book(r.ctx, id)
 	}
 	return data, err
+}
+
+func termsBasis(r *request, c client.Client, refusal error) basis {
+	return r.basisOf(c.Version, []storedField{
+		{"name", r.t("姓名", "Name"), c.Name},
+		{"phone", r.t("手机号", "Phone"), c.Phone},
+		{"tier", r.t("服务等级", "Tier"), c.Terms.Tier},
+		{"agreement", r.t("协议编号", "Agreement"), c.Terms.Agreement},
+		{"agreement_from", r.t("协议生效日", "First day"), string(c.Terms.AgreementFrom)},
+		{"agreement_until", r.t("协议到期日", "Last day"), string(c.Terms.AgreementUntil)},
+		{"grade", r.t("风险等级", "Risk grade"), string(c.Terms.Grade)},
+		{"grade_until", r.t("测评到期日", "Grade until"), string(c.Terms.GradeUntil)},
+		{"adviser", r.t("投资顾问", "Adviser"), c.Terms.Adviser},
+	}, refusal)
 }
 
 type followerData struct {
@@ -106,6 +124,7 @@ func (c *console) showFollower(r *request, mistake error) (err error) {
 	if data.personData, err = c.person(r); err != nil {
 		return err
 	}
+	data.Basis = termsBasis(r, data.Client, mistake)
 	if data.Profile, err = follower.ProfileOf(r.ctx, c.DB, data.Client.OpenID); err != nil {
 		return err
 	}
@@ -141,9 +160,9 @@ func (c *console) setTerms(r *request) error {
 		CustomerID: id, Adviser: new(r.value("adviser")), Agreement: new(r.value("agreement")),
 		Grade: new(r.value("grade")), GradeUntil: new(r.value("grade_until")),
 		AgreementFrom: new(r.value("agreement_from")), AgreementUntil: new(r.value("agreement_until")),
-		Tier: r.given("tier"), Name: r.given("name"), Phone: r.given("phone"),
+		Tier: r.given("tier"), Name: r.given("name"), Phone: r.given("phone"), Version: r.value("version"),
 	})
-	if fault.Invalid.Is(err) {
+	if fault.Invalid.Is(err) || version.IsConflict(err) {
 		return c.showFollower(r, err)
 	}
 	return r.finish(err, personID(r.param("id")).Path(), r.t("已保存。", "Saved."))

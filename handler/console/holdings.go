@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/internal/portfolio/holdingsfile"
 )
 
@@ -38,12 +39,17 @@ func (c *console) previewHoldings(r *request) error {
 	if len(file) > maxHoldingsFile {
 		return r.invalid("一位客户的文件不能超过 8 MiB。", "One client's file may have at most 8 MiB.")
 	}
-	report, err := c.applyHoldings(r, file, true)
+	return c.showHoldings(r, file, nil)
+}
+
+// showHoldings previews a file against the holdings as they stand, under a conflict if there was one.
+func (c *console) showHoldings(r *request, file []byte, conflict error) error {
+	report, err := c.applyHoldings(r, file, holdingsfile.Options{DryRun: true})
 	if err != nil {
 		return r.refuseHoldings(err)
 	}
 	encoded := base64.RawURLEncoding.EncodeToString(file)
-	return r.render("holdings", holdingsData{ID: personID(r.param("id")), Report: report, File: encoded})
+	return r.showForm("holdings", holdingsData{ID: personID(r.param("id")), Report: report, File: encoded}, conflict)
 }
 
 func (c *console) importHoldings(r *request) error {
@@ -51,14 +57,16 @@ func (c *console) importHoldings(r *request) error {
 	if err != nil {
 		return r.invalid("文件已损坏，请重新上传。", "The file is damaged. Upload it again.")
 	}
-	if _, err := c.applyHoldings(r, file, false); err != nil {
+	if _, err := c.applyHoldings(r, file, holdingsfile.Options{Version: r.value("version")}); version.IsConflict(err) {
+		return c.showHoldings(r, file, err)
+	} else if err != nil {
 		return r.refuseHoldings(err)
 	}
 	return r.redirect(personID(r.param("id")).Path(), r.t("持仓已导入。", "Holdings imported."))
 }
 
-func (c *console) applyHoldings(r *request, file []byte, dryRun bool) (holdingsfile.Report, error) {
-	options := holdingsfile.Options{UserID: r.param("id"), Merge: r.value("merge") != "", DryRun: dryRun}
+func (c *console) applyHoldings(r *request, file []byte, options holdingsfile.Options) (holdingsfile.Report, error) {
+	options.UserID, options.Merge = r.param("id"), r.value("merge") != ""
 	return holdingsfile.Import(r.ctx, c.Holdings, r.actor(), bytes.NewReader(file), options)
 }
 

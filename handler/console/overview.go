@@ -74,6 +74,6 @@ func (c *console) stopSending(r *request) error {
 }
 
 func (c *console) resumeSending(r *request) error {
-	err := c.Pushes.ResumeSending(r.ctx, r.actor())
+	err := c.Pushes.ResumeSending(r.ctx, r.actor(), push.ResumeRequest{Version: r.value("version")})
 	return r.finish(err, r.back("/overview"), r.t("已恢复发送。", "Sending has resumed."))
 }

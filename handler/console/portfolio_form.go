@@ -8,6 +8,7 @@ import (
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/portfolio/allocation"
 	"wxadvisor/internal/portfolio/modelportfolio"
 )
@@ -19,6 +20,31 @@ type portfolioForm struct {
 	Rule ruleForm
 	// Started says that the title, the benchmark and the commission are fixed.
 	IsNew, Started bool
+	Basis          basis
+}
+
+func portfolioFormOf(p modelportfolio.Summary) portfolioForm {
+	return portfolioForm{
+		Name: p.Name, Title: p.Title, Risk: string(p.Risk), Benchmark: string(p.Benchmark), Commission: inPercent(p.Commission),
+		Tiers: strings.Join(p.Tiers, "\n"), Description: p.Description, Rule: ruleFormOf(p.Rule), Started: p.StartedOn != "",
+	}
+}
+
+func (f *portfolioForm) fields(r *request) []storedField {
+	return []storedField{
+		{"title", r.t("名称", "Title"), f.Title},
+		{"risk", r.t("风险等级", "Risk"), f.Risk},
+		{"benchmark", r.t("业绩基准", "Benchmark"), f.Benchmark},
+		{"commission", r.t("佣金（%）", "Commission (%)"), f.Commission},
+		{"tiers", r.t("服务等级", "Tiers"), f.Tiers},
+		{"description", r.t("简介", "Description"), f.Description},
+		{"kind", r.t("规则", "Rule"), f.Rule.Kind},
+		{"mix", r.t("目标权重", "Weights"), f.Rule.Weights},
+		{"symbols", r.t("品种", "Instruments"), f.Rule.Symbols},
+		{"band", r.t("偏离阈值", "Band"), f.Rule.Band},
+		{"target", r.t("目标波动率", "Volatility"), f.Rule.Target},
+		{"window", r.t("观察期", "Window"), f.Rule.Window},
+	}
 }
 
 // ruleForm is a rule as it is typed.
@@ -75,10 +101,9 @@ func (c *console) newPortfolioPage(r *request) error {
 
 func (c *console) editPortfolioPage(r *request) error {
 	p, err := c.ModelPortfolios.Summary(r.ctx, r.param("name"))
-	return r.show("portfolio_form", portfolioForm{
-		Name: p.Name, Title: p.Title, Risk: string(p.Risk), Benchmark: string(p.Benchmark), Commission: inPercent(p.Commission),
-		Tiers: strings.Join(p.Tiers, "\n"), Description: p.Description, Rule: ruleFormOf(p.Rule), Started: p.StartedOn != "",
-	}, err)
+	form := portfolioFormOf(p)
+	form.Basis = r.basisOf(p.Version, form.fields(r), nil)
+	return r.show("portfolio_form", form, err)
 }
 
 func (c *console) createPortfolio(r *request) error {
@@ -91,16 +116,22 @@ func (c *console) createPortfolio(r *request) error {
 }
 
 func (c *console) updatePortfolio(r *request) error {
-	p, err := c.ModelPortfolios.Summary(r.ctx, r.param("name"))
-	if err != nil {
+	form := portfolioForm{Name: r.param("name")}
+	d, refusal := form.read(r)
+	if _, err := c.ModelPortfolios.Summary(r.ctx, form.Name); err != nil { // Put would create it
 		return err
 	}
-	form := portfolioForm{Name: p.Name, Started: p.StartedOn != ""}
-	d, err := form.read(r)
-	if err == nil {
-		_, err = c.ModelPortfolios.Put(r.ctx, r.actor(), d)
+	if d.Version = r.value("version"); refusal == nil {
+		_, refusal = c.ModelPortfolios.Put(r.ctx, r.actor(), d)
 	}
-	return form.answer(r, err)
+	if fault.Of(refusal) == nil {
+		return form.answer(r, refusal)
+	}
+	p, err := c.ModelPortfolios.Summary(r.ctx, form.Name)
+	form = portfolioFormOf(p)
+	form.Basis = r.basisOf(p.Version, form.fields(r), refusal)
+	_, _ = form.read(r) // only to show it
+	return form.answer(r, cmp.Or(err, refusal))
 }
 
 // read fills the form with what was typed, all of it even if some is refused.

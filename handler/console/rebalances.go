@@ -1,8 +1,11 @@
 package console
 
 import (
+	"cmp"
+
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/internal/portfolio/allocation"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/nav"
@@ -20,6 +23,9 @@ type rebalanceData struct {
 	Review  bool
 	// Replaces is the published rebalance that has yet to fill, if any.
 	Replaces *modelportfolio.Rebalance
+	// Version is of the last rebalance when the form was opened. Theirs is one that has been submitted since.
+	Version string
+	Theirs  *modelportfolio.Rebalance
 }
 
 // rebalancePage starts from the weights as they have drifted, or from targets that are still to be filled.
@@ -33,7 +39,9 @@ func (c *console) rebalancePage(r *request) error {
 	if len(p.Rebalances) > 0 && p.Rebalances[0].Status != modelportfolio.Filled {
 		weights = p.Rebalances[0].Targets()
 	}
-	data := rebalanceData{Name: p.Name, Title: p.Title, Weights: weightLines(weights, instrumentNames(p))}
+	data := rebalanceData{
+		Name: p.Name, Title: p.Title, Weights: weightLines(weights, instrumentNames(p)), Version: p.RebalanceVersion,
+	}
 	return r.show("rebalance", data, err)
 }
 
@@ -43,15 +51,17 @@ func (c *console) submitRebalance(r *request) error {
 	if err != nil {
 		return err
 	}
-	data := rebalanceData{Name: p.Name, Title: p.Title, Weights: r.value("weights"), Reason: r.value("reason")}
-	in := modelportfolio.Rebalancing{Name: p.Name, Reason: data.Reason, IdempotencyKey: r.value("key")}
+	data := rebalanceData{
+		Name: p.Name, Title: p.Title, Weights: r.value("weights"), Reason: r.value("reason"), Version: r.value("version"),
+	}
+	in := modelportfolio.Rebalancing{Name: p.Name, Reason: data.Reason, IdempotencyKey: r.value("key"), Version: data.Version}
 	if in.Weights, err = r.weights("weights"); err != nil || r.value("step") == "edit" {
 		return r.showForm("rebalance", data, err)
 	}
 	if r.value("step") == "publish" {
 		rebalance, err := c.ModelPortfolios.Publish(r.ctx, r.actor(), in)
 		if err != nil {
-			return r.showForm("rebalance", data, err)
+			return c.showRebalance(r, data, err)
 		}
 		return r.published(rebalance)
 	}
@@ -61,7 +71,21 @@ func (c *console) submitRebalance(r *request) error {
 		data.FillsOn = market.DateOf(c.Market.NextOpen(c.Market.Now()))
 		data.Replaces, err = c.ModelPortfolios.Unfilled(r.ctx, p.Name)
 	}
-	return r.showForm("rebalance", data, err)
+	return c.showRebalance(r, data, err)
+}
+
+// showRebalance adds to a conflict the rebalance that caused it. Having seen that, they may submit theirs after it.
+func (c *console) showRebalance(r *request, data rebalanceData, cause error) error {
+	if !version.IsConflict(cause) {
+		return r.showForm("rebalance", data, cause)
+	}
+	p, badRecord := c.ModelPortfolios.Get(r.ctx, data.Name)
+	head, err := c.ModelPortfolios.Head(r.ctx, data.Name)
+	if data.Version = p.RebalanceVersion; head.LastID != "" && err == nil {
+		data.Theirs = new(modelportfolio.Rebalance)
+		*data.Theirs, err = c.ModelPortfolios.Rebalance(r.ctx, head.LastID)
+	}
+	return r.showForm("rebalance", data, cmp.Or(badRecord, err, cause))
 }
 
 func (r *request) published(rebalance modelportfolio.Rebalance) error {

@@ -1,18 +1,62 @@
 package console
 
 import (
+	"cmp"
+
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
 )
 
 type staffData struct {
-	Members []staff.Member
+	Members []memberForm
 	Roles   []access.Role
+	// Refused is the form that was just submitted in vain.
+	Refused *memberForm
 }
 
-func (c *console) staffPage(r *request) error {
+// memberForm is a login, and the form that edits it.
+type memberForm struct {
+	staff.Member
+	Typed staff.Member
+	Basis basis
+	// NeedsPassword says that one was typed, which a page never repeats.
+	NeedsPassword bool
+	Roles         []access.Role
+	CSRF          string
+}
+
+func memberFields(r *request, m staff.Member) []storedField {
+	var disabled string
+	if m.Disabled {
+		disabled = "on"
+	}
+	return []storedField{
+		{"role", r.t("角色", "Role"), string(m.Role)},
+		{"user_id", r.t("试发接收人", "Test sends"), m.UserID},
+		{"name", r.t("姓名", "Name"), m.Byline.Name},
+		{"licence", r.t("登记编号", "Licence"), m.Byline.Licence},
+		{"disabled", r.t("停用", "Disabled"), disabled},
+	}
+}
+
+func (c *console) staffPage(r *request) error { return c.showStaff(r, nil) }
+
+// showStaff shows the refusal, if there is one, of an edit of the login in the path.
+func (c *console) showStaff(r *request, refusal error) error {
 	members, err := c.Staff.List(r.ctx)
-	return r.show("staff", staffData{members, access.Roles()}, err)
+	data := staffData{Roles: access.Roles()}
+	for _, m := range members {
+		form := memberForm{Member: m, Typed: m, Roles: data.Roles, CSRF: r.formToken()}
+		if refusal != nil && m.Login == access.CanonicalLogin(r.param("login")) {
+			form.Basis = r.basisOf(m.Version(), memberFields(r, m), refusal)
+			form.Typed, form.NeedsPassword = submittedMember(r, m.Login), r.gin.PostForm("password") != ""
+			data.Refused = &form
+		} else {
+			form.Basis = r.basisOf(m.Version(), memberFields(r, m), nil)
+		}
+		data.Members = append(data.Members, form)
+	}
+	return r.showForm("staff", data, cmp.Or(err, refusal))
 }
 
 func submittedMember(r *request, login string) staff.Member {
@@ -32,12 +76,25 @@ func (c *console) addMember(r *request) error {
 }
 
 func (c *console) updateMember(r *request) error {
-	member := submittedMember(r, r.param("login"))
-	next := "/staff"
-	if member.Login == r.member.Login && member.Role != access.Admin {
+	m := submittedMember(r, r.param("login"))
+	edit := staff.Edit{
+		Login: m.Login, Role: m.Role, UserID: m.UserID, Disabled: m.Disabled,
+		Password: r.gin.PostForm("password"), Version: r.value("version"),
+	}
+	if r.given("name") != nil {
+		edit.Byline = &m.Byline
+	}
+	if err := c.Staff.Update(r.ctx, r.actor(), edit); err != nil {
+		return c.showStaff(r, err)
+	}
+	next, message := "/staff", r.t("已保存。", "Saved.")
+	if m.Login == r.member.Login && m.Role != access.Admin {
 		next = "/overview"
 	}
-	return r.finish(c.Staff.Update(r.ctx, r.actor(), member), next, r.t("已保存。", "Saved."))
+	if edit.Password != "" {
+		message = r.t("已保存。密码已重置，该账号已在所有设备退出。", "Saved, with the new password. That login's sessions have ended.")
+	}
+	return r.redirect(next, message)
 }
 
 func (c *console) setByline(r *request) error {

@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/model"
 )
 
@@ -16,22 +17,59 @@ type Switch struct {
 	By      string    `json:"by,omitempty"`
 	Reason  string    `json:"reason,omitempty"`
 	At      time.Time `json:"at,omitzero"`
+	Again   *Renewal  `json:"again,omitempty" doc:"The latest stop that was made while it was stopped already."`
+	Version string    `json:"version,omitempty" doc:"Changes with every stop. Send it with a resume."`
+}
+
+// Renewal is a stop that found sending stopped.
+type Renewal struct {
+	By     string    `json:"by"`
+	Reason string    `json:"reason,omitempty"`
+	At     time.Time `json:"at"`
 }
 
 const stopSwitch model.State[Switch] = "sending"
 
 // ReadSwitch returns the stop switch.
-func ReadSwitch(db *gorm.DB) (Switch, error) { return stopSwitch.Read(db) }
-
-// Stop stops sending and returns the switch, unless it was stopped already.
-func Stop(tx *model.Tx, now time.Time, by, reason string) (_ Switch, changed bool, err error) {
-	current, err := stopSwitch.Lock(tx)
-	if err != nil || current.Stopped {
-		return current, false, err
-	}
-	current = Switch{Stopped: true, By: by, Reason: model.Storable(reason, 200), At: now.In(clock.Shanghai)}
-	return current, true, stopSwitch.Save(tx, current)
+func ReadSwitch(db *gorm.DB) (Switch, error) {
+	current, err := stopSwitch.Read(db)
+	return current.versioned(), err
 }
 
-// Resume lets messages be admitted again.
-func Resume(tx *model.Tx) error { return stopSwitch.Save(tx, Switch{}) }
+// versioned gives a version to a stop that was stored without one, by a restore or an earlier release.
+func (s Switch) versioned() Switch {
+	if s.Stopped && s.Version == "" {
+		s.Version = version.Of(s.By, s.At.UnixMilli())
+	}
+	return s
+}
+
+// Stop stops sending and returns the switch. changed is false if it was stopped already, and then the stop is renewed.
+func Stop(tx *model.Tx, now time.Time, by, reason string) (_ Switch, changed bool, err error) {
+	current, err := stopSwitch.Lock(tx)
+	if err != nil {
+		return current, false, err
+	}
+	reason, now = model.Storable(reason, 200), now.In(clock.Shanghai)
+	if changed = !current.Stopped; changed {
+		current = Switch{Stopped: true, By: by, Reason: reason, At: now}
+	} else {
+		current.Again = &Renewal{By: by, Reason: reason, At: now}
+	}
+	current.Version = model.NewID()
+	return current, changed, stopSwitch.Save(tx, current)
+}
+
+// Resume lets messages be admitted again, unless there has been a stop since the version seen, which may be empty.
+func Resume(tx *model.Tx, seen string) error {
+	current, err := stopSwitch.Lock(tx)
+	switch {
+	case err != nil:
+		return err
+	case !current.Stopped, !version.IsStale(seen, current.versioned().Version):
+		return stopSwitch.Save(tx, Switch{})
+	case current.Again != nil:
+		return version.Change{By: current.Again.By, At: current.Again.At}.Conflict()
+	}
+	return version.Change{By: current.By, At: current.At}.Conflict()
+}

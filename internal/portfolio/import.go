@@ -32,6 +32,8 @@ type Statement struct {
 	Positions []Position
 	// Merge keeps the positions that are not named.
 	Merge bool
+	// Version, if it is set, is the Book's that the statement is to replace.
+	Version string
 }
 
 // Import is ImportAll for statements that are in memory.
@@ -150,6 +152,9 @@ func plan(db *gorm.DB, statements []Statement) ([]*revision, error) {
 	revisions = slices.DeleteFunc(revisions, func(r *revision) bool { return erased.Has(r.Person) })
 	for _, r := range revisions {
 		if err := r.apply(stored); err != nil {
+			return nil, err
+		}
+		if err := r.checkSeen(db); err != nil {
 			return nil, err
 		}
 	}

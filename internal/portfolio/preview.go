@@ -19,6 +19,7 @@ type Preview struct {
 	// Announced is how many people's quantities changed.
 	Announced   int          `json:"announced" doc:"People whose quantities changed, other than by a first load. Those who opted in are sent a position_change strategy."`
 	Differences []Difference `json:"differences" doc:"The first 40,000 positions added, changed or removed."`
+	Version     string       `json:"version,omitempty" doc:"In a dry run for one person, the version of their holdings as they stand."`
 }
 
 // Difference is one position that an import adds, changes or removes.
@@ -32,6 +33,9 @@ type Difference struct {
 func (p *Preview) count(r *revision) {
 	if p.People++; r.traded() {
 		p.Announced++
+	}
+	if p.Version = ""; p.DryRun && p.People == 1 {
+		p.Version = r.before.Version()
 	}
 	note := func(count *int, name string, before, after *Entry) {
 		if *count++; len(p.Differences) < maxDifferences {

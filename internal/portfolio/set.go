@@ -24,11 +24,12 @@ type SetRequest struct {
 	Positions entries `json:"positions" doc:"Up to 500 positions, each instrument once. An empty list clears the holdings."`
 	Mode      string  `json:"mode,omitempty" enum:"replace,merge" doc:"replace (the default) removes the positions that are not named; merge keeps them, and removes those with a quantity of 0."`
 	DryRun    bool    `json:"dry_run,omitempty" doc:"Return what would change, and change nothing."`
+	Version   string  `json:"version,omitempty" max:"64" doc:"The holdings' version, as a dry run gave it. If it has changed since, the answer is 409."`
 }
 
 // Set checks a request and imports it.
 func (s *Store) Set(ctx context.Context, actor access.Actor, in SetRequest) (none Preview, err error) {
-	var statement Statement
+	statement := Statement{Version: in.Version}
 	if statement.Merge, err = IsMerge(in.Mode); err != nil {
 		return none, err
 	}

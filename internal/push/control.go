@@ -96,10 +96,15 @@ func (s *Service) StopSending(ctx context.Context, actor access.Actor, r StopReq
 	})
 }
 
+// ResumeRequest asks for the stop to be lifted.
+type ResumeRequest struct {
+	Version string `json:"version,omitempty" max:"64" doc:"The stop switch's version as you read it. If it has changed since, the answer is 409."`
+}
+
 // ResumeSending lets held pushes go on, unless they have expired meanwhile.
-func (s *Service) ResumeSending(ctx context.Context, actor access.Actor) error {
+func (s *Service) ResumeSending(ctx context.Context, actor access.Actor, r ResumeRequest) error {
 	return s.audit.Write(ctx, actor, access.ResumeSending, "", "", func(tx *model.Tx) error {
-		if err := delivery.Resume(tx); err != nil {
+		if err := delivery.Resume(tx, r.Version); err != nil {
 			return err
 		}
 		return s.WakeAll(tx)

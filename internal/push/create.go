@@ -38,10 +38,27 @@ func (s *Service) keyOf(caller, idempotencyKey string, spec Spec) model.PushKey 
 	return key
 }
 
+// Earlier returns the id of the push that has used a request's idempotency key, if one
+// has, and whether starting the request would only repeat that push.
+func (s *Service) Earlier(ctx context.Context, actor access.Actor, r Request) (id string, isRepeat bool, _ error) {
+	spec, err := s.accept(actor, access.StartPush, r)
+	if err != nil {
+		return "", false, err
+	}
+	key := s.keyOf(actor.Caller(), r.IdempotencyKey, spec)
+	used, err := s.storedKey(s.DB.Read(ctx), key.ID)
+	return used.PushID, used.Fingerprint == key.Fingerprint, err
+}
+
+// storedKey returns the zero key if none with the id is in force.
+func (s *Service) storedKey(db *gorm.DB, id string) (model.PushKey, error) {
+	return model.First[model.PushKey](db.Where("id = ? AND (expires_at = 0 OR expires_at > ?)", id, s.now()))
+}
+
 // pushUnder returns the id of the push that key stands for, if there is one.
 func (s *Service) pushUnder(db *gorm.DB, key model.PushKey) (string, error) {
-	var used model.PushKey
-	if err := db.Where("id = ? AND (expires_at = 0 OR expires_at > ?)", key.ID, s.now()).Find(&used).Error; err != nil {
+	used, err := s.storedKey(db, key.ID)
+	if err != nil {
 		return "", fmt.Errorf("look up an idempotency key: %w", err)
 	}
 	if used.PushID != "" && used.Fingerprint != key.Fingerprint {

@@ -16,7 +16,46 @@ document.addEventListener("change", ({ target }) => {
   else all.checked = boxes.every((box) => box.checked);
 });
 
-// An element with an id and data-live is replaced by its fresh self, until that has no data-live.
+// While a form with data-previewed differs from what was previewed, its data-needs-preview
+// buttons are off and its data-when-edited notes show.
+for (const form of document.querySelectorAll("form[data-previewed]")) {
+  const isEdited = (field) =>
+    field.options ? field.selectedIndex !== Math.max(0, [...field.options].findLastIndex((option) => option.defaultSelected))
+    : field.type === "checkbox" ? field.checked !== field.defaultChecked
+    : field.value !== field.defaultValue;
+  const mark = () => {
+    const edited = [...form.querySelectorAll("input, select, textarea")].some(isEdited);
+    for (const button of form.querySelectorAll("[data-needs-preview]")) button.disabled = edited;
+    for (const note of form.querySelectorAll("[data-when-edited]")) note.hidden = !edited;
+  };
+  form.addEventListener("input", mark);
+  addEventListener("pageshow", mark); // Back restores what was typed
+}
+
+// patch makes node like fresh and touches only what differs, so that focus and scrolling stay. A control is
+// replaced whole, never turned into another. Selected text is left as it is, and patch then returns false.
+function patch(node, fresh) {
+  if (node.isEqualNode(fresh)) return true;
+  if (node.nodeName !== fresh?.nodeName || !node.matches || node.matches("button, input, select, textarea, [popover]")) {
+    if (!getSelection().isCollapsed && getSelection().containsNode(node, true)) return false;
+    if (fresh) node.replaceWith(fresh);
+    else node.remove();
+    return true;
+  }
+  const children = [...node.childNodes], freshChildren = [...fresh.childNodes];
+  if (children.map((child, i) => patch(child, freshChildren[i])).includes(false)) return false;
+  node.append(...freshChildren.slice(children.length));
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === node.getAttribute(name)) continue; // the user opens and closes <details>
+    if (value === null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  return true;
+}
+
+// An element with an id and data-live follows its fresh self, until that has no data-live.
+// It waits while it is being clicked, or has a form open.
 async function refresh() {
   const parts = document.querySelectorAll("[data-live]");
   if (parts.length === 0) return;
@@ -28,7 +67,7 @@ async function refresh() {
       for (const part of parts) {
         const fresh = page.getElementById(part.id);
         const inUse = part.querySelector("[popover]")?.popover && part.querySelector(":popover-open");
-        if (fresh && !inUse && !fresh.isEqualNode(part)) part.replaceWith(fresh);
+        if (fresh && !inUse && !part.matches(":active")) patch(part, fresh);
       }
     } catch {
       // The service may be restarting: try again.

@@ -27,7 +27,7 @@ func (p *Process) audiencesCommand() *cobra.Command {
 		return show(p, found, err, p.printAudience)
 	})
 	remove := p.appCommand("delete NAME", "Delete an audience", func(c call) error {
-		return p.confirm(c.Audiences.Delete(c.ctx, c.actor, audience.Ref{Name: c.args[0]}), "Deleted %s.", c.args[0])
+		return p.confirm(c.Audiences.Delete(c.ctx, c.actor, audience.Deletion{Name: c.args[0]}), "Deleted %s.", c.args[0])
 	})
 	return group("audiences", "Keep named groups of followers, for pushes, schedules and reports",
 		p.audiencesSetCommand(), p.withJSON(list, "print JSON"), p.withJSON(showOne, "print JSON"), remove)
@@ -43,6 +43,7 @@ func (p *Process) audiencesSetCommand() *cobra.Command {
 	command.Long = command.Short + ". A follower must meet every flag that is given,\n" +
 		"each by any of its values, which commas separate."
 	command.Example = "  wxadvisor audiences set 金卡客户 --tiers 金卡,白金 --grades C3,C4,C5"
+	versionFlag(command, &d.Version)
 	flags := command.Flags()
 	list := func(values *[]string, name, usage string) {
 		flags.Func(name, usage, func(text string) error {

@@ -54,6 +54,7 @@ func (p *Process) clientsSetCommand() *cobra.Command {
 	optional(&change.Tier, "tier", "the service `TIER`, such as 金卡")
 	optional(&change.Name, "name", "the client's `NAME`")
 	optional(&change.Phone, "phone", "their phone `NUMBER`")
+	versionFlag(command, &change.Version)
 	return command
 }
 

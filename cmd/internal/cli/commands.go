@@ -101,6 +101,11 @@ func requiredFlag(command *cobra.Command, value *string, name, usage string) {
 	_ = command.MarkFlagRequired(name) // fails only for an unknown flag
 }
 
+// versionFlag lets a command that edits say which version it saw.
+func versionFlag(command *cobra.Command, seen *string) {
+	command.Flags().StringVar(seen, "if-version", "", "fail if it has changed since this `VERSION`, which --json shows")
+}
+
 // warnIfNoWorker says what follows if no `serve` is there to act on what a command writes.
 func (p *Process) warnIfNoWorker(c call, consequence string) {
 	if running, err := c.Jobs.HasWorkers(c.ctx); err == nil && !running {

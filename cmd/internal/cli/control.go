@@ -24,10 +24,12 @@ func (p *Process) sendingCommand() *cobra.Command {
 		return p.confirm(err, "Sending is stopped, on every replica, until `wxadvisor sending resume`.")
 	})
 	stop.Flags().StringVar((*string)(&request.Reason), "reason", "", "why, for your colleagues")
+	var resumption push.ResumeRequest
 	resume := p.appCommand("resume", "Let advice go out again", func(c call) error {
-		err := c.Pushes.ResumeSending(c.ctx, c.actor)
+		err := c.Pushes.ResumeSending(c.ctx, c.actor, resumption)
 		return p.confirm(err, "Sending is on. Held pushes go on unless they have expired.")
 	})
+	versionFlag(resume, &resumption.Version)
 	status := p.appCommand("status", "Say whether sending is stopped", func(c call) error {
 		sending, err := c.Pushes.Sending(c.ctx)
 		return show(p, sending, err, func(s delivery.Switch) {

@@ -63,6 +63,7 @@ func (p *Process) setPortfolioCommand() *cobra.Command {
 	flags.StringVar(&tiers, "tiers", "", "the service `TIERS` that may follow it, separated by commas (default: all)")
 	flags.StringVar(&d.Description, "description", "", "what it is for, in Chinese")
 	flags.Var(ruleFlag{&d.Rule}, "rule", "the rule by which it proposes rebalances, in `JSON` (default: none)")
+	versionFlag(command, &d.Version)
 	return p.withJSON(command, "print JSON")
 }
 
@@ -95,6 +96,7 @@ func (p *Process) rebalanceCommand() *cobra.Command {
 	flags.StringVar(&r.Reason, "reason", "", "why, for followers, in Chinese")
 	flags.StringVar(&r.IdempotencyKey, "idempotency-key", "", "a `KEY` that makes a repeat find the same rebalance")
 	flags.BoolVar(&dryRun, "dry-run", false, "check it and show the weights before and after, but publish nothing")
+	versionFlag(command, &r.Version)
 	return p.withJSON(command, "print JSON")
 }
 

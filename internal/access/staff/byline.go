@@ -26,6 +26,8 @@ type Byline struct {
 	Licence string
 }
 
+func (b Byline) auditDetail() string { return fmt.Sprintf("name=%s licence=%s", b.Name, b.Licence) }
+
 // checked returns the byline as it is stored.
 func (b Byline) checked() (Byline, error) {
 	b.Name = strings.Join(strings.Fields(b.Name), " ")
@@ -49,8 +51,7 @@ func (d *Directory) SetByline(ctx context.Context, actor access.Actor, login str
 	if b, err = b.checked(); err != nil {
 		return err
 	}
-	detail := fmt.Sprintf("name=%s licence=%s", b.Name, b.Licence)
-	return d.audit.Write(ctx, actor, access.SetByline, login, detail, func(tx *model.Tx) error {
+	return d.audit.Write(ctx, actor, access.SetByline, login, b.auditDetail(), func(tx *model.Tx) error {
 		return change(tx, login, model.Change{Column: "name", To: b.Name}, model.Change{Column: "licence", To: b.Licence})
 	})
 }

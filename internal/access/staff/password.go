@@ -43,11 +43,15 @@ func (d *Directory) setPassword(
 		return err
 	}
 	return d.audit.Write(ctx, actor, action, login, "", func(tx *model.Tx) error {
-		if err := change(tx, login, model.Change{Column: "password_hash", To: hash}); err != nil {
-			return err
-		}
-		return endSessions(tx, login)
+		return storePassword(tx, login, hash)
 	})
+}
+
+func storePassword(tx *model.Tx, login, hash string) error {
+	if err := change(tx, login, model.Change{Column: "password_hash", To: hash}); err != nil {
+		return err
+	}
+	return endSessions(tx, login)
 }
 
 // ChangePassword is ResetPassword of the actor's own, who must know the current one.

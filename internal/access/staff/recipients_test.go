@@ -17,7 +17,8 @@ func TestATestSendGoesToEnabledLoginsWithAUserID(t *testing.T) {
 	add := func(member Member) {
 		member.Role = access.Operator
 		require.NoError(t, directory.Add(t.Context(), access.System("test"), member, "a long enough password"))
-		require.NoError(t, directory.Update(t.Context(), access.System("test"), member))
+		edit := Edit{Login: member.Login, Role: member.Role, UserID: member.UserID, Disabled: member.Disabled}
+		require.NoError(t, directory.Update(t.Context(), access.System("test"), edit))
 	}
 	add(Member{Login: "ann"})
 	add(Member{Login: "bob", UserID: "u_bob", Disabled: true})

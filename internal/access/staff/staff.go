@@ -135,29 +135,6 @@ func insert(tx *model.Tx, row model.StaffMember) error {
 	return err
 }
 
-// Update sets a login's Role, UserID and Disabled. Disabling ends its sessions.
-func (d *Directory) Update(ctx context.Context, actor access.Actor, m Member) error {
-	m.Login = access.CanonicalLogin(m.Login)
-	if err := m.check(); err != nil {
-		return err
-	}
-	return d.audit.Write(ctx, actor, access.UpdateStaff, m.Login, m.auditDetail(), func(tx *model.Tx) error {
-		admins, err := lockAdmins(tx)
-		if err != nil {
-			return err
-		}
-		if slices.Equal(admins, []string{m.Login}) && (m.Disabled || m.Role != access.Admin) {
-			return ErrLastAdmin
-		}
-		err = change(tx, m.Login, model.Change{Column: "role", To: m.Role},
-			model.Change{Column: "user_id", To: m.UserID}, model.Change{Column: "disabled", To: m.Disabled})
-		if err != nil || !m.Disabled {
-			return err
-		}
-		return endSessions(tx, m.Login)
-	})
-}
-
 // lockAdmins returns the enabled admins, whom no other transaction can disable until tx ends.
 func lockAdmins(tx *model.Tx) ([]string, error) {
 	if _, err := adminsLock.Lock(tx); err != nil {

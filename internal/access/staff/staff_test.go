@@ -132,7 +132,7 @@ func TestOnlyAnAdminManagesLogins(t *testing.T) {
 	} {
 		for _, err := range []error{
 			f.Add(t.Context(), actor, Member{Login: "new", Role: access.Admin}, password),
-			f.Update(t.Context(), actor, Member{Login: "li", Role: access.Admin}),
+			f.Update(t.Context(), actor, Edit{Login: "li", Role: access.Admin}),
 			f.ResetPassword(t.Context(), actor, "li", newPassword),
 		} {
 			assert.True(t, fault.Forbidden.Is(err), "%+v: %v", actor, err)
@@ -147,19 +147,19 @@ func TestOnlyAnAdminManagesLogins(t *testing.T) {
 
 func TestOneAdminAlwaysStays(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
-		update := func(m Member) error { return f.Update(t.Context(), admin, m) }
-		assert.ErrorIs(t, update(Member{Login: "root", Role: access.Operator}), ErrLastAdmin)
-		assert.ErrorIs(t, update(Member{Login: "root", Role: access.Admin, Disabled: true}), ErrLastAdmin)
-		assert.ErrorIs(t, update(Member{Login: "nobody", Role: access.Admin}), ErrUnknown)
+		update := func(e Edit) error { return f.Update(t.Context(), admin, e) }
+		assert.ErrorIs(t, update(Edit{Login: "root", Role: access.Operator}), ErrLastAdmin)
+		assert.ErrorIs(t, update(Edit{Login: "root", Role: access.Admin, Disabled: true}), ErrLastAdmin)
+		assert.ErrorIs(t, update(Edit{Login: "nobody", Role: access.Admin}), ErrUnknown)
 		assert.Empty(t, f.logged())
 
-		require.NoError(t, update(Member{Login: "li", Role: access.Admin}))
+		require.NoError(t, update(Edit{Login: "li", Role: access.Admin}))
 		assert.Equal(t, []string{"staff:root staff.update li role=admin user_id= disabled=false"}, f.logged())
 
 		var both sync.WaitGroup
 		results := make([]error, 2)
 		for i, login := range []string{"root", "li"} {
-			both.Go(func() { results[i] = update(Member{Login: login, Role: access.Admin, Disabled: true}) })
+			both.Go(func() { results[i] = update(Edit{Login: login, Role: access.Admin, Disabled: true}) })
 		}
 		both.Wait()
 		assert.ElementsMatch(t, []error{nil, ErrLastAdmin}, results, "two admins disabled at once")
@@ -177,7 +177,7 @@ func TestSessions(t *testing.T) {
 		const loggedIn = "staff:li staff.login li from " + office
 		assert.Equal(t, []string{loggedIn, loggedIn, "staff:li staff.logout"}, f.logged())
 
-		require.NoError(t, f.Update(t.Context(), admin, Member{Login: "li", Role: access.Auditor}))
+		require.NoError(t, f.Update(t.Context(), admin, Edit{Login: "li", Role: access.Auditor}))
 		li, err = f.Session(t.Context(), second)
 		require.NoError(t, err)
 		assert.Equal(t, access.Auditor, li.Role, "a new role applies to a running session")
@@ -192,12 +192,12 @@ func TestSessions(t *testing.T) {
 func TestDisablingEndsSessionsForGood(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		theirs, others := f.logIn("li", password), f.logIn("root", password)
-		require.NoError(t, f.Update(t.Context(), admin, Member{Login: "li", Role: access.Adviser, Disabled: true}))
+		require.NoError(t, f.Update(t.Context(), admin, Edit{Login: "li", Role: access.Adviser, Disabled: true}))
 		assert.False(t, f.isLive(theirs))
 		assert.True(t, f.isLive(others))
 		assert.ErrorIs(t, f.try("li", password, office), ErrWrongPassword)
 
-		require.NoError(t, f.Update(t.Context(), admin, Member{Login: "li", Role: access.Adviser}))
+		require.NoError(t, f.Update(t.Context(), admin, Edit{Login: "li", Role: access.Adviser}))
 		assert.False(t, f.isLive(theirs))
 		f.logIn("li", password)
 	})

@@ -124,9 +124,9 @@ func TestNamedAudiences(t *testing.T) {
 
 		_, err = s.Put(t.Context(), staff, Definition{Name: "daily", Filter: Filter{Holders: []string{"510300"}}})
 		require.NoError(t, err)
-		assert.True(t, fault.Conflict.Is(s.Delete(t.Context(), staff, Ref{"Daily"})))
-		require.NoError(t, s.Delete(t.Context(), staff, Ref{"VIP 客户"}))
-		assert.True(t, fault.NotFound.Is(s.Delete(t.Context(), staff, Ref{"VIP 客户"})))
+		assert.True(t, fault.Conflict.Is(s.Delete(t.Context(), staff, Deletion{Name: "Daily"})))
+		require.NoError(t, s.Delete(t.Context(), staff, Deletion{Name: "VIP 客户"}))
+		assert.True(t, fault.NotFound.Is(s.Delete(t.Context(), staff, Deletion{Name: "VIP 客户"})))
 		all, err := s.List(t.Context())
 		require.NoError(t, err)
 		require.Len(t, all, 1)

@@ -17,6 +17,7 @@ import (
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/model"
 )
 
@@ -25,7 +26,7 @@ const Everyone = "subscribers"
 
 const (
 	maxAudiences = 200
-	// lock orders those who save, so that the limit holds and a new name is new.
+	// lock orders those who save or delete, so that the limit holds and a new name is new.
 	lock model.State[struct{}] = "audiences_lock"
 )
 
@@ -55,6 +56,7 @@ type Service struct {
 type Definition struct {
 	Name string `json:"-" path:"name" doc:"The audience's name, such as 金卡客户."`
 	Filter
+	Version string `json:"version,omitempty" max:"64" doc:"The audience's version as you read it, or none for a new one. If it has changed since, the answer is 409."`
 	// MustBeNew refuses to replace an audience.
 	MustBeNew bool `json:"-"`
 }
@@ -85,6 +87,9 @@ func (s *Service) Put(ctx context.Context, actor access.Actor, d Definition) (Au
 		case !exists && len(names) >= maxAudiences:
 			return fault.Conflict.New("too_many_audiences", "", "there can be at most %d audiences", maxAudiences)
 		}
+		if err := checkSeen(tx.DB, row, d.Version); err != nil {
+			return err
+		}
 		return tx.Upsert(&row)
 	})
 	if err != nil {
@@ -93,17 +98,49 @@ func (s *Service) Put(ctx context.Context, actor access.Actor, d Definition) (Au
 	return s.measured(ctx, row)
 }
 
+func versionOf(row model.Audience) string {
+	if row.Name == "" {
+		return version.None
+	}
+	return version.Of(row.Definition)
+}
+
+// checkSeen returns a conflict if wanted would replace an audience other than the one seen, or bring back a deleted one.
+func checkSeen(db *gorm.DB, wanted model.Audience, seen string) error {
+	stored, err := model.First[model.Audience](db.Where("name = ?", wanted.Name))
+	if err != nil || !version.IsStale(seen, versionOf(stored)) || stored.Definition == wanted.Definition {
+		return err
+	}
+	last := version.Change{By: stored.Actor, At: stored.SetAt.Time()}
+	if stored.Name == "" {
+		last, err = audit.LastChange(db, wanted.Name, access.DeleteAudience)
+	}
+	return cmp.Or(err, last.Conflict())
+}
+
 // Ref names an audience.
 type Ref struct {
 	Name string `json:"-" path:"name" doc:"The audience's name."`
 }
 
+// Deletion asks for an audience to be deleted.
+type Deletion struct {
+	Name    string `json:"-" path:"name" doc:"The audience's name."`
+	Version string `json:"version,omitempty" max:"64" doc:"The audience's version as you read it. If it has changed since, the answer is 409."`
+}
+
 // Delete removes an audience that no schedule needs.
-func (s *Service) Delete(ctx context.Context, actor access.Actor, ref Ref) error {
-	name := Canonical(ref.Name)
+func (s *Service) Delete(ctx context.Context, actor access.Actor, d Deletion) error {
+	name := Canonical(d.Name)
 	return s.audit().Write(ctx, actor, access.DeleteAudience, name, "", func(tx *model.Tx) error {
+		if _, err := lock.Lock(tx); err != nil {
+			return err
+		}
 		row, err := load(tx.DB, name)
 		if err != nil {
+			return err
+		}
+		if err := checkSeen(tx.DB, model.Audience{Name: name}, d.Version); err != nil {
 			return err
 		}
 		if slices.Contains(s.Scheduled, name) {

@@ -24,6 +24,7 @@ type Audience struct {
 	OptedIn map[follower.Topic]int `json:"opted_in,omitempty" doc:"Those of them whom a push of each request type would go to."`
 	SetBy   string                 `json:"set_by"`
 	SetAt   time.Time              `json:"set_at"`
+	Version string                 `json:"version"`
 }
 
 // Get returns an audience with its size.
@@ -54,7 +55,7 @@ func (s *Service) List(ctx context.Context) ([]Audience, error) {
 
 // measured returns the audience without its size if counting fails.
 func (s *Service) measured(ctx context.Context, row model.Audience) (a Audience, err error) {
-	a = Audience{Name: row.Name, SetBy: row.Actor, SetAt: row.SetAt.InShanghai()}
+	a = Audience{Name: row.Name, SetBy: row.Actor, SetAt: row.SetAt.InShanghai(), Version: versionOf(row)}
 	if a.Filter, err = decode(row); err != nil {
 		return a, err
 	}

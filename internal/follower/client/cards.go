@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/model"
 )
 
@@ -83,6 +84,11 @@ func (s *Service) Open(ctx context.Context, actor access.Actor, userID string) (
 	}
 	cards, err := s.Cards(ctx, actor, []string{c.CustomerID})
 	c.Name, c.Phone = cards[c.CustomerID].Name, cards[c.CustomerID].Phone
+	if actor.Door != access.MCP && actor.Authorise(access.ReadPhones) == nil {
+		if c.Version = version.None; len(c.History) > 0 {
+			c.Version = versionOf(c.CustomerID, c.Terms, c.Name, c.Phone)
+		}
+	}
 	return c, err
 }
 

@@ -38,6 +38,8 @@ type Change struct {
 	Tier           *string `json:"tier,omitempty" doc:"The service tier, such as 金卡. Left out, it stays; none clears it."`
 	Name           *string `json:"name,omitempty" doc:"The client's name. Left out, it stays; none clears it."`
 	Phone          *string `json:"phone,omitempty" doc:"Their phone number. Left out, it stays; none clears it."`
+
+	Version string `json:"version,omitempty" max:"64" doc:"The client's version as you read it, or none for a new client. If it has changed since, the answer is 409."`
 }
 
 // Whole returns the change that also clears whatever c leaves out of the agreement, grade and adviser.
@@ -74,7 +76,8 @@ func (s *Service) Set(ctx context.Context, actor access.Actor, change Change) (C
 	if err := cmp.Or(actor.Authorise(access.SetClient), input.CheckFilled(change), invalid, badDetails); err != nil {
 		return Client{}, err
 	}
-	if err := termsHistory.set(ctx, s, actor, access.SetClient, change.CustomerID, listed(change, 0)); err != nil {
+	err := termsHistory.set(ctx, s, actor, access.SetClient, change.CustomerID, listed(change, 0), change.checkSeen)
+	if err != nil {
 		return Client{}, err
 	}
 	return s.Open(ctx, actor, change.CustomerID)

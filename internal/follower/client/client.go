@@ -46,6 +46,8 @@ type Client struct {
 	Phone    string   `json:"phone" doc:"Masked for an auditor."`
 	Standing Standing `json:"standing" enum:"eligible,not_bound,no_live_agreement,no_live_grade,erased"`
 	Terms    Terms    `json:"terms"`
+	// Version is set by Open, for those who may read the phone number.
+	Version string `json:"version,omitempty" doc:"Send it back with a change, to be told if somebody else has made one."`
 	// History and Bindings are oldest first.
 	History  []Version `json:"history"`
 	Bindings []Binding `json:"bindings"`

@@ -22,17 +22,28 @@ type Rating struct {
 	Risk  Risk          `json:"rating"`
 	SetBy string        `json:"set_by"`
 	SetAt time.Time     `json:"set_at"`
+	// Version is absent from a history.
+	Version string `json:"version,omitempty"`
 }
 
 // RatingOf returns a stored rating as it is shown.
 func RatingOf(row model.Rating) Rating {
-	return Rating{market.Symbol(row.Symbol), Risk(levelName("R", row.Risk)), row.Actor, row.SetAt.InShanghai()}
+	return Rating{
+		Code: market.Symbol(row.Symbol), Risk: Risk(levelName("R", row.Risk)), SetBy: row.Actor, SetAt: row.SetAt.InShanghai(),
+	}
+}
+
+// ratingInForce is RatingOf with the version that a change may name.
+func ratingInForce(row model.Rating) Rating {
+	rating := RatingOf(row)
+	rating.Version = ratingVersion(row)
+	return rating
 }
 
 // Ratings lists the rated instruments in the order of their codes.
 func (s *Service) Ratings(ctx context.Context) ([]Rating, error) {
 	rows, err := model.Find[model.Rating](s.DB.Read(ctx).Where("replaced_at = 0 AND risk > 0").Order("symbol"))
-	return collect.Map(rows, RatingOf), err
+	return collect.Map(rows, ratingInForce), err
 }
 
 // RatingHistory returns every rating that the instruments have had, oldest first.
@@ -53,8 +64,9 @@ func RiskLevels(db *gorm.DB, symbols []market.Symbol) (map[market.Symbol]int, er
 
 // RatingChange asks for an instrument to be rated.
 type RatingChange struct {
-	Code   string `json:"-" path:"code" doc:"The instrument, such as 510300."`
-	Rating string `json:"rating" doc:"R1 to R5, or none to make it unrated."`
+	Code    string `json:"-" path:"code" doc:"The instrument, such as 510300."`
+	Rating  string `json:"rating" doc:"R1 to R5, or none to make it unrated."`
+	Version string `json:"version,omitempty" max:"64" doc:"The rating's version as you read it, or none if it was unrated. If it has changed since, the answer is 409."`
 }
 
 // Rate gives an instrument its rating. Earlier ones are kept as history.
@@ -66,11 +78,12 @@ func (s *Service) Rate(ctx context.Context, actor access.Actor, change RatingCha
 	if err != nil {
 		return Rating{}, err
 	}
-	if err := ratingsHistory.set(ctx, s, actor, access.SetRating, row.Symbol, row); err != nil {
+	checkSeen := func(db *gorm.DB) error { return checkRatingSeen(db, row.Symbol, change.Version) }
+	if err := ratingsHistory.set(ctx, s, actor, access.SetRating, row.Symbol, row, checkSeen); err != nil {
 		return Rating{}, err
 	}
 	err = s.DB.Read(ctx).Where("symbol = ? AND replaced_at = 0", row.Symbol).Find(&row).Error
-	return RatingOf(row), err
+	return ratingInForce(row), err
 }
 
 func parseRating(code, rating string) (model.Rating, error) {

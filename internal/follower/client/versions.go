@@ -9,6 +9,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/spool"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/internal/tabular/table"
 	"wxadvisor/model"
 )
@@ -71,15 +72,26 @@ func (h history[Item, Row]) write(tx *model.Tx, s *Service, actor access.Actor, 
 	return v.changed(), h.insert(tx, v.added)
 }
 
-// set authorises the actor, and applies one item.
+// set authorises the actor, and applies one item. checkSeen returns a conflict if it was made from an older version.
 func (h history[Item, Row]) set(
 	ctx context.Context, s *Service, actor access.Actor, action access.Action, subject string, item Item,
+	checkSeen func(*gorm.DB) error,
 ) error {
 	if err := actor.Authorise(action); err != nil {
 		return err
 	}
 	return s.DB.Write(ctx, func(tx *model.Tx) error {
+		if _, err := h.lock.Lock(tx); err != nil {
+			return err
+		}
+		conflict := checkSeen(tx.DB)
+		if conflict != nil && !version.IsConflict(conflict) {
+			return conflict
+		}
 		changed, err := h.write(tx, s, actor, []Item{item})
+		if err == nil && changed > 0 {
+			err = conflict // which rolls it back
+		}
 		if err != nil {
 			return err
 		}

@@ -37,6 +37,8 @@ bad_password: "密码须为 %[1]d 至 %[2]d 个字符，且不能与登录名相
 bad_phone: "请填写一个完整的号码：11 位手机号、带区号的座机，或以 + 和国家代码开头的号码。不能打码，也不能是 1.38E+10 这类被表格改写的数字"
 bad_picture: "图片须为不超过 %[1]d MiB 的 JPEG、PNG、GIF 或 BMP 文件"
 bad_portfolio_name: "组合代号须为 1 至 %[1]d 个字母、汉字、数字、短横线或下划线，并以字母、汉字或数字开头"
+changed_by_another: "您打开之后，%[1]s 已于 %[2]s 作了改动，因此本次操作未生效"
+stale_version: "您打开之后，内容已有改动，因此本次操作未生效"
 unknown_portfolio_tier: "没有客户的服务等级是“%[1]s”，这样修改会使现有订阅者收不到调仓。客户现有的等级：%[2]s"
 bad_portfolio_tier: "服务等级须为 1 至 %[1]d 个字，且不含控制字符"
 bad_portfolio_title: "组合名称只能占一行"

@@ -32,6 +32,8 @@ type Options struct {
 	// Merge keeps the positions that the file does not name.
 	Merge  bool
 	DryRun bool
+	// Version, if it is set, is that of the holdings of UserID that the file is to replace.
+	Version string
 }
 
 // Report is what an import did, or would do.
@@ -96,5 +98,8 @@ func read(
 		return nil, err
 	}
 	owners.finish()
-	return f, f.statements(records.Sorted(), opts.Merge, func(s portfolio.Statement) error { return statements.Add(s) })
+	return f, f.statements(records.Sorted(), opts.Merge, func(s portfolio.Statement) error {
+		s.Version = opts.Version
+		return statements.Add(s)
+	})
 }

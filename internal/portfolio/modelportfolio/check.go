@@ -29,6 +29,7 @@ type Rebalancing struct {
 	Weights        map[string]float64 `json:"weights" max:"100" doc:"Every target weight by code, as in {\"sh510300\": 0.4}. The rest is cash, and a holding that is left out is sold. To sell everything, give a holding the weight 0."`
 	Reason         string             `json:"reason" doc:"Why, for followers, in up to 500 characters of Chinese."`
 	IdempotencyKey string             `json:"idempotency_key,omitempty" header:"Idempotency-Key" doc:"Text unique to this rebalance. Without it, the same weights and reason before the same open count as a repeat."`
+	Version        string             `json:"version,omitempty" max:"64" doc:"The portfolio's rebalance_version as you read it. If it has changed since, the answer is 409."`
 }
 
 // Draft is a Rebalancing that has passed the checks. Only Check makes one.
@@ -38,6 +39,8 @@ type Draft struct {
 
 	actor access.Actor
 	row   model.Rebalance
+	// seen is the Rebalancing's Version.
+	seen string
 }
 
 // Publish checks a rebalance and publishes it or, in review mode, submits it for approval.
@@ -86,7 +89,7 @@ func (s *Service) Check(ctx context.Context, actor access.Actor, r Rebalancing) 
 	}
 
 	unrated, err := s.checkSuitable(db, p, targets)
-	if err != nil {
+	if err = cmp.Or(checkRebalanceSeen(db, p.Name, r.Version), err); err != nil {
 		return Draft{}, err
 	}
 	if row.Changes.V, row.Simulated, err = s.checkInstruments(ctx, p, targets); err != nil {
@@ -101,7 +104,7 @@ func (s *Service) Check(ctx context.Context, actor access.Actor, r Rebalancing) 
 	if row.Changes.V, err = withPrevious(db, row); err != nil {
 		return Draft{}, err
 	}
-	draft := Draft{Rebalance: rebalanceOf(p, row), actor: actor, row: row}
+	draft := Draft{Rebalance: rebalanceOf(p, row), actor: actor, row: row, seen: r.Version}
 	draft.Unrated = unrated
 	if err := s.checkReason(ctx, draft.Rebalance); err != nil {
 		return Draft{}, err

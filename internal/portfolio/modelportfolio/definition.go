@@ -41,6 +41,8 @@ type Definition struct {
 	Tiers       []string        `json:"tiers,omitempty" doc:"The service tiers that may follow it. Without any, all may."`
 	Description string          `json:"description,omitempty" doc:"What it is for, in up to 500 characters of Chinese."`
 	Rule        allocation.Rule `json:"rule,omitzero" required:"false" doc:"The rule by which it proposes its own rebalances."`
+	// Version is set only in a request.
+	Version string `json:"version,omitempty" max:"64" doc:"The portfolio's version as you read it, or none for a new one. If it has changed since, the answer is 409."`
 }
 
 func definitionOf(row model.ModelPortfolio) Definition {

@@ -17,6 +17,7 @@ type Summary struct {
 	Name string `json:"name"`
 	Definition
 	CreatedBy string `json:"created_by"`
+	Version   string `json:"version" doc:"The version of its definition."`
 	// StartedOn, Date and Value are of the first and the last net value. They are absent until the first publication.
 	StartedOn market.Date `json:"started_on,omitempty"`
 	Date      market.Date `json:"date,omitempty"`
@@ -42,6 +43,8 @@ type Portfolio struct {
 	Cash     float64   `json:"cash"`
 	// Rebalances are those that were published, newest first.
 	Rebalances []Rebalance `json:"rebalances"`
+	// RebalanceVersion also changes with one that awaits review.
+	RebalanceVersion string `json:"rebalance_version" doc:"The version to send with the next rebalance."`
 	// Assumptions say, in Chinese, how the record is made and what it charges.
 	Assumptions []string `json:"assumptions"`
 	Delay       *Delay   `json:"delay,omitempty"`
@@ -60,7 +63,7 @@ type Holding struct {
 
 func (s *Service) summaryOf(p model.ModelPortfolio, last model.PortfolioDay) Summary {
 	return Summary{
-		Name: p.Name, Definition: definitionOf(p), CreatedBy: p.CreatedBy,
+		Name: p.Name, Definition: definitionOf(p), CreatedBy: p.CreatedBy, Version: definitionVersion(p),
 		StartedOn: market.Date(p.StartedOn), Date: market.Date(last.Day), Value: last.NetValue, Simulated: p.Simulated,
 		BehindSince: s.behindSince(market.Date(last.Day)), RulePaused: p.RulePaused && p.Rule != "",
 	}
@@ -106,9 +109,10 @@ func (s *Service) Get(ctx context.Context, name string) (Portfolio, error) {
 		return Portfolio{}, err
 	}
 	days, badDays := storedDays(db.Where("day <= ?", last.Day), name)
+	submitted, badLast := lastSubmitted(db, name) // first, so that the version is never ahead of the rebalances
 	rebalances, badRebalances := published(db, name, 0)
 	ratings, badRatings := client.RiskLevels(db, book.Symbols())
-	if err := cmp.Or(badDays, badRebalances, badRatings); err != nil {
+	if err := cmp.Or(badDays, badLast, badRebalances, badRatings); err != nil {
 		return Portfolio{}, err
 	}
 
@@ -116,6 +120,7 @@ func (s *Service) Get(ctx context.Context, name string) (Portfolio, error) {
 		Summary: s.summaryOf(p, last), NAV: make([]nav.Point, len(days)), BenchmarkNAV: make([]nav.Point, len(days)),
 		Holdings: holdingsOf(book, namesIn(rebalances), ratings), Cash: book.Cash / book.Value(),
 		Rebalances: make([]Rebalance, len(rebalances)), Assumptions: assumptions(p), Delay: delay,
+		RebalanceVersion: rebalanceVersion(submitted),
 	}
 	for i, day := range days {
 		out.NAV[i] = nav.Point{Date: market.Date(day.Day), Value: day.NetValue}

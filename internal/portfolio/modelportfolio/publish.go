@@ -27,7 +27,7 @@ func (s *Service) Submit(tx *model.Tx, d Draft) (id string, err error) {
 		return first.ID, err
 	}
 	last, err := lastSubmitted(tx.DB, p.Name)
-	if err != nil {
+	if err = cmp.Or(err, checkRebalanceSeen(tx.DB, p.Name, d.seen)); err != nil {
 		return "", err
 	}
 	review, err := reviewState(tx.DB, last.ID)

@@ -53,6 +53,9 @@ func (s *Service) put(ctx context.Context, actor access.Actor, d Definition, may
 		if err != nil {
 			return err
 		}
+		if err := checkDefinitionSeen(tx.DB, old, row, d.Version); err != nil {
+			return err
+		}
 		if err := cmp.Or(s.checkChange(tx, old, row), checkTiers(tx.DB, old, row)); err != nil {
 			return err
 		}
