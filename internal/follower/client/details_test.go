@@ -111,7 +111,7 @@ func TestDetailsGoByRoleAreLoggedAndAreErased(t *testing.T) {
 		}
 		assert.Empty(t, find(auditor, "13800000001"), "or a search would undo the mask")
 
-		entries, err := r.audit().Entries(t.Context(), 0, 100)
+		entries, err := model.Find[model.AuditEntry](r.DB.Read(t.Context()))
 		require.NoError(t, err)
 		assert.Len(t, entries, 8, "the import, two cards and five searches that found someone")
 		for _, entry := range entries {
