@@ -87,7 +87,7 @@ func TestAdmit(t *testing.T) {
 	assert.Equal(t, "sending", admit("group", posts[0], owed))
 	assert.Equal(t, "sending", admit("group", gate.ForStaff("alert"), reply))
 
-	require.NoError(t, write(delivery.Resume))
+	require.NoError(t, write(func(tx *model.Tx) error { return delivery.Resume(tx, "") }))
 	assert.Equal(t, "skipped over_quota", admit("oA", made[0], pushed))
 	assert.Equal(t, "sending", admit("oOut", made[0], reply), "a reply needs no consent, and may use the reserve")
 	assert.Equal(t, "skipped over_quota", admit("oA", made[0], reply))

@@ -109,12 +109,12 @@ func TestTamperingWithTheDatabaseIsNamed(t *testing.T) {
 func TestASpanHoldsEveryEntryOfItsPeriod(t *testing.T) {
 	wall := clock.Frozen(noon)
 	log := Log{modeltest.Open(t), wall}
-	for _, hour := range []time.Duration{0, 2, 1, 2, 4} { // replicas' clocks differ
-		wall.Set(noon.Add(hour * time.Hour))
+	for _, hour := range []int{0, 2, 1, 2, 4} { // replicas' clocks differ
+		wall.Set(noon.Add(time.Duration(hour) * time.Hour))
 		addEntries(t, log, 1)
 	}
-	for hour, want := range map[time.Duration][2]int64{-1: {0, 0}, 0: {0, 1}, 2: {1, 4}, 3: {4, 4}, 5: {5, 5}} {
-		at := model.MillisOf(noon.Add(hour * time.Hour))
+	for hour, want := range map[int][2]int64{-1: {0, 0}, 0: {0, 1}, 2: {1, 4}, 3: {4, 4}, 5: {5, 5}} {
+		at := model.MillisOf(noon.Add(time.Duration(hour) * time.Hour))
 		span, err := log.SpanOf(t.Context(), at, at)
 		require.NoError(t, err)
 		assert.Equal(t, want, [2]int64{span.Before.Sequence, span.End.Sequence}, "hour %d", hour)
