@@ -184,7 +184,7 @@ func TestWordsForASlotThatHasEndedAreOfferedAgain(t *testing.T) {
 	d.wall.Advance(18*time.Hour + 30*time.Minute) // into the next morning's session
 	adviser := d.logIn(access.Adviser)
 	assert.Contains(t, adviser.get("/views/new").body, `id="unsigned"`)
-	d.logIn(access.Admin).post("/staff/adviser/name", "name", "示例投顾丙", "licence", "S0000000000003")
+	d.logIn(access.Admin).post("/staff/adviser", "role", "adviser", "name", "示例投顾丙", "licence", "S0000000000003")
 	first := adviser.get("/views/new?code=510300").hidden("slot")
 	require.False(t, strategy.Slot(first).IsClose())
 

@@ -53,7 +53,7 @@ func TestConsoleSessionsEnd(t *testing.T) {
 		here.post("/account", "current", staffPassword, "password", changed, "again", changed)
 		assert.True(t, here.isLoggedIn())
 		assert.False(t, elsewhere.isLoggedIn())
-		admin.post("/staff/operator/password", "password", staffPassword)
+		admin.post("/staff/operator", "role", "operator", "password", staffPassword)
 		assert.False(t, here.isLoggedIn())
 
 		leaving := d.logIn(access.Operator)

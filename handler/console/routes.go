@@ -121,8 +121,6 @@ func (c *console) routes() []route {
 		get("/staff", access.ReadAudit, c.staffPage),
 		post("/staff", access.AddStaff, c.addMember),
 		post("/staff/:login", access.UpdateStaff, c.updateMember),
-		post("/staff/:login/name", access.SetByline, c.setByline),
-		post("/staff/:login/password", access.ResetPassword, c.resetPassword),
 	}
 }
 

@@ -56,7 +56,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		"admin operator auditor": {"GET /unreached", "GET /unreached/export", "GET /unreached/unopened", "GET /unreached/unopened/export"},
 		"admin auditor":          {"GET /audit", "GET /audit/export", "GET /audit/verify", "GET /audit/inspection", "GET /audit/inspection/export", "GET /staff"},
 		"adviser":                {"GET /views/new", "POST /views", "POST /reviews/:id/approve", "POST /reviews/:id/edit", "POST /reviews/:id/reject", "POST /reviews/approve", "GET /reviews/:id/edit", "POST /reviews/:id/reopen", "POST /proposals/:id/approve", "POST /proposals/:id/decline"},
-		"admin":                  {"POST /followers/:id/erase", "POST /staff", "POST /staff/:login", "POST /staff/:login/name", "POST /staff/:login/password"},
+		"admin":                  {"POST /followers/:id/erase", "POST /staff", "POST /staff/:login"},
 	}
 	got := map[string][]string{}
 	for _, rt := range (&console{Services: &web.Services{}}).routes() {

@@ -96,13 +96,3 @@ func (c *console) updateMember(r *request) error {
 	}
 	return r.redirect(next, message)
 }
-
-func (c *console) setByline(r *request) error {
-	err := c.Staff.SetByline(r.ctx, r.actor(), r.param("login"), submittedByline(r))
-	return r.finish(err, "/staff", r.t("已保存。", "Saved."))
-}
-
-func (c *console) resetPassword(r *request) error {
-	err := c.Staff.ResetPassword(r.ctx, r.actor(), r.param("login"), r.gin.PostForm("password"))
-	return r.finish(err, "/staff", r.t("密码已重置，该账号已在所有设备退出。", "Password reset. That login's sessions have ended."))
-}
