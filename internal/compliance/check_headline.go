@@ -26,6 +26,11 @@ var (
 	creditRating = strings.NewReplacer("信用评级", "", "跟踪评级", "", "主体评级", "")
 )
 
+// IsQuotableNews reports whether code may quote a headline, unreviewed, to people who may not be given advice.
+func IsQuotableNews(title, source string) bool {
+	return IsNews(title) && IsQuotable(title+"。"+source)
+}
+
 // IsNews reports whether a headline only tells what has happened, and does not advise, rate or forecast.
 // It goes by wording, and errs towards no.
 func IsNews(title string) bool {

@@ -55,7 +55,7 @@ func (s *Service) Snapshots(
 			q = quote{}
 		}
 		quotable := slices.DeleteFunc(headlines(news[i], session.Today), func(h Headline) bool {
-			return !compliance.IsNews(h.Title) || !compliance.IsQuotable(h.Title+"。"+h.Source)
+			return !compliance.IsQuotableNews(h.Title, h.Source)
 		})
 		snapshots[i] = Snapshot{
 			Code: in.Symbol, Name: oneLine(cmp.Or(in.Name, q.Name), maxNameLength), State: market.State(q.State),

@@ -121,10 +121,7 @@ func (w *Writer) headlines(ctx context.Context, since time.Time) []string {
 	return collect.Map(all[:min(len(all), maxHeadlines)], quote)
 }
 
-// isQuotable leaves out opinion too, since the note goes unreviewed to people who are not clients.
-func isQuotable(h market.Headline) bool {
-	return compliance.IsNews(h.Title) && compliance.IsQuotable(h.Title+"。"+h.Source)
-}
+func isQuotable(h market.Headline) bool { return compliance.IsQuotableNews(h.Title, h.Source) }
 
 // quote gives a headline with its publisher, if that is known, and its day.
 func quote(h market.Headline) string {
