@@ -17,6 +17,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
 
@@ -76,6 +77,7 @@ func (c *console) serve(g *gin.Context, rt route) {
 		r.problem(http.StatusForbidden, r.t("您的角色无权进行此操作。", "Your role does not allow this."))
 	case rt.method == http.MethodGet || r.readForm():
 		if err := rt.handle(r); err != nil {
+			r.discardUploads()
 			r.fail(err)
 		}
 	}
@@ -108,23 +110,34 @@ func (r *request) askToLogIn() {
 func (r *request) readForm() bool {
 	req, limit := r.gin.Request, r.route.maxBody
 	req.Body = http.MaxBytesReader(r.gin.Writer, req.Body, limit)
-	err := req.ParseForm()
-	if err == nil && r.gin.ContentType() == gin.MIMEMultipartPOSTForm {
+	var err error
+	if r.route.maxFiles > 0 {
+		err = r.receiveFiles()
+	} else if err = req.ParseForm(); err == nil && r.gin.ContentType() == gin.MIMEMultipartPOSTForm {
 		err = req.ParseMultipartForm(limit)
 	}
 	switch {
+	case errors.Is(err, upload.ErrStorage):
+		r.fail(err)
+	case web.IsTooLarge(err) && r.route.maxFiles > 0:
+		r.problem(http.StatusRequestEntityTooLarge, r.explain(upload.TooLarge(r.route.maxFiles)))
 	case web.IsTooLarge(err):
 		r.problem(http.StatusRequestEntityTooLarge,
 			r.t("提交的内容超过 %d KB 的上限。", "The form is over the limit of %d KB.", limit>>10))
 	case err != nil:
 		r.problem(http.StatusBadRequest, r.t("无法读取表单。", "The form cannot be read."))
-	case r.console.origins.Check(req) != nil,
-		subtle.ConstantTimeCompare([]byte(req.PostFormValue("csrf")), []byte(r.formToken())) != 1:
+	case !r.isFromOurPage():
 		r.problem(http.StatusForbidden, r.t("页面已过期，请刷新后重试。", "The page has expired. Reload it and try again."))
 	default:
 		return true
 	}
+	r.discardUploads()
 	return false
+}
+
+func (r *request) isFromOurPage() bool {
+	return r.console.origins.Check(r.gin.Request) == nil &&
+		subtle.ConstantTimeCompare([]byte(r.gin.Request.PostFormValue("csrf")), []byte(r.formToken())) == 1
 }
 
 // fail answers for a handler that returned err. A refused action goes back to the page it came from.

@@ -55,6 +55,9 @@ func (r *request) setFlash(f flash) {
 }
 
 func (r *request) takeFlash() flash {
+	if r.gin.GetHeader(scriptedUpload) != "" { // the script is about to open this page, which then shows it
+		return flash{}
+	}
 	bad, text, found := strings.Cut(r.cookie(flashCookie), " ")
 	if found {
 		r.setCookie(flashCookie, "", -1)

@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
 	"wxadvisor/internal/tabular/sheet"
+	"wxadvisor/internal/upload"
 )
 
 // request is one visit to a route.
@@ -26,6 +27,8 @@ type request struct {
 	token   string
 	// member is the zero Member before login.
 	member staff.Member
+	// uploads are the files that a receiving route has stored.
+	uploads []upload.File
 }
 
 func (r *request) actor() access.Actor { return r.member.Actor() }

@@ -135,6 +135,8 @@ type route struct {
 	handle func(r *request) error
 	// maxBody is in bytes.
 	maxBody int64
+	// maxFiles is how many of those may be files to store. It is zero unless the route is receiving.
+	maxFiles int64
 }
 
 func get(path string, action access.Action, handle func(*request) error) route {

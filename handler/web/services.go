@@ -35,6 +35,7 @@ import (
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/research/filings"
+	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
 
@@ -47,6 +48,7 @@ type Services struct {
 	Links     link.Signer
 	SignIn    *signin.Service
 	Jobs      *jobs.Store
+	Uploads   upload.Store
 	Market    *market.Service
 	Holdings  *portfolio.Store
 	Analyst   *risk.Analyst

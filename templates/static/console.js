@@ -7,6 +7,43 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A form with data-upload, which is its limit in bytes, shows how much of its files has been sent.
+document.addEventListener("submit", (event) => {
+  const form = event.target, status = form.querySelector("[data-upload-status]");
+  if (event.defaultPrevented || !form.dataset.upload || !status) return;
+  event.preventDefault();
+  const fields = new FormData(form, event.submitter), buttons = form.querySelectorAll("button:enabled");
+  const bar = status.querySelector("progress"), note = status.querySelector("output");
+  const show = (text, isSending) => {
+    status.hidden = false;
+    bar.hidden = !isSending;
+    note.value = text;
+    note.className = isSending ? "muted" : "flash bad";
+    for (const button of buttons) button.disabled = isSending;
+  };
+  const size = [...fields.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
+  if (size > form.dataset.upload) return show(status.dataset.tooLarge.replace("{}", form.dataset.upload >> 20), false);
+  const request = new XMLHttpRequest(); // fetch does not report an upload's progress
+  request.upload.onprogress = ({ loaded, total }) => {
+    bar.value = loaded / total;
+    show(`${status.dataset.sending} ${Math.floor(100 * bar.value)}%`, true);
+  };
+  request.onloadend = () => {
+    const refusal = request.response?.querySelector("main");
+    if (request.status === 200) {
+      show("", false);
+      status.hidden = true; // Back returns to a form that works
+      location.assign(request.responseURL);
+    } else if (refusal) document.querySelector("main").replaceWith(refusal);
+    else show(status.dataset.failed, false);
+  };
+  request.open("POST", form.getAttribute("action"));
+  request.responseType = "document";
+  request.setRequestHeader("X-Scripted-Upload", "1");
+  request.send(fields);
+  show(status.dataset.sending, true);
+});
+
 // A checkbox with data-ticks sets all those of that name in its form, and shows whether all are set.
 document.addEventListener("change", ({ target }) => {
   const all = target.form?.querySelector("[data-ticks]");

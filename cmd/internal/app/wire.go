@@ -50,6 +50,7 @@ import (
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/advice"
 	"wxadvisor/internal/strategy/watch"
+	"wxadvisor/internal/upload"
 	"wxadvisor/mcp"
 	"wxadvisor/model"
 	"wxadvisor/templates"
@@ -71,6 +72,7 @@ func (a *App) wireStorage(ctx context.Context) (err error) {
 	a.Keys = a.apiKeys()
 	a.Staff = staff.New(a.DB, a.Wall)
 	a.Jobs = jobs.NewStore(a.DB, a.Wall)
+	a.Uploads = upload.Store{DB: a.DB, Wall: a.Wall}
 	a.Holdings = portfolio.NewStore(a.DB, a.Jobs, a.Wall)
 	scheduled := collect.Map(a.Config.Schedules, configs.Schedule.NamedAudience)
 	a.Audiences = &audience.Service{DB: a.DB, Wall: a.Wall, Scheduled: scheduled}

@@ -3,6 +3,7 @@
 package retention
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,7 +46,7 @@ func (p Pruner) apply(ctx context.Context, r rule) error {
 	cutoff := r.cutoff(p, r.keep)
 	stale := func(db *gorm.DB) *gorm.DB { return db.Table(r.table).Where(r.stale, cutoff) }
 	if r.partition == "" {
-		return p.deleteAll(ctx, r.key, stale)
+		return p.deleteAll(ctx, r, stale)
 	}
 	var parts []string
 	if err := stale(p.DB.Read(ctx)).Distinct().Pluck(r.partition, &parts).Error; err != nil {
@@ -53,7 +54,7 @@ func (p Pruner) apply(ctx context.Context, r rule) error {
 	}
 	for _, part := range parts {
 		staleInPart := func(db *gorm.DB) *gorm.DB { return stale(db).Where(r.partition+" = ?", part) }
-		if err := p.deleteAll(ctx, r.key, staleInPart); err != nil {
+		if err := p.deleteAll(ctx, r, staleInPart); err != nil {
 			return err
 		}
 	}
@@ -62,20 +63,21 @@ func (p Pruner) apply(ctx context.Context, r rule) error {
 
 // deleteAll searches in one pass outside any transaction, and deletes by key. It
 // checks each row again as it does, since one may have been renewed meanwhile.
-func (p Pruner) deleteAll(ctx context.Context, key string, stale func(*gorm.DB) *gorm.DB) error {
+func (p Pruner) deleteAll(ctx context.Context, r rule, stale func(*gorm.DB) *gorm.DB) error {
+	key, limit := r.key, cmp.Or(r.batch, batch)
 	var keys []string
 	for {
 		search := stale(p.DB.Read(ctx))
 		if len(keys) > 0 {
 			search = search.Where(key+" > ?", keys[len(keys)-1])
 		}
-		if err := search.Order(key).Limit(batch).Pluck(key, &keys).Error; err != nil || len(keys) == 0 {
+		if err := search.Order(key).Limit(limit).Pluck(key, &keys).Error; err != nil || len(keys) == 0 {
 			return err
 		}
 		err := p.DB.WriteBulk(ctx, func(tx *model.Tx) error {
 			return stale(tx.DB).Where(key+" IN ?", keys).Delete(nil).Error
 		})
-		if err != nil || len(keys) < batch {
+		if err != nil || len(keys) < limit {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
 
@@ -18,6 +19,8 @@ type rule struct {
 	stale  string
 	keep   time.Duration
 	cutoff func(p Pruner, keep time.Duration) any
+	// batch is set where rows are so large that a transaction must delete fewer than usual.
+	batch int
 }
 
 func wallMillis(p Pruner, keep time.Duration) any { return model.MillisOf(p.Wall.Now().Add(-keep)) }
@@ -51,5 +54,7 @@ var working = []rule{
 	{table: "invitations", key: "customer_id", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
 	{table: "staff_sessions", key: "id", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
 	{table: "login_counters", key: "id", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
+	{table: "uploads", key: "id", stale: "expires_at < ?", cutoff: wallMillis},
+	{table: "upload_chunks", key: "id", stale: "expires_at < ?", cutoff: wallMillis, batch: upload.DeleteBatch},
 	{table: "send_shares", key: "replica", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
 }

@@ -1,0 +1,106 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"time"
+
+	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/upload"
+)
+
+const (
+	// maxStall is how long a sender may be silent. It replaces the server's limit on a whole request.
+	maxStall = time.Minute
+	// maxParts is how many files and other fields a form with files may have.
+	maxParts = 200
+	// scriptedUpload is the header of console.js's uploads, which open the page that they are redirected to.
+	scriptedUpload = "X-Scripted-Upload"
+)
+
+var errUnreadableForm = errors.New("the form cannot be read")
+
+// receiving returns the route for a form whose files, of up to maxBytes in all, are stored as they arrive.
+// The handler finds them in request.uploads, and must redirect. If it returns an error they are deleted.
+func (rt route) receiving(maxBytes int64) route {
+	rt.maxFiles, rt.maxBody = maxBytes, maxBytes+defaultMaxBody
+	return rt
+}
+
+// receiveFiles reads the form of a receiving route. Only a file that follows a valid token is stored.
+func (r *request) receiveFiles() error {
+	req := r.gin.Request
+	if req.ContentLength > r.route.maxBody {
+		return &http.MaxBytesError{Limit: r.route.maxBody}
+	}
+	req.Body = patientBody{req.Body, http.NewResponseController(r.gin.Writer)}
+	parts, err := req.MultipartReader()
+	if err != nil { // a form without files
+		req.Body = http.MaxBytesReader(r.gin.Writer, req.Body, defaultMaxBody)
+		return req.ParseForm()
+	}
+	if err := req.ParseForm(); err != nil { // the query
+		return err
+	}
+	textRoom := int64(defaultMaxBody)
+	for range maxParts + 1 {
+		part, err := parts.NextPart()
+		switch {
+		case err == io.EOF: //nolint:errorlint // a wrapped one means that the form was cut off
+			return nil
+		case err != nil:
+		case part.FileName() == "":
+			err = r.receiveField(part, &textRoom)
+		case r.isFromOurPage():
+			err = r.receiveFile(part)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errUnreadableForm
+}
+
+func (r *request) receiveField(part *multipart.Part, room *int64) error {
+	text, err := io.ReadAll(io.LimitReader(part, *room+1))
+	if *room -= int64(len(text)); *room < 0 {
+		return errUnreadableForm
+	}
+	r.gin.Request.Form.Add(part.FormName(), string(text))
+	r.gin.Request.PostForm.Add(part.FormName(), string(text))
+	return err
+}
+
+func (r *request) receiveFile(part *multipart.Part) error {
+	file, err := r.console.Uploads.Save(r.ctx, part.FileName(), part, r.route.maxBody)
+	if err == nil {
+		r.uploads = append(r.uploads, file)
+	}
+	return err
+}
+
+// discardUploads deletes the files of a request that has failed. Pruning takes any that it cannot.
+func (r *request) discardUploads() {
+	ids := collect.Map(r.uploads, func(file upload.File) string { return file.ID })
+	if err := r.console.Uploads.Delete(context.WithoutCancel(r.ctx), ids...); err != nil {
+		r.console.Logger.Warn("an upload could not be deleted", "error", err)
+	}
+}
+
+// patientBody lets a request take any time, as long as it keeps coming.
+type patientBody struct {
+	io.ReadCloser
+	connection *http.ResponseController
+}
+
+func (b patientBody) Read(p []byte) (int, error) {
+	_ = b.connection.SetReadDeadline(time.Now().Add(maxStall)) // else the server's stands
+	n, err := b.ReadCloser.Read(p)
+	if err == io.EOF { // the server now watches the connection, and a deadline would cancel the request
+		_ = b.connection.SetReadDeadline(time.Time{})
+	}
+	return n, err
+}
