@@ -75,7 +75,7 @@ func (c *console) changePassword(r *request) error {
 func newPassword(r *request) (string, error) {
 	password := r.gin.PostForm("password")
 	if password != r.gin.PostForm("again") {
-		return "", r.invalid("两次输入的密码不一致。", "The two passwords differ.")
+		return "", r.invalid("again", "两次输入的密码不一致。", "The two passwords differ.")
 	}
 	return password, nil
 }

@@ -99,7 +99,7 @@ func checkPreviewed(r *request) error {
 	if !version.IsStale(r.value("previewed"), version.Of(draftedPush(r))) {
 		return nil
 	}
-	return r.invalid("预览之后内容有改动，因此尚未发送。请核对新的预览，再发送。",
+	return r.invalid("", "预览之后内容有改动，因此尚未发送。请核对新的预览，再发送。",
 		"The draft was edited after its preview, so nothing was sent. Check the new preview, and send it then.")
 }
 

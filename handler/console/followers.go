@@ -146,7 +146,7 @@ func (c *console) addClient(r *request) error {
 func (c *console) customerID(r *request) (string, error) {
 	who, err := client.Identify(r.ctx, c.DB, r.param("id"))
 	if err == nil && who.CustomerID == "" {
-		err = r.invalid("该关注者尚未绑定客户号。", "This follower has no customer id.")
+		err = r.invalid("", "该关注者尚未绑定客户号。", "This follower has no customer id.")
 	}
 	return who.CustomerID, err
 }
@@ -201,7 +201,7 @@ func (c *console) exportRecord(r *request) error {
 func (c *console) eraseFollower(r *request) error {
 	id := r.param("id")
 	if r.value("confirm") != id {
-		return r.invalid("输入的 ID 不一致，未删除任何数据。", "The id you typed does not match. Nothing was erased.")
+		return r.invalid("confirm", "输入的 ID 不一致，未删除任何数据。", "The id you typed does not match. Nothing was erased.")
 	}
 	_, err := c.Clients.Erase(r.ctx, r.actor(), id)
 	return r.finish(err, personID(id).Path(),

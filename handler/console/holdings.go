@@ -29,7 +29,7 @@ type holdingsData struct {
 func (c *console) previewHoldings(r *request) error {
 	upload, _, err := r.gin.Request.FormFile("file")
 	if err != nil {
-		return r.invalid("请选择文件。", "Choose a file.")
+		return r.invalid("file", "请选择文件。", "Choose a file.")
 	}
 	defer upload.Close()
 	file, err := io.ReadAll(upload)
@@ -37,7 +37,7 @@ func (c *console) previewHoldings(r *request) error {
 		return err
 	}
 	if len(file) > maxHoldingsFile {
-		return r.invalid("一位客户的文件不能超过 8 MiB。", "One client's file may have at most 8 MiB.")
+		return r.invalid("file", "一位客户的文件不能超过 8 MiB。", "One client's file may have at most 8 MiB.")
 	}
 	return c.showHoldings(r, file, nil)
 }
@@ -55,7 +55,7 @@ func (c *console) showHoldings(r *request, file []byte, conflict error) error {
 func (c *console) importHoldings(r *request) error {
 	file, err := base64.RawURLEncoding.DecodeString(r.value("file"))
 	if err != nil {
-		return r.invalid("文件已损坏，请重新上传。", "The file is damaged. Upload it again.")
+		return r.invalid("file", "文件已损坏，请重新上传。", "The file is damaged. Upload it again.")
 	}
 	if _, err := c.applyHoldings(r, file, holdingsfile.Options{Version: r.value("version")}); version.IsConflict(err) {
 		return c.showHoldings(r, file, err)
@@ -77,5 +77,5 @@ func (r *request) refuseHoldings(err error) error {
 		return err
 	}
 	data := holdingsData{ID: personID(r.param("id")), Mistakes: mistake.Error()}
-	return r.showForm("holdings", data, r.invalid("未导入任何内容。", "Nothing was imported."))
+	return r.showForm("holdings", data, r.invalid("file", "未导入任何内容。", "Nothing was imported."))
 }

@@ -33,7 +33,7 @@ func (c *console) showConversation(r *request, cause error) (err error) {
 	if cause != nil && fault.Of(cause) == nil { // it may have been stored, so a second try must be a repeat
 		c.Logger.ErrorContext(r.ctx, "console request failed", "route", r.gin.FullPath(), "error", cause)
 		data.Key = r.value("key")
-		cause = r.invalid("服务出错，请再提交一次，不会重复发送。", "Something went wrong. Submit it again: it will not be sent twice.")
+		cause = r.invalid("", "服务出错，请再提交一次，不会重复发送。", "Something went wrong. Submit it again: it will not be sent twice.")
 	}
 	query := conversation.ThreadQuery{UserID: r.param("id"), After: r.value("after")}
 	if data.Thread, err = c.Conversations.Thread(r.ctx, query); err != nil {

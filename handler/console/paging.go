@@ -12,7 +12,7 @@ func pageByOffset[T any](r *request, load func(offset, limit int) ([]T, error)) 
 	const size = 50
 	offset, err := strconv.ParseInt(cmp.Or(r.value("after"), "0"), 10, 32)
 	if err != nil || offset < 0 {
-		return nil, 0, r.invalid("页码无效。", "There is no such page.")
+		return nil, 0, r.invalid("after", "页码无效。", "There is no such page.")
 	}
 	if rows, err = load(int(offset), size+1); err != nil || len(rows) <= size {
 		return rows, 0, err

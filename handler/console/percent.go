@@ -44,13 +44,13 @@ func hundredfold(fraction float64) float64 { return 100 * fraction }
 func (r *request) percent(name string) (float64, error) {
 	fraction, ok := parsePercent(r.value(name))
 	if !ok && r.value(name) != "" {
-		return 0, notAPercent(r, r.value(name))
+		return 0, notAPercent(r, name, r.value(name))
 	}
 	return fraction, nil
 }
 
-func notAPercent(r *request, typed string) error {
-	return fault.Invalid.New("console_form", "", "%s", r.t("%.40q 不是百分数", "%.40q is not a percentage", typed))
+func notAPercent(r *request, name, typed string) error {
+	return fault.Invalid.New("console_form", name, "%s", r.t("%.40q 不是百分数", "%.40q is not a percentage", typed))
 }
 
 // cells splits a typed line, or a row pasted from a spreadsheet.
@@ -64,7 +64,7 @@ func cells(line string) []string {
 func (r *request) weights(name string) (map[string]float64, error) {
 	weights := map[string]float64{}
 	for _, line := range filledLines(r.value(name)) {
-		refuse := func(zh, en string) error { return r.invalid(fmt.Sprintf(zh, line), fmt.Sprintf(en, line)) }
+		refuse := func(zh, en string) error { return r.invalid(name, fmt.Sprintf(zh, line), fmt.Sprintf(en, line)) }
 		row := cells(line)
 		if len(row) < 2 {
 			return nil, refuse("%.60q 须为代码和权重，如 510300 40%%", "%.60q needs a code and a weight, as in 510300 40%%")
@@ -73,7 +73,7 @@ func (r *request) weights(name string) (map[string]float64, error) {
 		weight, ok := parsePercent(typed)
 		switch _, repeated := weights[code]; {
 		case !ok:
-			return nil, notAPercent(r, typed)
+			return nil, notAPercent(r, name, typed)
 		case slices.ContainsFunc(row[1:len(row)-1], typedPercent.MatchString):
 			return nil, refuse("%.60q 有多个数字，每行只写一个品种", "%.60q has several numbers; give each instrument a line")
 		case weight > 0 && weight <= 0.01 && !strings.HasSuffix(typed, "%"): // 0.4 may mean 40%

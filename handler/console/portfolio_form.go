@@ -86,7 +86,7 @@ func submittedAllocation(r *request) (ruleForm, allocation.Rule, error) {
 	}
 	if kind.Uses("window") && form.Window != "" {
 		if draft.Window, badWindow = strconv.Atoi(form.Window); badWindow != nil {
-			badWindow = r.invalid("观察期须为整数", "The window must be a whole number")
+			badWindow = r.invalid("window", "观察期须为整数", "The window must be a whole number")
 		}
 	}
 	rule, err := draft.Check()

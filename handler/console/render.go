@@ -161,7 +161,7 @@ func (r *request) explain(err error) string {
 	return strings.TrimSuffix(fault.Of(err).Chinese(), "。") + "。"
 }
 
-// invalid returns a fault of the console's own.
-func (r *request) invalid(zh, en string) error {
-	return fault.Invalid.New("console_form", "", "%s", r.t(zh, en))
+// invalid returns a fault of the console's own, about the input named field or, if that is empty, the whole form.
+func (r *request) invalid(field, zh, en string) error {
+	return fault.Invalid.New("console_form", field, "%s", r.t(zh, en))
 }

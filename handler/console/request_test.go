@@ -104,7 +104,7 @@ func TestAFaultIsWordedInTheUsersLanguageAboveWhatWasTyped(t *testing.T) {
 	assert.Contains(t, b.post("/login", wrong).body, cause.Error())
 
 	own := requestWith("")
-	assert.Equal(t, "请选择文件。", own.explain(own.invalid("请选择文件。", "Choose a file.")))
+	assert.Equal(t, "请选择文件。", own.explain(own.invalid("file", "请选择文件。", "Choose a file.")))
 }
 
 func TestAValueIsTextThatEveryDatabaseHolds(t *testing.T) {

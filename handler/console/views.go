@@ -22,7 +22,7 @@ func (c *console) viewsPage(r *request) (err error) {
 	var code market.Symbol
 	if typed := r.value("code"); typed != "" {
 		if code, err = market.ParseSymbol(typed); err != nil {
-			err = r.invalid("请输入证券代码，如 510300。", "Give an instrument's code, such as 510300.")
+			err = r.invalid("code", "请输入证券代码，如 510300。", "Give an instrument's code, such as 510300.")
 			return r.showForm("views", viewsData{}, err)
 		}
 	}
