@@ -1,11 +1,11 @@
-// Package fault marks the errors that are the caller's to mend. Their messages
-// are safe to show; any other error is internal and is only logged.
+// Package fault marks the errors that are the caller's to mend, and words them in English or Chinese.
+// Their messages are safe to show; any other error is internal and is only logged.
 package fault
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
+	"strings"
 )
 
 // Kind says what sort of mistake was made.
@@ -30,27 +30,22 @@ const (
 // Error is a caller's mistake.
 type Error struct {
 	Kind Kind
-	// Code is stable across releases and doors. It names the wording in chinese.yaml.
+	// Code is stable across releases and doors.
 	Code string
-	// Field names the input at fault, if one is.
-	Field string
-	// Args fill in the wording in any language.
-	Args []any
-	// Message is the English wording.
-	Message string
+	Text
 }
 
-func (e *Error) Error() string {
-	if e.Field == "" {
-		return e.Message
-	}
-	return e.Field + ": " + e.Message
+// New returns an Error of the kind about field, which may be empty. format is its English wording, and key names
+// its line in chinese.yaml. The key is the code or, where a code has several wordings, CODE.VARIANT.
+func (k Kind) New(key, field, format string, args ...any) error {
+	text := Say(key, format, args...)
+	text.Field = field
+	code, _, _ := strings.Cut(key, ".")
+	return &Error{Kind: k, Code: code, Text: *text}
 }
 
-// New returns an Error of the kind about field, which may be empty. format is its English wording.
-func (k Kind) New(code, field, format string, args ...any) error {
-	return &Error{Kind: k, Code: code, Field: field, Args: args, Message: fmt.Sprintf(format, args...)}
-}
+// Chinese is In(Chinese).
+func (e *Error) Chinese() string { return e.In(Chinese) }
 
 // Of returns the Error in err's chain, or nil.
 func Of(err error) *Error {

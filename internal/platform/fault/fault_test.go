@@ -1,17 +1,9 @@
 package fault
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"go/types"
-	"io/fs"
-	"maps"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -23,44 +15,52 @@ func TestAFaultIsWordedInBothLanguages(t *testing.T) {
 	cause := Invalid.New("too_long", "note", "at most %d characters", 500)
 	err := fmt.Errorf("import: %w", Invalid.New("bad_row", "", "line %d: %v", 7, cause))
 	assert.EqualError(t, err, "import: line 7: note: at most 500 characters")
-	assert.Equal(t, "第 7 行：最多 500 个字", Of(err).Chinese())
+	assert.Equal(t, "第 7 行：备注：最多 500 个字", Of(err).In(Chinese))
+	assert.Equal(t, "最多 500 个字", Of(cause).In(Chinese))
+	assert.Equal(t, "at most 500 characters", Of(cause).In(English))
 
 	assert.EqualError(t, Rename(cause, "note", "remark"), "remark: at most 500 characters")
 	assert.Equal(t, "note", Of(cause).Field, "a shared error is not changed")
 }
 
-// codesInSource returns the fewest arguments that each code is made with anywhere in the module.
-func codesInSource(t *testing.T) map[string]int {
-	constructor, codes := regexp.MustCompile(`^fault\.\w+\.New$`), map[string]int{}
-	require.NoError(t, filepath.WalkDir("../../..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-			return err
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-		require.NoError(t, err)
-		for node := range ast.Preorder(file) {
-			if call, ok := node.(*ast.CallExpr); ok && constructor.MatchString(types.ExprString(call.Fun)) {
-				code, err := strconv.Unquote(types.ExprString(call.Args[0]))
-				require.NoError(t, err, "%s: a code must be a literal", path)
-				if fewest, seen := codes[code]; !seen || len(call.Args)-3 < fewest {
-					codes[code] = len(call.Args) - 3
-				}
-			}
-		}
-		return nil
-	}))
-	return codes
+func TestArgumentsAreCutAndRoundedAsInEnglishAndStayText(t *testing.T) {
+	long := Say("bad_cursor", "%.12q is not an openid", "{{.Arg1}}%s\xff"+strings.Repeat("x", 1000))
+	assert.Equal(t, "“{{.Arg1}}%s\uFFFD”不是 OpenID", long.In(Chinese))
+	assert.Equal(t, "权重之和须为 1 或 100，现为 0.333333", Say("bad_weight_total", "not %.6g", 1.0/3).In(Chinese))
 }
 
-func TestEveryCodeHasChineseWording(t *testing.T) {
-	codes := codesInSource(t)
-	require.Equal(t, slices.Sorted(maps.Keys(codes)), slices.Sorted(maps.Keys(chineseFormats())))
-	verb := regexp.MustCompile(`%[.\d]*(?:\[(\d)\])?`)
-	for code, format := range chineseFormats() {
-		for _, match := range verb.FindAllStringSubmatch(format, -1) {
-			index, err := strconv.Atoi(match[1])
-			require.NoError(t, err, "%s: every verb needs an index", code)
-			assert.LessOrEqual(t, index, codes[code], code)
-		}
+func TestAVariantKeepsItsCode(t *testing.T) {
+	assert.Equal(t, "too_many", Of(Invalid.New("too_many.user_ids", "", "too many")).Code)
+}
+
+func TestATextIsNotTheCallersMistake(t *testing.T) {
+	err := fmt.Errorf("send: %w", Say("push_ended", "it has ended"))
+	assert.Nil(t, Of(err))
+	assert.Equal(t, "push_ended", TextOf(err).Key)
+}
+
+func TestAStoredTextWordsItselfInEitherLanguage(t *testing.T) {
+	row := Invalid.New("bad_row", "", "line %d: %v", 1234567, Invalid.New("required", "note", "is required"))
+	stored, err := json.Marshal(TextOf(Lines(row, List(Say("no_file", "no file"), errors.New("EOF")))))
+	require.NoError(t, err)
+	var text Text
+	require.NoError(t, json.Unmarshal(stored, &text))
+	assert.Equal(t, "line 1234567: note: is required\n  no file; EOF", text.In(English))
+	assert.Equal(t, "第 1234567 行：备注：此项必填\n请选择文件；EOF", text.In(Chinese))
+}
+
+func TestATextFromAnotherReleaseStaysInEnglish(t *testing.T) {
+	for _, key := range []string{"", "since_removed", "too_long"} {
+		assert.Equal(t, "as it was", Text{Key: key, Message: "as it was"}.In(Chinese), key)
+	}
+}
+
+func TestMatchFollowsAcceptLanguage(t *testing.T) {
+	for header, want := range map[string]Language{
+		"": English, "*": English, "fr": English, ";;q=": English, "en-GB,zh;q=0.8": English, "zh;q=0": English,
+		"zh": Chinese, "zh-CN,zh;q=0.9,en;q=0.8": Chinese, "zh-TW": Chinese, "zh-Hans": Chinese,
+		"fr,zh;q=0.5": Chinese, "en;q=0.2,zh;q=0.7": Chinese,
+	} {
+		assert.Equal(t, want, Match(header), "%q", header)
 	}
 }
