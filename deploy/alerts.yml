@@ -73,6 +73,10 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: A push is paused and will expire unless it is resumed.}
+      - alert: WxadvisorScheduleFailing
+        expr: max(wxadvisor_schedules{state="failing"}) > 0
+        labels: {severity: warning}
+        annotations: {summary: The last run of a schedule failed or was missed. /console/schedules says why.}
       - alert: WxadvisorDeadJobs
         expr: max by (queue) (wxadvisor_jobs{state="dead"}) > 0
         labels: {severity: warning}

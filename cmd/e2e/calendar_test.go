@@ -46,7 +46,7 @@ func (d barsDesk) writeBars(last market.Date) {
 	require.NoError(d, os.WriteFile(filepath.Join(d.dir, "sh510300.csv"), []byte(text), 0o600))
 }
 
-func (d barsDesk) pushes() int64 { return d.count(&model.Push{}, "1 = 1") }
+func (d *desk) pushes() int64 { return d.count(&model.Push{}, "1 = 1") }
 
 // awaitAlert waits until the robot has said something that holds words.
 func (d barsDesk) awaitAlert(words string) {

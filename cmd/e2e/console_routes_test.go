@@ -179,6 +179,9 @@ func (d *desk) plantHostileText() (ids []string) {
 		&model.AccountRule{ID: view, Kind: "keyword", Version: 1, Content: fmt.Sprintf(
 			`{"name": %[1]q, "equal": [%[1]q], "replies": [{"text": %[1]q}, {"image": %[1]q}, {"card": {"title": %[1]q}}]}`, hostile("rule"))},
 		&model.Audience{Name: view, Definition: fmt.Sprintf(`{"tiers": [%[1]q], "tags": [%[1]q]}`, hostile("filter"))},
+		&model.Schedule{Name: view, Paused: true, Actor: hostile("scheduler"), SetAt: now, Definition: fmt.Sprintf(
+			`{"at": "23:59", "request_type": "closing", "msg_type": "robot", "robot": %[1]q, "target_codes": [%[1]q]}`, hostile("schedule"))},
+		&model.ScheduleRun{ID: view, Schedule: hostile("run"), Outcome: "missed", Reason: "too_late"},
 		&model.ClientTerms{CustomerID: hostile("customer"), Tier: hostile("tier")},
 		&model.ClientDetails{CustomerID: hostile("customer"), Name: hostile("query")},
 		&model.Review{ID: view, State: model.ReviewPending, Submitter: hostile("submitter"), Announced: true, CreatedAt: now},
@@ -233,7 +236,7 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 	}
 	for _, source := range []string{
 		"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "rule", "error", "query", "title", "url", "kind",
-		"filter", "tier", "portfolio", "rebalance",
+		"schedule", "scheduler", "run", "filter", "tier", "portfolio", "rebalance",
 	} {
 		assert.True(t, strings.Contains(shown.String(), hostile(source)), "no page shows the hostile %s", source)
 	}

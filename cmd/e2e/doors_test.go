@@ -76,6 +76,14 @@ var (
 	saveAudience = useCase{
 		action: access.SaveAudience, route: "PUT /api/v1/audiences/ID", form: "/audiences/ID", command: "audiences set ID",
 	}
+	saveSchedule = useCase{
+		action: access.SaveSchedule, route: "PUT /api/v1/schedules/ID", form: "/schedules/ID", command: "schedules set ID",
+		flag: map[string]string{"request_type": "type", "target_codes": "codes"},
+	}
+	pauseSchedule = useCase{
+		action: access.PauseSchedule, route: "POST /api/v1/schedules/ID/pause", form: "/schedules/ID/pause",
+		command: "schedules pause ID",
+	}
 	startBrief = useCase{action: access.StartBrief, route: "POST /api/v1/briefs", form: "/research/briefs", command: "brief"}
 )
 
@@ -198,6 +206,11 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 	own := func(code, action, reason string) fields {
 		return fields{"code": code, "action": action, "reason": reason}
 	}
+	daily := func(name, value string) fields {
+		given := fields{"at": "23:00", "request_type": "closing", "audience": "gold"}
+		given[name] = value
+		return given
+	}
 	d.must("staff", "set-name", "adviser", "--name", "示例投顾甲", "--licence", "S0000000000001")
 	const adviser, admin = access.Adviser, access.Admin
 
@@ -265,6 +278,16 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		{adviser, saveAudience, fixed("gold"), nil, "empty_filter"},
 		{adviser, saveAudience, fixed("gold"), fields{"grades": "R3"}, "bad_grade"},
 		{adviser, saveAudience, fixed("gold"), fields{"tags": "None"}, "missing_value"},
+		{adviser, saveSchedule, fixed("daily"), daily("target_codes", "510300"), ""},
+		{adviser, saveSchedule, fixed("daily"), daily("target_codes", "858"), "bad_code"},
+		{adviser, saveSchedule, fixed("daily"), daily("at", "25:00"), "bad_time_of_day"},
+		{adviser, saveSchedule, fixed("daily"), daily("request_type", "notice"), "not_one_of"},
+		{adviser, saveSchedule, fixed("daily"), daily("audience", ""), "schedule_needs_audience"},
+		{adviser, saveSchedule, fixed("daily"), daily("audience", "silver"), "unknown_audience"},
+		{adviser, saveSchedule, fixed("daily"), daily("audience", "None"), "missing_value"},
+		{adviser, saveSchedule, fixed("daily"), daily("rename_to", "a/b"), "bad_schedule_name"},
+		{adviser, pauseSchedule, fixed("daily"), nil, ""},
+		{adviser, pauseSchedule, fixed("weekly"), nil, "no_such_schedule"},
 		{admin, correctClient, fixed("oNobody"), fields{"customer_id": "u_1"}, "no_such_follower"},
 		{admin, correctClient, fixed("oNobody"), fields{"customer_id": "None"}, "missing_value"},
 		{adviser, correctClient, fixed("oNobody"), fields{"customer_id": "u_1"}, "role_not_allowed"},

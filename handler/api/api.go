@@ -38,6 +38,7 @@ func Mount(router *gin.Engine, services *web.Services) error {
 	s.schemas().RegisterTypeAlias(reflect.TypeFor[input.ID](), reflect.TypeFor[string]())
 	s.schemas().RegisterTypeAlias(reflect.TypeFor[json.Number](), reflect.TypeFor[float64]())
 	s.addPushes()
+	s.addSchedules()
 	s.addReports()
 	s.addAudit()
 	s.addControl()

@@ -60,7 +60,8 @@ func TestEveryRouteChecksKeyAndScopeBeforeTheBody(t *testing.T) {
 			continue
 		}
 		lacking := "no-clients"
-		if strings.HasPrefix(r.Path, "/api/v1/pushes") || strings.HasSuffix(r.Path, "publish") || strings.HasSuffix(r.Path, "/replies") {
+		if strings.HasPrefix(r.Path, "/api/v1/pushes") || strings.HasSuffix(r.Path, "publish") || strings.HasSuffix(r.Path, "/replies") ||
+			strings.HasPrefix(r.Path, "/api/v1/schedules") {
 			lacking = "no-push"
 		} else if strings.HasPrefix(r.Path, "/api/v1/backcheck") || strings.HasPrefix(r.Path, "/api/v1/briefs") ||
 			r.Method == http.MethodGet && slices.Contains([]string{"/api/v1/portfolios", "/api/v1/portfolios/:name"}, r.Path) {

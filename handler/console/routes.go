@@ -34,6 +34,15 @@ func (c *console) routes() []route {
 		post("/pushes/:id/cancel", access.CancelPush, controlPush(c.Pushes.Cancel)),
 		post("/pushes/:id/retry", access.RetryPush, c.retryPush),
 
+		get("/schedules", access.ReadConsole, c.schedulesPage),
+		get("/schedules/_new", access.SaveSchedule, c.newSchedulePage), // no stored schedule's name starts with _
+		post("/schedules", access.SaveSchedule, c.addSchedule),
+		get("/schedules/:name", access.ReadConsole, c.schedulePage),
+		post("/schedules/:name", access.SaveSchedule, c.editSchedule),
+		post("/schedules/:name/pause", access.PauseSchedule, c.pauseSchedule),
+		post("/schedules/:name/resume", access.ResumeSchedule, c.resumeSchedule),
+		post("/schedules/:name/delete", access.DeleteSchedule, c.deleteSchedule),
+
 		get("/inbox", access.ReadConsole, c.inboxPage),
 		get("/inbox/:id", access.ReadConsole, c.conversationPage),
 		post("/inbox/:id/reply", access.ReplyToFollower, c.replyToFollower),

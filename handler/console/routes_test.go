@@ -24,6 +24,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		visitors: {"GET /login", "POST /login", "GET /setup", "POST /setup"},
 		members: {
 			"GET ", "POST /logout", "GET /account", "POST /account", "GET /overview", "GET /pushes", "GET /pushes/:id",
+			"GET /schedules", "GET /schedules/:name",
 			"GET /inbox", "GET /inbox/:id", "GET /attachments/:id",
 			"GET /followers", "GET /followers/:id", "GET /followers/:id/record",
 			"GET /audiences", "GET /audiences/:name",
@@ -36,6 +37,8 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 		senders: {
 			"POST /sending/stop", "GET /pushes/new", "POST /pushes/preview", "POST /pushes/test", "POST /pushes",
 			"POST /pushes/:id/pause", "POST /pushes/:id/resume", "POST /pushes/:id/cancel", "POST /pushes/:id/retry",
+			"GET /schedules/_new", "POST /schedules", "POST /schedules/:name",
+			"POST /schedules/:name/pause", "POST /schedules/:name/resume", "POST /schedules/:name/delete",
 			"POST /inbox/:id/reply", "POST /inbox/:id/done",
 			"POST /audiences", "POST /audiences/:name", "POST /audiences/:name/delete",
 			"POST /followers/:id/subscriptions", "POST /followers/:id/subscriptions/end",

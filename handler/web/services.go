@@ -35,6 +35,7 @@ import (
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/research/filings"
+	"wxadvisor/internal/schedule"
 	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
@@ -60,6 +61,7 @@ type Services struct {
 	Inbox     *inbox.Inbox
 	Outbox    *delivery.Outbox
 	Pushes    *push.Service
+	Schedules *schedule.Service
 	Reviews   *review.Service
 	Records   *record.Service
 	Unreached unreached.Service

@@ -62,6 +62,12 @@ var (
 	CancelPush  = Action{Name: "push.cancel", Scope: Push, Roles: senders}
 	RetryPush   = Action{Name: "push.retry", Scope: Push, Roles: senders}
 
+	// A schedule goes on sending after its author's key is gone, so a key that only pushes can only pause one.
+	SaveSchedule   = Action{Name: "schedule.save", Scope: Control, Roles: senders}
+	PauseSchedule  = Action{Name: "schedule.pause", Scope: Push, Roles: senders}
+	ResumeSchedule = Action{Name: "schedule.resume", Scope: Control, Roles: senders}
+	DeleteSchedule = Action{Name: "schedule.delete", Scope: Control, Roles: senders}
+
 	StopSending   = Action{Name: "sending.stop", Scope: Control, Roles: senders}
 	ResumeSending = Action{Name: "sending.resume", Scope: Control, Roles: overseers}
 	WithdrawView  = Action{Name: "view.withdraw", Scope: Control, Roles: overseers}

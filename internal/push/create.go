@@ -30,13 +30,15 @@ func (s *Service) StartAutomatic(ctx context.Context, caller, key string, spec S
 // keyOf returns the caller's key or, without one, a key of the spec that soon expires.
 func (s *Service) keyOf(caller, idempotencyKey string, spec Spec) model.PushKey {
 	encoded, _ := json.Marshal(spec) // strings and booleans always encode
-	key := model.PushKey{ID: model.HashID("key", caller, idempotencyKey), Fingerprint: model.HashID(string(encoded))}
+	key := model.PushKey{ID: keyID(caller, idempotencyKey), Fingerprint: model.HashID(string(encoded))}
 	if idempotencyKey == "" {
 		key.ID = model.HashID("request", caller, key.Fingerprint)
 		key.ExpiresAt = model.MillisOf(s.Wall.Now().Add(repeatWindow))
 	}
 	return key
 }
+
+func keyID(caller, idempotencyKey string) string { return model.HashID("key", caller, idempotencyKey) }
 
 // Earlier returns the id of the push that has used a request's idempotency key, if one
 // has, and whether starting the request would only repeat that push.
@@ -68,45 +70,54 @@ func (s *Service) pushUnder(db *gorm.DB, key model.PushKey) (string, error) {
 	return used.PushID, nil
 }
 
-func (s *Service) create(
-	ctx context.Context, actor access.Actor, action access.Action, spec Spec, row model.Push, key model.PushKey,
+// commit stores a planned push under its key, and returns the id of the push that the key then stands for.
+func (s *Service) commit(
+	ctx context.Context, tx *model.Tx, actor access.Actor, action access.Action,
+	spec Spec, row model.Push, key model.PushKey,
 ) (id string, err error) {
 	named := spec.UserIDs
 	spec.UserIDs = nil
 	encoded, _ := json.Marshal(spec) // strings and booleans always encode
 	row.Request, key.PushID = string(encoded), row.ID
-	err = s.DB.Write(ctx, func(tx *model.Tx) error {
-		err := tx.Delete(&model.PushKey{}, "id = ? AND expires_at BETWEEN 1 AND ?", key.ID, s.now()).Error
-		if err != nil {
-			return err
+	if err := tx.Delete(&model.PushKey{}, "id = ? AND expires_at BETWEEN 1 AND ?", key.ID, s.now()).Error; err != nil {
+		return "", err
+	}
+	if first, err := tx.InsertMissing(&key); err != nil {
+		return "", err
+	} else if first == 0 { // a retry overtook this request
+		return s.pushUnder(tx.DB, key)
+	}
+	if row.AwaitsReview {
+		_, err = s.submit(tx, &row, spec, actor.Name())
+	} else if row.Strategy != "" && row.Reason != string(delivery.MarketClosed) {
+		err = s.ownSource(spec).Release(tx, row.Strategy, spec, "")
+	}
+	if err != nil {
+		return "", err
+	}
+	if actor.Door != access.Internal { // these come by the thousand, and the push is their record
+		if err := s.audit.Add(tx, actor, action, row.ID, spec.String()); err != nil {
+			return "", err
 		}
-		if first, err := tx.InsertMissing(&key); err != nil {
-			return err
-		} else if first == 0 { // a retry overtook this request
-			id, err = s.pushUnder(tx.DB, key)
-			return err
-		}
-		if row.AwaitsReview {
-			_, err = s.submit(tx, &row, spec, actor.Name())
-		} else if row.Strategy != "" && row.Reason != string(delivery.MarketClosed) {
-			err = s.ownSource(spec).Release(tx, row.Strategy, spec, "")
-		}
-		if err != nil {
-			return err
-		}
-		if actor.Door != access.Internal { // these come by the thousand, and the push is their record
-			if err := s.audit.Add(tx, actor, action, row.ID, spec.String()); err != nil {
-				return err
-			}
-		}
-		id = row.ID
-		return s.insert(tx, row, named)
+	}
+	tx.AfterCommit(func() {
+		s.Logger.InfoContext(logging.WithTrace(ctx, row.ID), "push accepted",
+			"caller", row.Caller, "type", spec.RequestType, "channel", spec.MsgType)
+	})
+	return row.ID, s.insert(tx, row, named)
+}
+
+// create is commit in a transaction of its own.
+func (s *Service) create(
+	ctx context.Context, actor access.Actor, action access.Action, spec Spec, row model.Push, key model.PushKey,
+) (id string, err error) {
+	err = s.DB.Write(ctx, func(tx *model.Tx) (err error) {
+		id, err = s.commit(ctx, tx, actor, action, spec, row, key)
+		return err
 	})
 	if err != nil {
 		return "", err
 	}
-	s.Logger.InfoContext(logging.WithTrace(ctx, id), "push accepted",
-		"caller", row.Caller, "type", spec.RequestType, "channel", spec.MsgType)
 	return id, nil
 }
 

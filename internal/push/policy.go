@@ -34,6 +34,9 @@ func (p Policy) quietFor(now time.Time) time.Duration {
 	return max(0, length-into)
 }
 
+// IsQuiet reports whether a time lies in the quiet hours.
+func (p Policy) IsQuiet(t time.Time) bool { return p.quietFor(t) > 0 }
+
 func sinceMidnight(t time.Time) time.Duration { return t.Sub(market.DateOf(t).At(0, 0)) }
 
 // Reasons that only a push has, besides those of its rows.

@@ -9,9 +9,7 @@ import (
 
 	"wxadvisor/configs"
 	"wxadvisor/internal/access/signin"
-	"wxadvisor/internal/follower"
 	"wxadvisor/internal/ops/doctor"
-	"wxadvisor/model"
 	"wxadvisor/tasks"
 )
 
@@ -89,14 +87,7 @@ func (e *Env) reachCheck(database doctor.Database) doctor.Check {
 	if err != nil {
 		return doctor.Known("reach", misconfigured(err))
 	}
-	reach := doctor.Reach{Database: database, Policy: policy, Quota: e.quota()}
-	for _, schedule := range e.Config.Schedules {
-		if at, err := configs.TimeOfDay(schedule.At); err == nil && schedule.MsgType != string(model.ChannelRobot) {
-			topic := follower.Topic(cmp.Or(schedule.RequestType, "closing"))
-			reach.Broadcasts = append(reach.Broadcasts,
-				doctor.Broadcast{Topic: topic, At: at, Audience: schedule.NamedAudience()})
-		}
-	}
+	reach := doctor.Reach{Database: database, Policy: policy, Quota: e.quota(), Schedules: e.configuredSchedules()}
 	return doctor.Check{Name: "reach", Run: reach.Check}
 }
 

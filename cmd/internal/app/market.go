@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -79,12 +80,12 @@ func (a *App) newsSource(name string) (market.NewsSource, error) {
 	})
 }
 
-// configuredSymbols returns the instruments that strategies use whatever followers hold.
-func (a *App) configuredSymbols() []market.Symbol {
+// standingSymbols returns the instruments that strategies use whatever followers hold.
+func (a *App) standingSymbols(ctx context.Context) ([]market.Symbol, error) {
 	symbols := append(slices.Clone(a.watchlist), risk.DefaultBenchmark)
-	for _, schedule := range a.Config.Schedules {
-		codes, _ := schedule.Symbols() // a bad code is reported where the schedule is wired
-		symbols = append(symbols, codes...)
+	schedules, err := a.Schedules.File.All(a.DB.Read(ctx))
+	for _, s := range schedules {
+		symbols = append(symbols, s.Spec().TargetCodes...)
 	}
-	return symbols
+	return symbols, err
 }

@@ -46,6 +46,15 @@ func (a *App) gauges(checks []handler.Check) []metrics.Gauge {
 				}
 				return err
 			}},
+		{Name: "schedules", Labels: []string{"state"},
+			Help: "Configured and stored schedules. One is failing if its last run failed or was missed.",
+			Read: func(ctx context.Context, report metrics.Report) error {
+				paused, failing, active, err := a.Schedules.States(ctx)
+				report(float64(paused), "paused")
+				report(float64(failing), "failing")
+				report(float64(active), "active")
+				return err
+			}},
 		{Name: "receipts_waiting", Help: "Receipts stored and not yet applied to the ledger.",
 			Read: func(ctx context.Context, report metrics.Report) error {
 				waiting, err := a.Outbox.Receipts.Backlog(ctx)

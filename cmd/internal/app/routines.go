@@ -3,21 +3,18 @@ package app
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"wxadvisor/configs"
 	"wxadvisor/internal/compliance/audit"
-	"wxadvisor/internal/follower"
-	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/ops/backup"
 	"wxadvisor/internal/ops/retention"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/rulebased"
-	"wxadvisor/internal/push"
 	"wxadvisor/internal/report/unreached"
+	"wxadvisor/internal/schedule"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/watch"
 	"wxadvisor/model"
@@ -35,6 +32,7 @@ func (a *App) routines() ([]tasks.Routine, error) {
 		{Name: "apply receipts", Every: 200 * time.Millisecond, Do: a.Outbox.Receipts.Apply},
 		{Name: "give up on receipts", Every: time.Hour, Do: a.Outbox.Receipts.GiveUp},
 		{Name: "chain the audit log", Every: audit.ChainEvery, Do: a.Audit.Chain},
+		{Name: "fire schedules", Every: schedule.FireEvery, Do: a.ScheduleRunner().FireDue},
 		{Name: "score advice", Every: 10 * time.Minute, Do: a.Scorer.ScoreDue},
 		{Name: "value model portfolios", Every: modelportfolio.CatchUpEvery, Do: a.ModelPortfolios.CatchUpAll},
 		{Name: "propose rebalances", Every: rulebased.ProposeEvery, Do: a.Rules.ProposeAll},
@@ -51,13 +49,6 @@ func (a *App) routines() ([]tasks.Routine, error) {
 	if a.Config.Alerts.Enabled {
 		routines = append(routines, tasks.Routine{Name: "watch prices", Every: watch.PollEvery, Do: a.WatchPrices})
 	}
-	for _, schedule := range a.Config.Schedules {
-		daily, err := a.scheduledPush(schedule)
-		if err != nil {
-			return nil, err
-		}
-		routines = append(routines, daily.Routine(a.Business, a.notRestoredSince))
-	}
 	if summary := a.Config.UnreachedSummary; summary.Weekday != "" {
 		daily, err := a.unreachedSummary(summary)
 		if err != nil {
@@ -68,23 +59,14 @@ func (a *App) routines() ([]tasks.Routine, error) {
 	return routines, nil
 }
 
-func (a *App) scheduledPush(s configs.Schedule) (tasks.Daily, error) {
-	codes, badCodes := s.Symbols()
-	schedule := push.Schedule{Name: s.Name, CatchUp: a.Config.Push.CatchUp, Spec: push.Spec{
-		Audience:        audience.Canonical(s.Audience),
-		RequestType:     follower.Topic(strings.ToLower(strings.TrimSpace(s.RequestType))),
-		IncludePosition: s.IncludePosition, TargetCodes: codes, MsgType: model.Channel(s.MsgType), Robot: s.Robot,
-	}}
-	at, badTime := configs.TimeOfDay(s.At)
-	return tasks.Daily{
-		Name: "schedule " + s.Name, At: at,
-		Fire: func(ctx context.Context, due time.Time) (bool, error) { return a.Pushes.Fire(ctx, schedule, due) },
-	}, errors.Join(badCodes, badTime)
+// ScheduleRunner returns a runner that leaves alone what fell due before a restore.
+func (a *App) ScheduleRunner() *schedule.Runner {
+	return &schedule.Runner{Service: a.Schedules, MayRun: a.notRestoredSince}
 }
 
 func (a *App) unreachedSummary(s configs.UnreachedSummary) (tasks.Daily, error) {
 	weekday, badDay := s.Day()
-	at, badTime := configs.TimeOfDay(s.At)
+	at, badTime := schedule.TimeOfDay(s.At)
 	return tasks.Daily{
 		Name: "unreached summary", At: at,
 		Fire: func(ctx context.Context, due time.Time) (done bool, err error) {

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 
-	"wxadvisor/configs"
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/link"
 	"wxadvisor/internal/access/signin"
@@ -33,7 +32,6 @@ import (
 	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/ops/metrics"
 	"wxadvisor/internal/ops/rehearsal"
-	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/preload"
@@ -47,6 +45,7 @@ import (
 	"wxadvisor/internal/report/unreached"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/research/filings"
+	"wxadvisor/internal/schedule"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/advice"
 	"wxadvisor/internal/strategy/watch"
@@ -74,8 +73,7 @@ func (a *App) wireStorage(ctx context.Context) (err error) {
 	a.Jobs = jobs.NewStore(a.DB, a.Wall)
 	a.Uploads = upload.Store{DB: a.DB, Wall: a.Wall}
 	a.Holdings = portfolio.NewStore(a.DB, a.Jobs, a.Wall)
-	scheduled := collect.Map(a.Config.Schedules, configs.Schedule.NamedAudience)
-	a.Audiences = &audience.Service{DB: a.DB, Wall: a.Wall, Scheduled: scheduled}
+	a.Audiences = &audience.Service{DB: a.DB, Wall: a.Wall, Scheduled: a.configuredSchedules().SendingTo}
 	a.Unopened = unopened.Service{DB: a.DB, Audit: a.Audit, Wall: a.Wall}
 	a.Unreached = unreached.Service{DB: a.DB, Audit: a.Audit, Wall: a.Wall}
 	a.Records = &record.Service{DB: a.DB, Wall: a.Wall, Firm: a.Firm.Name}
@@ -107,7 +105,7 @@ func (a *App) wireSources(ctx context.Context) (err error) {
 	a.Holdings.UseMarket(a.Market)
 	a.Analyst = risk.NewAnalyst(a.Market)
 	a.ModelPortfolios = &modelportfolio.Service{DB: a.DB, Audit: a.Audit, Market: a.Market, Calendar: a.calendar}
-	a.preloader = &preload.Loader{DB: a.DB, Jobs: a.Jobs, Market: a.Market, Configured: a.configuredSymbols()}
+	a.preloader = &preload.Loader{DB: a.DB, Jobs: a.Jobs, Market: a.Market, Standing: a.standingSymbols}
 	a.Scorer = backcheck.New(backcheck.Options{
 		DB: a.DB, Market: a.Market, Calendar: a.calendar, Thresholds: backcheck.Thresholds(c.Backcheck),
 		Simulated: c.Market.IsSimulated(), Wall: a.Wall, Logger: a.Log,
@@ -188,6 +186,14 @@ func (e *Env) pushPolicy() (policy push.Policy, err error) {
 	return policy, err
 }
 
+func (e *Env) configuredSchedules() schedule.File {
+	file := schedule.File{}
+	for _, configured := range e.Config.Schedules {
+		file[configured.Name] = configured.Definition()
+	}
+	return file
+}
+
 // wirePushes wires pushes, and the parts that start them or answer followers.
 func (a *App) wirePushes(context.Context) error {
 	c := a.Config
@@ -212,6 +218,10 @@ func (a *App) wirePushes(context.Context) error {
 	})
 	if a.WeChat != nil {
 		a.Pushes.Followers = a.WeChat
+	}
+	a.Schedules = &schedule.Service{
+		DB: a.DB, Audit: a.Audit, Pushes: a.Pushes, Market: a.Market, Calendar: a.calendar,
+		File: a.configuredSchedules(), CatchUp: c.Push.CatchUp,
 	}
 	a.Conversations = conversation.New(conversation.Options{
 		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Outbox: a.Outbox, WeChat: a.WeChat, Examiner: a.Advice,

@@ -68,7 +68,7 @@ func (p *Process) Run(ctx context.Context, args []string) int {
 	root.AddCommand(
 		p.initCommand(), p.demoCommand(), p.serveCommand(), p.simulateCommand(), p.mcpCommand(),
 		p.doctorCommand(), p.rehearseCommand(), p.backupCommand(), p.restoreCommand(), p.menuCommand(),
-		p.accountCommand(), p.audiencesCommand(), p.rulesCommand(),
+		p.accountCommand(), p.audiencesCommand(), p.schedulesCommand(), p.rulesCommand(),
 		p.staffCommand(), p.followersCommand(), p.clientsCommand(), p.ratingsCommand(), p.holdingsCommand(),
 		p.subscriptionsCommand(),
 		p.pushCommand(), p.sendingCommand(), p.reviewCommand(), p.viewsCommand(), p.guardCommand(),

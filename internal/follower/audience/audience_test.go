@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/follower"
@@ -97,7 +98,10 @@ func TestAFilterMatchesAnyValueOfEveryField(t *testing.T) {
 func TestNamedAudiences(t *testing.T) {
 	modeltest.Each(t, func(t *testing.T, db *model.DB) {
 		populate(t, db)
-		s, gold := &Service{DB: db, Wall: wall, Scheduled: []string{"daily"}}, Filter{Tiers: []string{" 金卡", "金卡"}}
+		scheduled := func(_ *gorm.DB, name string) ([]string, error) {
+			return map[string][]string{"daily": {"closing"}}[name], nil
+		}
+		s, gold := &Service{DB: db, Wall: wall, Scheduled: scheduled}, Filter{Tiers: []string{" 金卡", "金卡"}}
 		saved, err := s.Put(t.Context(), staff, Definition{Name: "ＶＩＰ 客户", Filter: gold})
 		require.NoError(t, err)
 		assert.Equal(t, "vip 客户", saved.Name)

@@ -48,8 +48,8 @@ func CheckName(name string) error {
 type Service struct {
 	DB   *model.DB
 	Wall clock.Clock
-	// Scheduled holds the canonical names of the configured schedules' audiences.
-	Scheduled []string
+	// Scheduled returns the names of the schedules that send to the audience with a canonical name.
+	Scheduled func(db *gorm.DB, audience string) ([]string, error)
 }
 
 // Definition saves a filter under a name.
@@ -143,12 +143,23 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, d Deletion) er
 		if err := checkSeen(tx.DB, model.Audience{Name: name}, d.Version); err != nil {
 			return err
 		}
-		if slices.Contains(s.Scheduled, name) {
+		if schedules, err := s.Scheduled(tx.DB, name); err != nil {
+			return err
+		} else if len(schedules) > 0 {
 			return fault.Conflict.New("audience_scheduled", "name",
-				"a schedule sends to %s: take it out of the configuration first", name)
+				"a schedule sends to %s: first change or remove %s", name, strings.Join(schedules, ", "))
 		}
 		return tx.Delete(&row).Error
 	})
+}
+
+// Hold keeps an audience from being deleted until tx ends. An unknown name is a fault.Invalid.
+func Hold(tx *model.Tx, name string) error {
+	if _, err := lock.Lock(tx); err != nil {
+		return err
+	}
+	_, err := FilterOf(tx.DB, name)
+	return err
 }
 
 // Names returns the name of every audience, in order.

@@ -53,6 +53,19 @@ func (s *Service) List(ctx context.Context) ([]Audience, error) {
 	return all, ctx.Err()
 }
 
+// Subscribers returns Everyone, with how many have opted in to each topic.
+func (s *Service) Subscribers(ctx context.Context) (Audience, error) {
+	everyone := Audience{Name: Everyone, OptedIn: map[follower.Topic]int{}}
+	for _, topic := range follower.AllTopics() {
+		counts, err := follower.CountConsents(ctx, s.DB, topic)
+		if err != nil {
+			return Audience{}, err
+		}
+		everyone.OptedIn[topic] = counts.OptedIn - counts.NotFollowing
+	}
+	return everyone, nil
+}
+
 // measured returns the audience without its size if counting fails.
 func (s *Service) measured(ctx context.Context, row model.Audience) (a Audience, err error) {
 	a = Audience{Name: row.Name, SetBy: row.Actor, SetAt: row.SetAt.InShanghai(), Version: versionOf(row)}

@@ -13,24 +13,15 @@ import (
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/push"
+	"wxadvisor/internal/schedule"
 )
 
 // Reach is what decides whether a broadcast gets to all its subscribers.
 type Reach struct {
-	Database Database
-	Policy   push.Policy
-	Quota    delivery.Quota
-	// Broadcasts are the schedules to subscribers.
-	Broadcasts []Broadcast
-}
-
-// Broadcast is a daily push to a topic's subscribers.
-type Broadcast struct {
-	Topic follower.Topic
-	// At is the time after midnight in Shanghai.
-	At time.Duration
-	// Audience is the named one that narrows it, if any.
-	Audience string
+	Database  Database
+	Policy    push.Policy
+	Quota     delivery.Quota
+	Schedules schedule.File
 }
 
 // Check says how many subscribers a broadcast would miss, for lack of time or of quota.
@@ -41,7 +32,12 @@ func (r Reach) Check(ctx context.Context) Finding {
 	limit := r.Quota.Limit(delivery.Terms{LeavesReserve: true})
 	var problems []string
 	var largest int
-	scheduled, err := r.toAudiences(ctx)
+	broadcasts, err := r.Database.activeSchedules(ctx, r.Schedules)
+	if err != nil {
+		return unreadable(err)
+	}
+	broadcasts = slices.DeleteFunc(broadcasts, schedule.Schedule.IsForRobot)
+	scheduled, err := r.toAudiences(ctx, broadcasts)
 	if fault.Invalid.Is(err) {
 		return Fail.Found("a schedule sends nothing: %v", err).
 			MendBy("Create the audience with `wxadvisor audiences set`, or correct its name under schedules.")
@@ -55,9 +51,9 @@ func (r Reach) Check(ctx context.Context) Finding {
 		}
 		people := counts.OptedIn - counts.NotFollowing
 		largest = max(largest, people)
-		daily := slices.DeleteFunc(slices.Clone(r.Broadcasts), func(b Broadcast) bool { return b.Topic != topic })
+		daily := slices.DeleteFunc(slices.Clone(broadcasts), func(b schedule.Schedule) bool { return b.Topic() != topic })
 		for _, b := range daily {
-			if b.Audience == "" {
+			if b.NamedAudience() == "" {
 				scheduled += people
 			}
 		}
@@ -85,17 +81,17 @@ func (r Reach) Check(ctx context.Context) Finding {
 }
 
 // toAudiences counts the messages a day that the schedules with named audiences need.
-func (r Reach) toAudiences(ctx context.Context) (messages int, _ error) {
+func (r Reach) toAudiences(ctx context.Context, broadcasts []schedule.Schedule) (messages int, _ error) {
 	db := r.Database.db.Read(ctx)
-	for _, b := range r.Broadcasts {
-		if b.Audience == "" {
+	for _, b := range broadcasts {
+		if b.NamedAudience() == "" {
 			continue
 		}
 		filter, err := audience.FilterOf(db, b.Audience)
 		if err != nil {
 			return 0, err
 		}
-		counts, err := follower.CountConsentsAmong(filter.Followers(db, r.Database.wall.Now()), b.Topic)
+		counts, err := follower.CountConsentsAmong(filter.Followers(db, r.Database.wall.Now()), b.Topic())
 		if err != nil {
 			return 0, err
 		}
@@ -107,11 +103,11 @@ func (r Reach) toAudiences(ctx context.Context) (messages int, _ error) {
 // inTime is how many of people get their turn in a topic's tightest push. An intraday one lasts
 // push.lifetime. A closing review lasts from its schedule, or from the close, until the next morning's open.
 // A morning note lasts until the close.
-func (r Reach) inTime(topic follower.Topic, daily []Broadcast, people int) int {
+func (r Reach) inTime(topic follower.Topic, daily []schedule.Schedule, people int) int {
 	today := market.DateOf(r.Database.wall.Now())
 	if topic == follower.Morning {
 		for _, b := range daily {
-			start := today.At(0, 0).Add(b.At)
+			start := b.DueOn(today)
 			people, _ = r.Policy.Reach(start, max(today.CloseTime().Sub(start), r.Policy.Lifetime), people, true)
 		}
 		return people
@@ -120,7 +116,7 @@ func (r Reach) inTime(topic follower.Topic, daily []Broadcast, people int) int {
 		reached, _ := r.Policy.Reach(today.At(10, 0), r.Policy.Lifetime, people, true)
 		return reached
 	}
-	starts := collect.Map(daily, func(b Broadcast) time.Time { return today.At(0, 0).Add(b.At) })
+	starts := collect.Map(daily, func(b schedule.Schedule) time.Time { return b.DueOn(today) })
 	for _, start := range append(starts, today.CloseTime()) {
 		stale := today.At(9, 30)
 		if !start.Before(today.CloseTime()) {

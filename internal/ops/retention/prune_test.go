@@ -29,6 +29,7 @@ var records = []string{
 	"reviews", "withdrawals", "briefs", "rule_proposals", "audit_entries", "contacts", "imports",
 	"consent_changes", "subscription_changes", "client_terms", "ratings", "bindings", "erasures",
 	"follower_messages", "attachments", "staff_replies",
+	"schedule_runs",
 	"model_portfolios", "rebalances", "portfolio_days",
 	"daily_bars", // the prices behind views and scores, which a feed may not serve again
 }
@@ -36,7 +37,7 @@ var records = []string{
 // current holds a row for each thing that exists, and does not grow with time.
 var current = []string{
 	"migrations", "settings", "followers", "consents", "holdings", "splits", "emptied_books",
-	"conversations", "portfolio_subscriptions", "staff_members", "instrument_names",
+	"conversations", "portfolio_subscriptions", "schedules", "staff_members", "instrument_names",
 	"filings", "filing_pages", "filing_vectors",
 	"account_rules", "account_media", "tags", "follower_tags", "client_details", "audiences",
 }

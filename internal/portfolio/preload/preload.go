@@ -40,8 +40,8 @@ type Loader struct {
 	DB     *model.DB
 	Jobs   *jobs.Store
 	Market *market.Service
-	// Configured are loaded first, whether or not anyone holds them.
-	Configured []market.Symbol
+	// Standing returns those that are loaded first, whether or not anyone holds them.
+	Standing func(context.Context) ([]market.Symbol, error)
 
 	started time.Time // the latest pass that Start has added
 }
@@ -74,7 +74,9 @@ func (l *Loader) load(ctx context.Context, lease *jobs.Lease, p page) error {
 	}
 	var symbols []market.Symbol
 	if p.After == "" {
-		symbols = append(symbols, l.Configured...)
+		if symbols, err = l.Standing(ctx); err != nil {
+			return err
+		}
 	}
 	for _, symbol := range append(symbols, held...) {
 		if ctx.Err() != nil || l.Market.Now().Sub(p.Hour) >= time.Hour {

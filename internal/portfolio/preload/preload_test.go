@@ -45,8 +45,9 @@ func TestEachInstrumentIsLoadedOnceAnHourUntilTheClose(t *testing.T) {
 
 		business, feed, store := clock.Frozen(friday.At(0, 0)), countingFeed{asked: map[market.Symbol]int{}}, jobs.NewStore(db, clock.Wall{})
 		prices := market.NewService(market.Options{Sources: []market.Source{feed}, DB: db, Business: business})
+		standing := func(context.Context) ([]market.Symbol, error) { return []market.Symbol{"sh510300"}, nil }
 		replica := func() *preload.Loader {
-			return &preload.Loader{DB: db, Jobs: store, Market: prices, Configured: []market.Symbol{"sh510300"}}
+			return &preload.Loader{DB: db, Jobs: store, Market: prices, Standing: standing}
 		}
 		runner := jobs.NewRunner(store, replica().Handlers(), nil, slog.New(slog.DiscardHandler), nil)
 		askedBy := func(start time.Time, delay time.Duration) map[market.Symbol]int {

@@ -1,0 +1,196 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower"
+	"wxadvisor/internal/follower/audience"
+	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/schedule"
+	"wxadvisor/templates"
+)
+
+// scheduleRow is a schedule as a page shows it.
+type scheduleRow struct{ schedule.Status }
+
+// Path is that of its page, following /console.
+func (s scheduleRow) Path() string {
+	return "/schedules/" + url.PathEscape(strings.ReplaceAll(s.Name, "/", "%2F"))
+}
+
+type schedulesData struct {
+	Schedules []scheduleRow
+	Runs      []schedule.Run
+}
+
+func (c *console) schedulesPage(r *request) error {
+	all, err := c.Schedules.List(r.ctx)
+	if err != nil {
+		return err
+	}
+	var data schedulesData
+	for _, status := range all {
+		data.Schedules = append(data.Schedules, scheduleRow{status})
+	}
+	data.Runs, err = c.Schedules.Runs(r.ctx, "", schedule.RecentRuns)
+	return r.show("schedules", data, err)
+}
+
+type scheduleData struct {
+	// Schedule is zero on the page of a new one.
+	Schedule scheduleRow
+	Runs     []schedule.Run
+	// Form is nil if it cannot be edited.
+	Form *scheduleForm
+}
+
+type scheduleForm struct {
+	// Typed is the text of each field, by its name.
+	Typed  map[string]string
+	Basis  basis
+	Topics []follower.Topic
+	// Audiences begin with all subscribers.
+	Audiences []audience.Audience
+	Robots    delivery.Robots
+	InReview  bool
+}
+
+// LacksAudience reports whether the chosen audience is gone. The form then keeps it, and never falls back to another.
+func (f scheduleForm) LacksAudience() bool {
+	chosen := f.Typed["audience"]
+	return chosen != "" && !slices.ContainsFunc(f.Audiences, func(a audience.Audience) bool { return a.Name == chosen })
+}
+
+// LacksRobot is LacksAudience for the robot.
+func (f scheduleForm) LacksRobot() bool {
+	return f.Typed["robot"] != "" && f.Robots.Find(f.Typed["robot"]) == nil
+}
+
+func scheduleFields(r *request, s schedule.Schedule) []storedField {
+	var holdings string
+	if s.IncludePosition {
+		holdings = "on"
+	}
+	return []storedField{
+		{"rename_to", r.t("名称", "Name"), s.Name},
+		{"at", r.t("时间", "Time"), s.At},
+		{"request_type", r.t("类型", "Type"), s.RequestType},
+		{"msg_type", r.t("发送方式", "Channel"), s.MsgType},
+		{"audience", r.t("发送给", "To"), s.Audience},
+		{"robot", r.t("群机器人", "Robot"), s.Robot},
+		{"target_codes", r.t("标的", "Instruments"), strings.Join(s.TargetCodes, ", ")},
+		{"include_position", r.t("结合持仓", "With holdings"), holdings},
+	}
+}
+
+// scheduleForm shows a saved schedule or, after a mistake, what was submitted.
+func (c *console) scheduleForm(r *request, saved schedule.Schedule, mistake error) (*scheduleForm, error) {
+	fields := scheduleFields(r, saved)
+	form := &scheduleForm{
+		Typed: map[string]string{}, Basis: r.basisOf(saved.Version, fields, mistake), Topics: schedule.Topics(),
+		Robots: c.Outbox.Sender.Robots(), InReview: c.Pushes.Gate.Review,
+	}
+	for _, f := range fields {
+		if form.Typed[f.name] = f.text; mistake != nil {
+			form.Typed[f.name] = r.value(f.name)
+		}
+	}
+	everyone, everyoneErr := c.Audiences.Subscribers(r.ctx)
+	named, namedErr := c.Audiences.List(r.ctx)
+	form.Audiences = append([]audience.Audience{everyone}, named...)
+	return form, cmp.Or(everyoneErr, namedErr)
+}
+
+func (c *console) newSchedulePage(r *request) error { return c.showNewSchedule(r, nil) }
+
+func (c *console) showNewSchedule(r *request, mistake error) error {
+	form, err := c.scheduleForm(r, schedule.Schedule{}, mistake)
+	if err != nil {
+		return err
+	}
+	return r.showForm("schedule", scheduleData{Form: form}, mistake)
+}
+
+func (c *console) schedulePage(r *request) error { return c.showSchedule(r, nil) }
+
+func (c *console) showSchedule(r *request, mistake error) error {
+	status, err := c.Schedules.Get(r.ctx, r.param("name"))
+	if fault.NotFound.Is(err) && mistake != nil { // deleted or renamed meanwhile: offer the edit as a new one
+		r.gin.Request.Form.Set("name", r.value("rename_to"))
+		return c.showNewSchedule(r, err)
+	} else if err != nil {
+		return err
+	}
+	data := scheduleData{Schedule: scheduleRow{status}}
+	if data.Runs, err = c.Schedules.Runs(r.ctx, status.Name, schedule.RecentRuns); err != nil {
+		return err
+	}
+	if !status.FromFile && c.allows(r.actor(), http.MethodPost, "/schedules/:name") {
+		if data.Form, err = c.scheduleForm(r, status.Schedule, mistake); err != nil {
+			return err
+		}
+	}
+	return r.showForm("schedule", data, mistake)
+}
+
+// draftedSchedule leaves out what does not apply, which the form hides and still submits.
+func draftedSchedule(r *request) schedule.Definition {
+	d := schedule.Definition{At: r.value("at"), RequestType: r.value("request_type"), MsgType: r.value("msg_type")}
+	if d.Topic() != follower.Morning {
+		d.TargetCodes, d.IncludePosition = splitList(r.value("target_codes")), r.value("include_position") != ""
+	}
+	if d.IsForRobot() {
+		d.Robot = r.value("robot")
+	} else {
+		d.Audience = r.value("audience")
+	}
+	return d
+}
+
+func (c *console) addSchedule(r *request) error {
+	return c.putSchedule(r, schedule.Change{Name: r.value("name"), MustBeNew: true}, c.showNewSchedule)
+}
+
+func (c *console) editSchedule(r *request) error {
+	change := schedule.Change{Name: r.param("name"), RenameTo: r.value("rename_to"), Version: r.value("version")}
+	return c.putSchedule(r, change, c.showSchedule)
+}
+
+// putSchedule saves the form's schedule, or shows the form again.
+func (c *console) putSchedule(r *request, change schedule.Change, again func(*request, error) error) error {
+	change.Definition = draftedSchedule(r)
+	saved, err := c.Schedules.Put(r.ctx, r.actor(), change)
+	if err != nil {
+		return again(r, err)
+	}
+	return r.redirect("/schedules", r.t("已保存。", "Saved. ")+whatComesNext(r, saved))
+}
+
+func whatComesNext(r *request, s schedule.Status) string {
+	if s.Paused {
+		return r.t("%s 已暂停，恢复前不再执行；已开始的推送不受影响。",
+			"%s is paused until it is resumed. A push that it has already started goes on.", s.Name)
+	}
+	return r.t("%s 下次执行：%s。", "%s next runs at %s.", s.Name, templates.Minute(s.NextRun))
+}
+
+// pauseSchedule names no version: a pause undoes nobody's work, and must not fail with the time about to come.
+func (c *console) pauseSchedule(r *request) error {
+	paused, err := c.Schedules.Pause(r.ctx, r.actor(), schedule.Ref{Name: r.param("name")})
+	return r.finish(err, r.back("/schedules"), whatComesNext(r, paused))
+}
+
+func (c *console) resumeSchedule(r *request) error {
+	resumed, err := c.Schedules.Resume(r.ctx, r.actor(), schedule.Ref{Name: r.param("name"), Version: r.value("version")})
+	return r.finish(err, r.back("/schedules"), r.t("已恢复。", "Resumed. ")+whatComesNext(r, resumed))
+}
+
+func (c *console) deleteSchedule(r *request) error {
+	err := c.Schedules.Delete(r.ctx, r.actor(), schedule.Ref{Name: r.param("name"), Version: r.value("version")})
+	return r.finish(err, "/schedules", r.t("已删除。", "Deleted."))
+}
