@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // Limits of a reply. WeChat documents none for cards and choices, so these are cautious.
@@ -107,11 +109,12 @@ func (r Reply) validate() error {
 func (c Card) validate() error {
 	switch {
 	case isBlank(c.Title) || len(c.Title) > maxCardTitleBytes:
-		return fmt.Errorf("a card's title must have 1 to %d bytes", maxCardTitleBytes)
+		return fault.Say("card_title", "a card's title must have 1 to %d bytes", maxCardTitleBytes)
 	case len(c.Description) > maxCardDigestBytes:
-		return fmt.Errorf("a card's description must have at most %d bytes", maxCardDigestBytes)
+		return fault.Say("card_description", "a card's description must have at most %d bytes", maxCardDigestBytes)
 	case !isCardURL(c.URL) || c.PicURL != "" && !isCardURL(c.PicURL):
-		return fmt.Errorf("a card's addresses must be http or https URLs of at most %d bytes", maxCardURLBytes)
+		return fault.Say("card_address",
+			"a card's addresses must be http or https URLs of at most %d bytes", maxCardURLBytes)
 	}
 	return nil
 }

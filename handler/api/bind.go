@@ -116,7 +116,7 @@ func bindForm(b input.Binder, encoded string) error {
 // formEndBytes is how near to a form's end its closing boundary must be.
 const formEndBytes = 64 << 10
 
-var errFormCutShort = fault.Invalid.New("body_cut_short", "", "the body is not a whole multipart form")
+var errFormCutShort = fault.Invalid.New("body_cut_short.multipart", "", "the body is not a whole multipart form")
 
 // eachPart reads a multipart form to its end.
 func eachPart(body *io.SectionReader, boundary string, take func(*multipart.Part) error) error {

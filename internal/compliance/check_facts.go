@@ -1,10 +1,10 @@
 package compliance
 
 import (
-	"fmt"
 	"unicode/utf8"
 
 	"wxadvisor/internal/compliance/facts"
+	"wxadvisor/internal/platform/fault"
 )
 
 // factCheck is how far an author may speak of the market, from the most freely.
@@ -32,27 +32,32 @@ func IsQuotable(text string) bool { return len(wordingFlaws(text)) == 0 && !give
 func (p Passage) factFlaws(check factCheck) (flaws []Flaw) {
 	if check == opinionOnly {
 		if p.Sift().Opinion != p.Text {
-			flaws = []Flaw{{"not an opinion", "只能写判断，事实由程序陈述"}}
+			flaws = []Flaw{{"not an opinion", fault.Say("flaw.not_opinion",
+				"it may give only opinions, as code states the facts")}}
 		}
 		return flaws
 	}
 	found := p.Evidence.Check(p.Text)
 	for _, wrong := range found.Contradictions {
 		if check == figuresTrue || wrong.Truth.Kind == facts.Price || wrong.Truth.Kind == facts.Return {
-			flaws = append(flaws, Flaw{"figures", wrong.String()})
+			flaws = append(flaws, Flaw{"figures", fault.Say("flaw.contradicted",
+				"“%.40s” contradicts the data, which say “%s%s”", wrong.Clause, wrong.Name, wrong.Truth)})
 		}
 	}
 	for _, clause := range found.Unchecked {
-		flaws = append(flaws, Flaw{"unchecked", fmt.Sprintf("“%.40s”：没有该标的的行情，无法核对；请删去数字或稍后再试", clause)})
+		flaws = append(flaws, Flaw{"unchecked", fault.Say("flaw.no_prices",
+			"“%.40s” cannot be checked without its prices; leave out the figure, or try later", clause)})
 	}
 	if check == pricesTrue {
 		return flaws
 	}
 	for _, clause := range found.OwnFigures {
-		flaws = append(flaws, Flaw{"figures", fmt.Sprintf("“%.40s”的数字不在所给数据中，无法核对", clause)})
+		flaws = append(flaws, Flaw{"figures", fault.Say("flaw.own_figure",
+			"“%.40s” has a figure that is not in the evidence, and cannot be checked", clause)})
 	}
 	if found.Differs {
-		flaws = append(flaws, Flaw{"reason against action", "理由中的操作建议与方向不符"})
+		flaws = append(flaws, Flaw{"reason against action", fault.Say("flaw.against_action",
+			"the reason advises something other than its direction")})
 	}
 	return flaws
 }
@@ -62,7 +67,8 @@ func (p Passage) weightFlaws() (flaws []Flaw) {
 		return nil
 	}
 	for _, clause := range (facts.Evidence{All: p.Holdings}).Misreported(p.Text) {
-		flaws = append(flaws, Flaw{"reason against weights", fmt.Sprintf("“%.40s”与本次调仓的权重不符", clause)})
+		flaws = append(flaws, Flaw{"reason against weights", fault.Say("flaw.against_weights",
+			"“%.40s” does not fit this rebalance's weights", clause)})
 	}
 	return flaws
 }

@@ -2,9 +2,10 @@ package compliance
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // A notice must be able to say that dealing is closed, or who is paid a dividend. So the few
@@ -63,10 +64,12 @@ func (p Passage) directionFlaws() []Flaw {
 		return withoutOperations(words, !alludes && !p.namesParticular(words))
 	})
 	if found := cmp.Or(p.direction(), opinion.FindString(text)); found != "" {
-		return []Flaw{{"advice", fmt.Sprintf("“%.40s”像是投资建议；通知不能给出方向，建议请另发策略推送", found)}}
+		return []Flaw{{"advice", fault.Say("flaw.notice_advises",
+			"“%.40s” reads as advice, which a notice may not give; send it as a strategy", found)}}
 	}
 	if found := p.marketTalk(text); found != "" {
-		return []Flaw{{"advice", fmt.Sprintf("“%.40s”谈到了证券、板块或行情；通知只能说明其分红、停牌、费率等事务", found)}}
+		return []Flaw{{"advice", fault.Say("flaw.notice_on_market",
+			"“%.40s” speaks of a security, a sector or the market; a notice may give only such matters as dividends, suspensions and fees", found)}}
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package compliance
 
 import (
-	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -11,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"wxadvisor/internal/compliance/guard"
+	"wxadvisor/internal/platform/fault"
 )
 
 var (
@@ -23,35 +22,43 @@ var (
 func wordingFlaws(text string) (flaws []Flaw) {
 	folded := norm.NFKC.String(text)
 	if markup.MatchString(folded) || strings.ContainsFunc(text, isUnprintable) {
-		flaws = append(flaws, Flaw{"markup", "须为纯文本，不能含 json、Markdown、HTML 或控制字符"})
+		flaws = append(flaws, Flaw{"markup", fault.Say("flaw.markup",
+			"it must be plain text, without JSON, Markdown, HTML or control characters")})
 	}
 	if address.MatchString(folded) {
-		flaws = append(flaws, Flaw{"link", "不能含链接或网址"})
+		flaws = append(flaws, Flaw{"link", fault.Say("flaw.link", "it may hold no link or web address")})
 	}
 	return append(flaws, guardFlaws(text)...)
 }
 
 func guardFlaws(text string) (flaws []Flaw) {
 	for _, violation := range guard.Check(text) {
-		advice := fmt.Sprintf("“%.40s”%s", violation.Clause, cmp.Or(explanations[violation.Kind], "属于禁止的表述"))
-		flaws = append(flaws, Flaw{string(violation.Kind), advice})
+		flaws = append(flaws, Flaw{string(violation.Kind), explain(violation)})
 	}
 	return flaws
 }
 
 func advertisingFlaws(text string) (flaws []Flaw) {
 	for _, clause := range guard.Advertising(text) {
-		flaws = append(flaws, Flaw{"advertising", fmt.Sprintf("“%.40s”宣传了低风险、高收益或收益数字", clause)})
+		flaws = append(flaws, Flaw{"advertising", fault.Say("flaw.advertising",
+			"“%.40s” advertises a low risk, a high return or a figure for the return", clause)})
 	}
 	return flaws
 }
 
 func isUnprintable(r rune) bool { return r == utf8.RuneError || r != '\n' && !unicode.IsGraphic(r) }
 
-var explanations = map[guard.Kind]string{
-	guard.PricePoint:     "给出了价位或点位",
-	guard.PromisedReturn: "承诺或预测了收益",
-	guard.AllIn:          "鼓励了满仓或杠杆",
-	guard.Leverage:       "鼓励了满仓或杠杆",
-	guard.Insider:        "涉及内幕或传闻",
+func explain(v guard.Violation) *fault.Text {
+	switch v.Kind {
+	case guard.PricePoint:
+		return fault.Say("flaw.price_point", "“%.40s” gives a price or a level", v.Clause)
+	case guard.PromisedReturn:
+		return fault.Say("flaw.promised_return", "“%.40s” promises or forecasts a return", v.Clause)
+	case guard.AllIn, guard.Leverage:
+		return fault.Say("flaw.all_in", "“%.40s” urges going all in, or borrowing", v.Clause)
+	case guard.Insider:
+		return fault.Say("flaw.insider", "“%.40s” passes on an inside tip or a rumour", v.Clause)
+	default:
+		return fault.Say("flaw.forbidden", "“%.40s” is forbidden wording", v.Clause)
+	}
 }

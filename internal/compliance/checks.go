@@ -1,7 +1,6 @@
 package compliance
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -93,8 +92,8 @@ type Passage struct {
 type Flaw struct {
 	// Check names the check that failed, such as "link", "figures" or a guard.Kind. It is safe to log.
 	Check string
-	// Advice tells the author in Chinese what to change. It may quote the passage.
-	Advice string
+	// Advice tells the author what to change. It may quote the passage.
+	Advice *fault.Text
 }
 
 // Flaws returns what is wrong with the passage. An empty one has nothing wrong.
@@ -102,11 +101,11 @@ func (p Passage) Flaws() []Flaw {
 	r, known := rules[p.Kind]
 	switch {
 	case !known, r.facts > pricesTrue && len(p.Evidence.All) == 0:
-		return []Flaw{{"unchecked", "缺少核对所需的信息"}}
+		return []Flaw{{"unchecked", fault.Say("flaw.no_evidence", "there is nothing to check it against")}}
 	case p.Text == "":
 		return nil
 	case utf8.RuneCountInString(p.Text) > r.maxLength:
-		return []Flaw{{"length", "文字过长，请缩短"}}
+		return []Flaw{{"length", fault.Say("flaw.length", "it is too long; shorten it")}}
 	case r.isFirmsOwn:
 		return guardFlaws(withoutLinks(p.Text))
 	}
@@ -115,10 +114,11 @@ func (p Passage) Flaws() []Flaw {
 		flaws = append(flaws, advertisingFlaws(p.Text)...)
 	}
 	if !r.quotesFilings && givesContact(p.Text) {
-		flaws = append(flaws, Flaw{"contact", "不能含本机构联系方式以外的电话、微信号或加群邀请"})
+		flaws = append(flaws, Flaw{"contact", fault.Say("flaw.contact",
+			"it may give no phone number, WeChat id or group but the firm's own")})
 	}
 	if !r.quotesFilings && !strings.ContainsFunc(p.Text, unicode.IsLetter) {
-		flaws = append(flaws, Flaw{"placeholder", "没有实际内容"})
+		flaws = append(flaws, Flaw{"placeholder", fault.Say("flaw.placeholder", "it says nothing")})
 	}
 	switch {
 	case len(flaws) > 0:
@@ -127,7 +127,8 @@ func (p Passage) Flaws() []Flaw {
 	case r.facts != 0:
 		flaws = append(p.factFlaws(r.facts), p.weightFlaws()...)
 	case r.noAdvice && p.givesAdvice():
-		flaws = []Flaw{{"advice", "只能说明撤回原因，不能给出方向或其他代码；新的建议请另发推送"}}
+		flaws = []Flaw{{"advice", fault.Say("flaw.correction",
+			"it may only say why the view is withdrawn, with no direction or other code; send new advice as a push")}}
 	}
 	return flaws
 }
@@ -135,15 +136,23 @@ func (p Passage) Flaws() []Flaw {
 // Check returns a fault.Refused about the input's field that lists the passages' flaws, or nil.
 func Check(field string, passages ...Passage) error {
 	const maxListed = 20
-	var problems []string
+	var problems []error
 	for _, p := range passages {
 		for _, flaw := range p.Flaws() {
-			problems = append(problems, strings.TrimSpace(fmt.Sprintf("%s (%s): %s", p.Where, flaw.Check, flaw.Advice)))
+			problems = append(problems, flaw.at(p.Where))
 		}
 	}
 	if len(problems) == 0 {
 		return nil
 	}
-	listed := strings.Join(problems[:min(len(problems), maxListed)], "; ")
-	return fault.Refused.New("wording_refused", field, "refused: %s", listed)
+	listed := fault.List(problems[:min(len(problems), maxListed)]...)
+	return fault.Refused.New("wording_refused", field, "refused: %v", listed)
+}
+
+// at names the check only in English, where programs look for it.
+func (f Flaw) at(where string) error {
+	if where == "" {
+		return fault.Say("flaw", "(%s): %v", f.Check, f.Advice)
+	}
+	return fault.Say("flaw.at", "%s (%s): %v", where, f.Check, f.Advice)
 }

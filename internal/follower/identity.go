@@ -36,7 +36,7 @@ func ValidUserID(s string) bool {
 // CheckUserIDs returns a fault.Invalid for the first id that fails ValidUserID.
 func CheckUserIDs(userIDs ...string) error {
 	if at := slices.IndexFunc(userIDs, func(id string) bool { return !ValidUserID(id) }); at >= 0 {
-		return fault.Invalid.New("bad_user_id", "user_id",
+		return fault.Invalid.New("bad_user_id.given", "user_id",
 			"must be a customer id or an openid: 1 to %d bytes without spaces, not %.70q", maxUserIDBytes, userIDs[at])
 	}
 	return nil

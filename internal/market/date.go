@@ -2,7 +2,6 @@ package market
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -20,7 +19,7 @@ func DateOf(t time.Time) Date { return Date(t.In(clock.Shanghai).Format(time.Dat
 // ParseDate reads a date written as YYYY-MM-DD.
 func ParseDate(text string) (Date, error) {
 	if _, err := time.Parse(time.DateOnly, text); err != nil {
-		return "", fmt.Errorf("%.40q is not a date like 2026-06-30", text)
+		return "", fault.Say("not_a_date", "%.40q is not a date like 2026-06-30", text)
 	}
 	return Date(text), nil
 }

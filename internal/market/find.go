@@ -3,11 +3,12 @@ package market
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 const (
@@ -30,7 +31,7 @@ var codeLike = regexp.MustCompile(`^\d*$|\d{6}`)
 // or an error wrapping ErrUnavailable if a search that might have had one failed.
 func (s *Service) Find(ctx context.Context, query string) ([]Instrument, error) {
 	if len(query) > maxQueryBytes {
-		return nil, fmt.Errorf("a code or name is at most %d bytes long", maxQueryBytes)
+		return nil, fault.Say("query_too_long", "a code or name is at most %d bytes long", maxQueryBytes)
 	}
 	folded := fold(query)
 	if len(folded) == codeDigits && strings.Trim(folded, "0123456789") == "" {
@@ -66,16 +67,17 @@ func (s *Service) Resolve(ctx context.Context, typed string) (Symbol, error) {
 	case len(matches) == 0 && err != nil:
 		return "", err
 	case len(matches) == 0:
-		return "", fmt.Errorf("%q is not an instrument code or a known name: write it like 510300 or sh510300", typed)
+		return "", fault.Say("not_a_code_or_name",
+			"%q is not an instrument code or a known name: write it like 510300 or sh510300", typed)
 	case len(matches) == 1 && err == nil, // a failed search may have hidden other matches
 		matches[0].rank <= rankExact && (len(matches) == 1 || matches[0].rank < matches[1].rank):
 		return matches[0].Symbol, nil
 	}
-	choices := make([]string, len(matches))
+	choices := make([]error, len(matches))
 	for i, m := range matches {
-		choices[i] = fmt.Sprintf("%s (%s)", m.Symbol, m.Name)
+		choices[i] = fault.Say("code_with_name", "%s (%s)", m.Symbol, m.Name)
 	}
-	return "", fmt.Errorf("%q has no one clear match: write %s", typed, strings.Join(choices, " or "))
+	return "", fault.Say("code_ambiguous", "%q has no one clear match: write %s", typed, fault.Choices(choices...))
 }
 
 func (s *Service) describe(ctx context.Context, symbol Symbol) ([]Instrument, error) {

@@ -1,8 +1,6 @@
 package market
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +8,7 @@ import (
 	"golang.org/x/text/width"
 
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 )
 
 // Symbol identifies an instrument by exchange and code, as in "sh510300". Six
@@ -102,14 +101,14 @@ var spelling = regexp.MustCompile(`^(?:([a-z]+)[.:_ ]?|([01])\.)?(\d+)(?:[. ]?([
 // choices. Its errors are safe to show to whoever typed the code.
 func ParseSymbol(typed string) (Symbol, error) {
 	if len(typed) > maxTypedBytes {
-		return "", fmt.Errorf("an instrument code is at most %d bytes long", maxTypedBytes)
+		return "", fault.Say("code_too_long", "an instrument code is at most %d bytes long", maxTypedBytes)
 	}
 	text := strings.ToLower(strings.TrimSpace(width.Fold.String(typed)))
 	if text == "" {
-		return "", errors.New("the instrument code is empty")
+		return "", fault.Say("code_empty", "the instrument code is empty")
 	}
 	malformed := func() (Symbol, error) {
-		return "", fmt.Errorf("%q is not an instrument code: write it like 510300 or sh510300", typed)
+		return "", fault.Say("not_a_code", "%q is not an instrument code: write it like 510300 or sh510300", typed)
 	}
 	parts := spelling.FindStringSubmatch(strings.ReplaceAll(text, "。", "."))
 	if parts == nil {
@@ -144,9 +143,10 @@ func ParseSymbol(typed string) (Symbol, error) {
 	case len(choices) == 0:
 		return malformed()
 	case padded != code:
-		return "", fmt.Errorf("%q has fewer than six digits: if it lost its leading zeros, write %s", typed, describeChoices(choices))
+		return "", fault.Say("code_too_short",
+			"%q has fewer than six digits: if it lost its leading zeros, write %s", typed, describeChoices(choices))
 	case len(choices) > 1:
-		return "", fmt.Errorf("%q is ambiguous: write %s", typed, describeChoices(choices))
+		return "", fault.Say("code_ambiguous", "%q is ambiguous: write %s", typed, describeChoices(choices))
 	}
 	return choices[0], nil
 }
@@ -182,9 +182,9 @@ func (s Symbol) IsOnlyListedFund() bool {
 	return s.Kind() == KindREIT || s.Kind() == KindETF && hasAnyPrefix(s.Code(), onlyListedETFs)
 }
 
-func describeChoices(choices []Symbol) string {
-	described := collect.Map(choices, func(s Symbol) string { return fmt.Sprintf("%s (%s)", s, s.Kind()) })
-	return strings.Join(described, " or ")
+func describeChoices(choices []Symbol) error {
+	describe := func(s Symbol) error { return fault.Say("code_of_kind", "%s (%s)", s, s.Kind()) }
+	return fault.Choices(collect.Map(choices, describe)...)
 }
 
 func hasAnyPrefix(code string, prefixes []string) bool {

@@ -26,9 +26,9 @@ func (b *Book) tidy() error {
 	b.sort()
 	switch {
 	case len(b.Positions) > MaxPositions:
-		return fault.Invalid.New("too_many", "positions", "at most %d for one person", MaxPositions)
+		return fault.Invalid.New("too_many.positions", "positions", "at most %d for one person", MaxPositions)
 	case len(b.Watchlist) > MaxWatched:
-		return fault.Invalid.New("too_many", "watchlist", "at most %d instruments", MaxWatched)
+		return fault.Invalid.New("too_many.instruments", "watchlist", "at most %d instruments", MaxWatched)
 	}
 	for _, position := range b.Positions {
 		if err := position.Check(); err != nil {

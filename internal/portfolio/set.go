@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -62,7 +60,7 @@ func (e *entries) UnmarshalJSON(raw []byte) error {
 	// One at a time, so that a list of millions is refused before it is in memory.
 	for *e = (entries{}); decoder.More(); {
 		if len(*e) == MaxPositions {
-			return fault.Invalid.New("too_many", "", "at most %d for one person", MaxPositions)
+			return fault.Invalid.New("too_many.positions", "", "at most %d for one person", MaxPositions)
 		}
 		// get_positions also gives a name and a date, and its result may be sent back.
 		var entry struct {
@@ -80,15 +78,15 @@ func (e *entries) UnmarshalJSON(raw []byte) error {
 
 func (e entries) positions() (positions []Position, err error) {
 	if e == nil {
-		return nil, errors.New("is required; send [] to clear the holdings")
+		return nil, fault.Say("positions_missing", "is required; send [] to clear the holdings")
 	}
 	for i, entry := range e {
 		position, err := positionOf(entry)
 		if err == nil && slices.ContainsFunc(positions, func(p Position) bool { return p.Symbol == position.Symbol }) {
-			err = fmt.Errorf("%s is given more than once", position.Symbol)
+			err = fault.Say("repeated_code", "%s is given more than once", position.Symbol)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("item %d: %w", i+1, err)
+			return nil, fault.Say("at_item", "item %d: %w", i+1, err)
 		}
 		positions = append(positions, position)
 	}
@@ -100,7 +98,7 @@ func positionOf(entry Entry) (position Position, err error) {
 		return position, err
 	}
 	if position.Symbol.Kind() == market.KindIndex {
-		return position, fmt.Errorf("%s is an index, which cannot be held", position.Symbol)
+		return position, fault.Say("index_held", "%s is an index, which cannot be held", position.Symbol)
 	}
 	if position.Quantity, err = amountOf("quantity", entry.Quantity); err == nil && entry.Cost != nil {
 		position.Cost.Valid = true
@@ -118,8 +116,9 @@ func amountOf(name string, number json.Number) (decimal.Decimal, error) {
 			return amount, nil
 		}
 	}
-	return decimal.Zero, fmt.Errorf("the %s must be a number of at most %d characters", name, maxNumberBytes)
+	return decimal.Zero, fault.Say("amount_too_long",
+		"the %s must be a number of at most %d characters", name, maxNumberBytes)
 }
 
-var errNotEntries = fault.Invalid.New("wrong_type", "", "must be %s",
-	`a list like [{"code": "510300", "quantity": 1000, "cost": 4.5}], with no other fields`)
+var errNotEntries = fault.Invalid.New("wrong_type.positions", "",
+	`must be a list like [{"code": "510300", "quantity": 1000, "cost": 4.5}], with no other fields`)

@@ -128,11 +128,11 @@ func (s *Service) checkRecipients(spec Spec) error {
 	case !spec.isBroadcast() && len(spec.UserIDs) == 0 && !spec.findsRecipients():
 		return fault.Invalid.New("no_recipients", "user_id", "is required, unless the request names other recipients")
 	case len(spec.UserIDs) > MaxNamedUsers:
-		return fault.Invalid.New("too_many", "user_ids", "at most %d; use an audience for more", MaxNamedUsers)
+		return fault.Invalid.New("too_many.user_ids", "user_ids", "at most %d; use an audience for more", MaxNamedUsers)
 	}
 	for _, id := range spec.UserIDs {
 		if !follower.ValidUserID(id) {
-			return fault.Invalid.New("bad_user_id", "user_ids",
+			return fault.Invalid.New("bad_user_id.listed", "user_ids",
 				"%.70q is not a customer id or an openid: those have 1 to 64 bytes and no spaces", id)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"wxadvisor/internal/llm"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/reasoning"
 	"wxadvisor/internal/research/verify"
 )
@@ -23,7 +24,7 @@ const (
 func (r *run) codeIssues() (issues []string) {
 	for _, line := range r.report.passages(r.subject.Company) {
 		for _, flaw := range line.Flaws() {
-			issues = append(issues, fmt.Sprintf("%s：违反合规要求（%s）%s", line.Where, flaw.Check, flaw.Advice))
+			issues = append(issues, fmt.Sprintf("%s：违反合规要求（%s）%s", line.Where, flaw.Check, flaw.Advice.In(fault.Chinese)))
 		}
 	}
 	if len(r.report.citations()) == 0 {

@@ -64,7 +64,7 @@ func (s *Service) Adopt(ctx context.Context, m Message) (Adopted, Checks, error)
 	for i, given := range parsed.Suggestions {
 		suggestion, err := s.suggestionOf(given, m.Slot)
 		if err == nil && suggestion.Code != "" && slices.Contains(symbols, suggestion.Code) {
-			err = fmt.Errorf("%s has two suggestions", suggestion.Code)
+			err = fault.Say("two_suggestions", "%s has two suggestions", suggestion.Code)
 		}
 		if err != nil {
 			return Adopted{}, Checks{}, fault.Invalid.New("bad_suggestion", messageField, "suggestions[%d]: %v", i, err)
@@ -146,7 +146,7 @@ func (s *Service) suggestionOf(given answer.Suggestion, slot Slot) (Suggestion, 
 		return Suggestion{}, err
 	}
 	if given.Action == "" {
-		return Suggestion{}, errors.New("action must be add, reduce or hold")
+		return Suggestion{}, fault.Say("action_missing", "action must be add, reduce or hold")
 	}
 	// The same advice given twice is one view, so that it is scored once.
 	id := model.HashID(CallerEngine, string(slot), string(symbol), given.Action, given.Reason, fmt.Sprint(s.simulated))

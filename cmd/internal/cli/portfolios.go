@@ -111,7 +111,7 @@ func weightsObject(text string) (string, error) {
 		members = append(members, fmt.Sprintf("%q:%q", strings.TrimSpace(code), weight))
 	}
 	if len(members) == 0 {
-		return "", fault.Invalid.New("wrong_type", "weights", "must be %s", "pairs such as 510300=0.4,511260=0.5")
+		return "", fault.Invalid.New("wrong_type.weights", "weights", "must be pairs such as 510300=0.4,511260=0.5")
 	}
 	return "{" + strings.Join(members, ",") + "}", nil
 }

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -154,7 +153,7 @@ func refuseOpenIDs(db *gorm.DB, ids []string) error {
 
 func (c Change) applyTo(row model.ClientTerms) (_ model.ClientTerms, err error) {
 	if !follower.ValidUserID(c.CustomerID) {
-		return row, fault.Invalid.New("bad_user_id", "customer_id", "must have 1 to 64 bytes and no spaces")
+		return row, fault.Invalid.New("bad_user_id.customer_id", "customer_id", "must have 1 to 64 bytes and no spaces")
 	}
 	row.CustomerID = c.CustomerID
 	for _, field := range []struct {
@@ -208,7 +207,7 @@ func valueOf(text string) string {
 func checkText(text string) error {
 	tooLong := utf8.RuneCountInString(text) > maxTextLength
 	if tooLong || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-		return fmt.Errorf("must be one line of at most %d characters", maxTextLength)
+		return fault.Say("not_one_line", "must be one line of at most %d characters", maxTextLength)
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (c Correction) check() error {
 	case c.Clear == (c.CustomerID != ""):
 		return fault.Invalid.New("customer_id_or_clear", "customer_id", "give either a customer id or clear")
 	case !c.Clear && !follower.ValidUserID(c.CustomerID):
-		return fault.Invalid.New("bad_user_id", "customer_id", "must have 1 to 64 bytes and no spaces")
+		return fault.Invalid.New("bad_user_id.customer_id", "customer_id", "must have 1 to 64 bytes and no spaces")
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func parseLevel(letter, text string) (int, error) {
 	}
 	parts := levelSpelling.FindStringSubmatch(tidy)
 	if parts == nil || parts[1] != "" && parts[1] != letter {
-		return 0, fmt.Errorf("%.20q is not one of %s1 to %s5", text, letter, letter)
+		return 0, fault.Say("not_a_level", "%.20q is not one of %s1 to %[2]s5", text, letter)
 	}
 	return int(parts[2][0] - '0'), nil
 }
@@ -72,7 +72,7 @@ func parseGrade(text string) (int, error) {
 	}
 	level, err := parseLevel("C", text)
 	if err != nil {
-		return 0, fault.Invalid.New("bad_grade", "grade", "%v", err)
+		return 0, fault.Invalid.New("bad_grade.spelling", "grade", "%v", err)
 	}
 	return level, nil
 }

@@ -1,12 +1,13 @@
 package client
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 var (
@@ -26,9 +27,10 @@ func parsePhone(text string) (string, error) {
 	text = strings.TrimSpace(norm.NFKC.String(text))
 	switch {
 	case roundedNumber.MatchString(text):
-		return "", errors.New("a spreadsheet has rounded the number: export it again with the column formatted as text")
+		return "", fault.Say("phone_rounded",
+			"a spreadsheet has rounded the number: export it again with the column formatted as text")
 	case strings.Contains(text, "*"):
-		return "", errors.New("the number is masked: give all of it, or leave the column out")
+		return "", fault.Say("phone_masked", "the number is masked: give all of it, or leave the column out")
 	}
 	var extension string
 	if found := phoneExtension.FindStringSubmatch(text); found != nil {
@@ -47,7 +49,8 @@ func parsePhone(text string) (string, error) {
 	if localPhone.MatchString(number) {
 		return number + extension, nil
 	}
-	return "", errors.New("give one number: a mobile of 11 digits, a landline with its area code, or + and a country code")
+	return "", fault.Say("phone_malformed",
+		"give one number: a mobile of 11 digits, a landline with its area code, or + and a country code")
 }
 
 // phoneDigits removes what people write between the digits of a number.

@@ -72,7 +72,7 @@ type RatingChange struct {
 // Rate gives an instrument its rating. Earlier ones are kept as history.
 func (s *Service) Rate(ctx context.Context, actor access.Actor, change RatingChange) (Rating, error) {
 	if strings.TrimSpace(change.Rating) == "" {
-		return Rating{}, fault.Invalid.New("required", "rating", "is required: R1 to R5, or none")
+		return Rating{}, fault.Invalid.New("required.rating", "rating", "is required: R1 to R5, or none")
 	}
 	row, err := parseRating(change.Code, change.Rating)
 	if err != nil {
@@ -93,7 +93,7 @@ func parseRating(code, rating string) (model.Rating, error) {
 	}
 	risk, err := parseLevel("R", rating)
 	if err != nil {
-		return model.Rating{}, fault.Invalid.New("bad_rating", "rating", "%v", err)
+		return model.Rating{}, fault.Invalid.New("bad_rating.spelling", "rating", "%v", err)
 	}
 	return model.Rating{Symbol: string(symbol), Risk: risk}, nil
 }

@@ -3,6 +3,7 @@ package fault
 import (
 	"cmp"
 	_ "embed"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,6 +13,8 @@ import (
 	"github.com/nicksnyder/go-i18n/v2/i18n/template"
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/language"
+
+	"wxadvisor/internal/platform/collect"
 )
 
 // Language is the tag of a language in which faults are worded.
@@ -29,7 +32,9 @@ var chineseFile []byte
 // bundle has no English messages: those are the formats in the source.
 var bundle = sync.OnceValue(func() *i18n.Bundle {
 	b := i18n.NewBundle(language.English)
-	b.MustParseMessageBytes(language.MustParse(string(Chinese)), chineseFile, yaml.Unmarshal)
+	for _, file := range [][]byte{chineseFile, storedFile} {
+		b.MustParseMessageBytes(language.MustParse(string(Chinese)), file, yaml.Unmarshal)
+	}
 	return b
 })
 
@@ -48,18 +53,18 @@ func (t Text) In(l Language) string {
 	if l == English || t.Key == "" {
 		return t.Message
 	}
-	args, data := make([]string, len(t.Args)), map[string]string{}
-	for i, arg := range t.Args {
-		args[i] = arg.WithField(l)
-		data["Arg"+strconv.Itoa(i+1)] = args[i]
-	}
+	args := collect.Map(t.Args, func(arg Text) string { return arg.WithField(l) })
 	switch t.Key {
+	case rawKey:
+		return cmp.Or(l.Cause(t.Message), t.Message)
+	case choicesKey:
+		return strings.Join(args, "或 ")
 	case listKey:
 		return strings.Join(args, "；")
 	case linesKey:
 		return strings.Join(args, "\n")
 	}
-	return cmp.Or(l.localize(t.Key, data), t.Message)
+	return cmp.Or(l.localize(t.Key, args...), t.Message)
 }
 
 // WithField is In after the name of the field, for where the text is not shown beside its input.
@@ -70,22 +75,58 @@ func (t Text) WithField(l Language) string {
 	case l == English:
 		return t.Field + ": " + t.Message
 	default:
-		return cmp.Or(l.localize("field."+t.Field, nil), t.Field) + "：" + t.In(l)
+		return l.field(t.Field) + "：" + t.In(l)
 	}
 }
 
-// Term words a value, such as a status, by its line term.VALUE. Without one, it is the value.
-func (l Language) Term(value string) string { return cmp.Or(l.localize("term."+value, nil), value) }
+func (l Language) field(name string) string { return cmp.Or(l.localize("field."+name), name) }
 
-// localize returns "" if the language has no such line, or data does not fill it.
-func (l Language) localize(key string, data map[string]string) string {
-	parser := &template.TextParser{Option: "missingkey=error", Funcs: texttemplate.FuncMap{"term": l.Term}}
+// Term words a value, such as a status, by its line term.VALUE. Without one, it is the value.
+func (l Language) Term(value string) string { return cmp.Or(l.localize("term."+value), value) }
+
+// TermOf is Term for a value that has its meaning only in a group, by its line term.GROUP.VALUE.
+func (l Language) TermOf(group, value string) string {
+	return cmp.Or(l.localize("term."+group+"."+value), value)
+}
+
+// Actor words a name that access.Actor gave: a login, a key, or a part of the service.
+func (l Language) Actor(name string) string {
+	if login, isStaff := strings.CutPrefix(name, "staff:"); isStaff {
+		return login
+	}
+	return l.TermOf("actor", name)
+}
+
+// terms words a slice of values as fmt prints it.
+func (l Language) terms(values string) string {
+	return strings.Join(collect.Map(strings.Fields(strings.Trim(values, "[]")), l.Term), "、")
+}
+
+// refusal words a code whose arguments were not kept.
+func (l Language) refusal(code string) string {
+	const mostArgs = 5
+	return cmp.Or(l.localize("term.refusal."+code), l.localize(code, slices.Repeat([]string{"…"}, mostArgs)...), code)
+}
+
+// localize returns "" if the language has no such line, or args do not fill it.
+func (l Language) localize(key string, args ...string) string {
+	data := make(map[string]string, len(args))
+	for i, arg := range args {
+		data["Arg"+strconv.Itoa(i+1)] = arg
+	}
 	text, _ := i18n.NewLocalizer(bundle(), string(l)).Localize(
-		&i18n.LocalizeConfig{MessageID: key, TemplateData: data, TemplateParser: cachingParser{parser}})
+		&i18n.LocalizeConfig{MessageID: key, TemplateData: data, TemplateParser: lineParser{l}})
 	return text
 }
 
-// cachingParser lets go-i18n parse each line once, which is safe as a line's functions never change.
-type cachingParser struct{ *template.TextParser }
+// lineParser gives a language's lines their functions. Those never change, so go-i18n may parse each line once.
+type lineParser struct{ Language }
 
-func (cachingParser) Cacheable() bool { return true }
+func (lineParser) Cacheable() bool { return true }
+
+func (p lineParser) Parse(line, left, right string) (template.ParsedTemplate, error) {
+	text := template.TextParser{Option: "missingkey=error", Funcs: texttemplate.FuncMap{
+		"term": p.Term, "terms": p.terms, "field": p.field, "actor": p.Actor, "refusal": p.refusal, "reword": p.Reword,
+	}}
+	return text.Parse(line, left, right)
+}

@@ -57,7 +57,8 @@ func chineseLines(t *testing.T) (lines map[string]string) {
 func TestEveryKeyHasChineseWording(t *testing.T) {
 	lines, used := chineseLines(t), map[string]bool{}
 	for _, c := range callsInSource(t) {
-		used[c.key] = true
+		code, _, _ := strings.Cut(c.key, ".")
+		used[c.key], used[code] = true, true
 		if assert.NotEmpty(t, lines[c.key], "%s: chinese.yaml has no line for %s", c.at, c.key) {
 			assert.NotEmpty(t, Text{Key: c.key, Args: make([]Text, len(c.args))}.withArgs("x").In(Chinese),
 				"%s: the line for %s is not a template that %d arguments fill", c.at, c.key, len(c.args))

@@ -16,16 +16,21 @@ type Text struct {
 	// Message is the English wording.
 	Message string `json:"message"`
 	Args    []Text `json:"args,omitempty"`
+
+	// wrapped is what the format's %w named, for errors.Is. It is not stored.
+	wrapped error
 }
 
 // Say returns the Text whose English wording is format, and whose Chinese is the line key of chinese.yaml.
+// As in fmt.Errorf, one %w wraps an error.
 func Say(key, format string, args ...any) *Text {
-	text := &Text{Key: key, Message: fmt.Sprintf(format, args...), Args: make([]Text, len(args))}
+	english := fmt.Errorf(format, args...)
+	text := &Text{Key: key, Message: english.Error(), Args: make([]Text, len(args)), wrapped: errors.Unwrap(english)}
 	recorders := make([]any, len(args))
 	for i, arg := range args {
 		recorders[i] = recorder{arg, &text.Args[i]}
 	}
-	_ = fmt.Sprintf(format, recorders...)
+	_ = fmt.Sprintf(strings.ReplaceAll(format, "%w", "%v"), recorders...)
 	return text
 }
 
@@ -37,7 +42,7 @@ type recorder struct {
 
 func (r recorder) Format(state fmt.State, verb rune) {
 	if err, isError := r.value.(error); isError {
-		if *r.into = TextOf(err); r.into.Key != "" {
+		if *r.into = TextOf(err); r.into.Key != rawKey {
 			return
 		}
 	}
@@ -56,18 +61,25 @@ func TextOf(err error) Text {
 	if found, ok := errors.AsType[worded](err); ok {
 		return found.text()
 	}
-	return Text{Message: err.Error()}
+	return Text{Key: rawKey, Message: err.Error()}
 }
 
-func (t *Text) text() Text { return *t }
+func (t *Text) text() Text { return Text{Key: t.Key, Field: t.Field, Message: t.Message, Args: t.Args} }
+
+// Unwrap returns the error that the format's %w named, if any.
+func (t *Text) Unwrap() error { return t.wrapped }
 
 // Error is the English wording, after the field.
 func (t *Text) Error() string { return t.WithField(English) }
 
-// listKey and linesKey mark a Text that is only its arguments, one after another.
+// Keys that have no line in chinese.yaml.
 const (
-	listKey  = "list"
-	linesKey = "lines"
+	// rawKey marks the words of an error that was not made here.
+	rawKey = "raw"
+	// These mark a Text that is only its arguments, one after another.
+	listKey    = "list"
+	linesKey   = "lines"
+	choicesKey = "choices"
 )
 
 // List joins errors into one sentence.
@@ -75,6 +87,9 @@ func List(errs ...error) *Text { return join(listKey, "; ", errs) }
 
 // Lines joins errors with one on each line.
 func Lines(errs ...error) *Text { return join(linesKey, "\n  ", errs) }
+
+// Choices joins alternatives with "or".
+func Choices(errs ...error) *Text { return join(choicesKey, " or ", errs) }
 
 func join(key, separator string, errs []error) *Text {
 	joined, messages := &Text{Key: key}, make([]string, len(errs))

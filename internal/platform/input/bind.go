@@ -131,7 +131,7 @@ func (b Binder) set(name string, value json.RawMessage) error {
 	case len(b.fields) == 0:
 		return fault.Invalid.New("unknown_field", fmt.Sprintf("%.64s", name), "this takes no fields")
 	case f == nil: // ignoring a misspelt field would silently apply its default
-		return fault.Invalid.New("unknown_field", fmt.Sprintf("%.64s", name),
+		return fault.Invalid.New("unknown_field.listed", fmt.Sprintf("%.64s", name),
 			"unknown field; the fields are %s", strings.Join(slices.Sorted(maps.Keys(b.fields)), ", "))
 	case f.seen:
 		return repeated(name)

@@ -70,7 +70,7 @@ func (l *listReader) element(raw json.RawMessage) error {
 	text, _ := scalar(raw)
 	if raw[0] != '"' {
 		if _, isNumber := finite(raw); !isNumber {
-			return wrongType("text or a list of texts")
+			return fault.Invalid.New("wrong_type.texts", "", "must be text or a list of texts")
 		}
 		return l.add(text, true)
 	}
@@ -114,7 +114,7 @@ func (l *listReader) add(item string, isNumber bool) error {
 		return fault.Invalid.New("unquoted_number", "",
 			"%.70s came as a number, which may have lost leading zeros; put it in quotes", item)
 	case strings.ContainsAny(item, `[]{}"\`), strings.Trim(item, "'") != item:
-		return fault.Invalid.New("broken_list", "", "%.70q looks like a piece of a broken list", item)
+		return fault.Invalid.New("broken_list.piece", "", "%.70q looks like a piece of a broken list", item)
 	case len(l.items) == l.limit:
 		return tooMany(l.limit)
 	}

@@ -42,18 +42,18 @@ func (f *field) bind(raw json.RawMessage) (err error) {
 		return target.UnmarshalJSON(raw)
 	case *Document:
 		if !isScalar && raw[0] != '{' {
-			return wrongType("an object or text")
+			return fault.Invalid.New("wrong_type.object_or_text", "", "must be an object or text")
 		}
 		*target = Document(text)
 		return checkDocument(text)
 	case *bool:
 		if *target, err = strconv.ParseBool(strings.ToLower(text)); err != nil {
-			return wrongType("true or false")
+			return fault.Invalid.New("wrong_type.boolean", "", "must be true or false")
 		}
 	case *int:
 		n, err := f.number(raw)
 		if err == nil && (n != math.Trunc(n) || math.Abs(n) > math.MaxInt32) {
-			return wrongType("a whole number")
+			return fault.Invalid.New("wrong_type.integer", "", "must be a whole number")
 		}
 		*target = int(n)
 		return err
@@ -80,7 +80,7 @@ func (f *field) bind(raw json.RawMessage) (err error) {
 func (f *field) bindText(raw json.RawMessage) error {
 	text, _ := scalar(raw)
 	if raw[0] != '"' && !digits.MatchString(text) {
-		return wrongType("a single string")
+		return fault.Invalid.New("wrong_type.string", "", "must be a single string")
 	}
 	if limit := f.limit("max", maxText); utf8.RuneCountInString(text) > limit {
 		return fault.Invalid.New("too_long", "", "is longer than %d characters", limit)
@@ -100,7 +100,7 @@ func (f *field) number(raw json.RawMessage) (float64, error) {
 	n, ok := finite(raw)
 	switch least, most := f.limit("min", math.MinInt), f.limit("max", math.MaxInt); {
 	case !ok:
-		return 0, wrongType("a number")
+		return 0, fault.Invalid.New("wrong_type.number", "", "must be a number")
 	case n < float64(least):
 		return 0, fault.Invalid.New("too_small", "", "must be at least %d", least)
 	case n > float64(most):
@@ -114,7 +114,7 @@ func (f *field) numbers(object string) (map[string]float64, error) {
 		object = listAsObject(object)
 	}
 	if object[0] != '{' || !json.Valid([]byte(object)) {
-		return nil, wrongType("a JSON object of numbers")
+		return nil, fault.Invalid.New("wrong_type.numbers", "", "must be a JSON object of numbers")
 	}
 	numbers := map[string]float64{}
 	return numbers, eachMember([]byte(object), func(key string, value json.RawMessage) error {
@@ -122,7 +122,7 @@ func (f *field) numbers(object string) (map[string]float64, error) {
 		_, isRepeat := numbers[key]
 		switch limit := f.limit("max", maxItems); {
 		case !ok:
-			return fault.Invalid.New("bad_weight", "", "the value of %.40q must be a number", key)
+			return fault.Invalid.New("bad_weight.not_number", "", "the value of %.40q must be a number", key)
 		case isRepeat:
 			return fault.Invalid.New("repeated_code", "", "%.40q is given twice", key)
 		case len(numbers) == limit:
@@ -167,8 +167,6 @@ func finite(raw json.RawMessage) (float64, bool) {
 	n, err := strconv.ParseFloat(text, 64)
 	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
 }
-
-func wrongType(wanted string) error { return fault.Invalid.New("wrong_type", "", "must be %s", wanted) }
 
 func tooMany(limit int) error {
 	return fault.Invalid.New("too_many", "", "has more than %d items", limit)

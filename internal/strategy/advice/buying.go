@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,20 +55,23 @@ func straysFrom(text string, adds []strategy.Suggestion) bool {
 
 // requireJudgeable refuses a caller's strategy that does not say, in codes and actions, what it advises.
 func requireJudgeable(own strategy.Strategy, mentioned []market.Instrument) error {
-	refuse := func(format string, args ...any) error {
+	refuse := func(why error) error {
 		return fault.Refused.New("not_judgeable", "message",
-			"refused, as compliance.require_client matches advice to risk grades: %s", fmt.Sprintf(format, args...))
+			"refused, as compliance.require_client matches advice to risk grades: %v", why)
 	}
 	if len(own.Suggestions) == 0 {
-		return refuse("prose cannot be judged; send suggestions, each with a code and an action")
+		return refuse(fault.Say("not_judgeable.prose",
+			"prose cannot be judged; send suggestions, each with a code and an action"))
 	}
 	prose := append([]string{own.Summary}, own.RiskTips...)
 	for i, suggestion := range own.Suggestions {
 		if suggestion.Code == "" {
-			return refuse("suggestions[%d] is a plain string; give it a code and an action", i)
+			return refuse(fault.Say("not_judgeable.plain",
+				"suggestions[%d] is a plain string; give it a code and an action", i))
 		}
 		if suggestion.Action != strategy.Add && urgesBuying(suggestion.Reason) {
-			return refuse("the reason of suggestions[%d] speaks of buying, but its action is %s", i, suggestion.Action)
+			return refuse(fault.Say("not_judgeable.buying",
+				"the reason of suggestions[%d] speaks of buying, but its action is %s", i, suggestion.Action))
 		}
 		prose = append(prose, suggestion.Reason)
 	}
@@ -77,7 +79,7 @@ func requireJudgeable(own strategy.Strategy, mentioned []market.Instrument) erro
 		for _, code := range codesIn(text) {
 			hasCode := func(s strategy.Suggestion) bool { return s.Code.Code() == code }
 			if !slices.ContainsFunc(own.Suggestions, hasCode) {
-				return refuse("the text names %s, which has no suggestion", code)
+				return refuse(fault.Say("not_judgeable.uncovered", "the text names %s, which has no suggestion", code))
 			}
 		}
 	}
@@ -86,7 +88,8 @@ func requireJudgeable(own strategy.Strategy, mentioned []market.Instrument) erro
 		isCovered := func(s strategy.Suggestion) bool { return s.Code == in.Symbol }
 		if in.Symbol.Kind() != market.KindIndex && !slices.ContainsFunc(own.Suggestions, isCovered) &&
 			!mentions(in.Name, own.Suggestions) {
-			return refuse("the text names %s, which has no suggestion", in.Symbol.Code())
+			return refuse(fault.Say("not_judgeable.uncovered",
+				"the text names %s, which has no suggestion", in.Symbol.Code()))
 		}
 	}
 	return nil

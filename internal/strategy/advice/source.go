@@ -37,7 +37,7 @@ func (d *Desk) Sources() map[follower.Topic]push.Source {
 // Prepare fixes the slot, and checks a caller's own strategy.
 func (d *Desk) Prepare(ctx context.Context, spec push.Spec, fixedSlot string) (content push.Content, err error) {
 	if len(spec.TargetCodes) > strategy.MaxCodes {
-		return content, fault.Invalid.New("too_many", "target_codes", "at most %d instruments", strategy.MaxCodes)
+		return content, fault.Invalid.New("too_many.instruments", "target_codes", "at most %d instruments", strategy.MaxCodes)
 	}
 	requestType, slot := strategy.RequestType(spec.RequestType), strategy.Slot(fixedSlot)
 	if slot == "" {

@@ -3,13 +3,13 @@
 package answer
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 
 	"golang.org/x/text/width"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/reasoning"
 )
 
@@ -18,9 +18,9 @@ const MaxBytes = 256 << 10
 
 // The errors of Parse. None of them quotes the text.
 var (
-	ErrTooLong  = errors.New("the answer is longer than 256 KiB")
-	ErrCutOff   = errors.New("the answer's JSON is cut off")
-	ErrNoAnswer = errors.New("there is no JSON object with a summary or suggestions")
+	ErrTooLong  = fault.Say("answer_too_long", "the answer is longer than 256 KiB")
+	ErrCutOff   = fault.Say("answer_cut_off", "the answer's JSON is cut off")
+	ErrNoAnswer = fault.Say("answer_missing", "there is no JSON object with a summary or suggestions")
 )
 
 // Answer is the content of a reply. Its texts are not checked yet.

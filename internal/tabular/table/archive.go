@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"path"
@@ -13,6 +12,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 )
 
@@ -24,7 +24,8 @@ const (
 	maxDepth = 64
 )
 
-var errUnreadable = errors.New("the workbook is damaged, password-protected or not Excel's: save it as xlsx or CSV")
+var errUnreadable error = fault.Say("workbook_damaged",
+	"the workbook is damaged, password-protected or not Excel's: save it as xlsx or CSV")
 
 // archive is the parts of a workbook, by partName.
 type archive map[string]*zip.File
@@ -38,7 +39,7 @@ func openArchive(content *io.SectionReader, limits Limits) (archive, error) {
 	directory, err := zip.NewReader(source, content.Size())
 	switch {
 	case source.left < 0, err == nil && len(directory.File) > maxParts:
-		return nil, fmt.Errorf("the workbook has more than %d parts", maxParts)
+		return nil, fault.Say("workbook_many_parts", "the workbook has more than %d parts", maxParts)
 	case err != nil:
 		return nil, damaged(err)
 	}
@@ -46,7 +47,8 @@ func openArchive(content *io.SectionReader, limits Limits) (archive, error) {
 	parts, room := archive{}, uint64(limits.maxUnpacked())
 	for _, part := range directory.File {
 		if part.UncompressedSize64 > room { // package zip refuses a part that is larger than it declares
-			return nil, fmt.Errorf("the workbook is over %d bytes unpacked: save it as CSV", limits.maxUnpacked())
+			return nil, fault.Say("workbook_too_large",
+				"the workbook is over %d bytes unpacked: save it as CSV", limits.maxUnpacked())
 		}
 		parts[partName(part.Name)], room = part, room-part.UncompressedSize64
 	}

@@ -1,13 +1,14 @@
 package table
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/text/width"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 const (
@@ -68,7 +69,7 @@ func (s DateStyle) Parse(cell string, zone *time.Location) (time.Time, error) {
 	}
 	if t, err := time.Parse(time.RFC3339, strings.Replace(cell, " ", "T", 1)); err == nil {
 		if t = t.In(zone); t.Year() < 0 || t.Year() > 9999 { // the change of zone has taken it past four digits
-			return time.Time{}, fmt.Errorf("%.40q is out of range", cell)
+			return time.Time{}, fault.Say("date_out_of_range", "%.40q is out of range", cell)
 		}
 		return t, nil
 	}
@@ -87,10 +88,11 @@ func (s DateStyle) Parse(cell string, zone *time.Location) (time.Time, error) {
 		case err == nil && s.layout() == layout:
 			return t, nil
 		case err == nil && s.layout() == "":
-			return time.Time{}, fmt.Errorf("%.40q could start with the day or the month: write dates like 2026-06-30", cell)
+			return time.Time{}, fault.Say("date_ambiguous",
+				"%.40q could start with the day or the month: write dates like 2026-06-30", cell)
 		}
 	}
-	return time.Time{}, fmt.Errorf("%.40q is not a date: write it like 2026-06-30", cell)
+	return time.Time{}, fault.Say("not_a_date", "%.40q is not a date: write it like 2026-06-30", cell)
 }
 
 func plainDate(cell string) string {

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // guardingTab stands at the edge of a cell that another delimiter ends, to keep a spreadsheet from reading a number.
@@ -57,14 +59,14 @@ func splitQuoted(text *io.SectionReader, delimiter rune, out *sink, lazy bool) e
 		cells, err := reader.Read()
 		switch {
 		case reader.InputOffset()-start > maxRowBytes:
-			return Row{Line: line}.Errorf("%w", errLongRow)
+			return Row{Line: line}.At(errLongRow)
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
 		// An unclosed quote would silently take the following rows into its cell.
 		case lazy && slices.ContainsFunc(cells, func(c string) bool { return strings.Contains(c, "\n") }):
-			return Row{Line: line}.Errorf("a quotation mark is not closed")
+			return Row{Line: line}.At(fault.Say("quote_not_closed", "a quotation mark is not closed"))
 		}
 		if delimiter == '|' && len(cells) < previous {
 			cells = withSwallowedPipes(cells, previous)

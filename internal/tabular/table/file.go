@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 
 	"wxadvisor/internal/platform/fault"
@@ -50,7 +49,7 @@ func Open(r io.Reader, limits Limits) (*File, error) {
 	if size, err := io.Copy(&content, io.LimitReader(r, limits.MaxBytes+1)); err != nil {
 		return nil, err
 	} else if size > limits.MaxBytes {
-		return nil, fmt.Errorf("the file is larger than %d bytes", limits.MaxBytes)
+		return nil, fault.Say("file_over_bytes", "the file is larger than %d bytes", limits.MaxBytes)
 	}
 	file := &File{}
 	out := &sink{usage: usage{limits: limits}, file: file}

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // Column describes a column by its headings. They match whatever their case,
@@ -35,7 +37,8 @@ func matchHeader(row Row, columns []Column) (header Header, missing []Column, er
 		found := column.find(row)
 		switch {
 		case len(found) > 1:
-			err = row.Errorf("columns %d and %d could both be %s: remove one", found[0]+1, found[1]+1, column.Name)
+			err = row.At(fault.Say("column_twice",
+				"columns %d and %d could both be %s: remove one", found[0]+1, found[1]+1, column.Name))
 		case len(found) == 1:
 			header.index[column.Name] = found[0]
 			if column.FallsBack {

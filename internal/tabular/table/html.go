@@ -2,7 +2,6 @@ package table
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/net/html"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // HTML's own limits.
@@ -44,7 +45,7 @@ func readHTML(text io.Reader, out *sink) error {
 		case token.Type == html.TextToken && t.open >= 0:
 			t.text.WriteString(token.Data)
 			if t.size += len(token.Data); t.size > maxRowBytes {
-				err = Row{Line: t.line}.Errorf("%w", errLongRow)
+				err = Row{Line: t.line}.At(errLongRow)
 			}
 		case token.Type == html.TextToken || token.Type == html.CommentToken:
 		case token.Data == "br" && t.text.Len() < maxRowBytes:
@@ -65,14 +66,15 @@ func readHTML(text io.Reader, out *sink) error {
 		}
 	}
 	if err := tokens.Err(); errors.Is(err, html.ErrBufferExceeded) {
-		return fmt.Errorf("the page has a tag or a text of more than %d bytes: save it as xlsx or CSV", maxTokenBytes)
+		return fault.Say("html_token_too_long",
+			"the page has a tag or a text of more than %d bytes: save it as xlsx or CSV", maxTokenBytes)
 	} else if !errors.Is(err, io.EOF) {
 		return err
 	}
 	if err := t.endRow(); err != nil || out.hasRows {
 		return err
 	}
-	return errors.New("this web page or XML file holds no HTML table: save it as xlsx or CSV")
+	return fault.Say("html_without_table", "this web page or XML file holds no HTML table: save it as xlsx or CSV")
 }
 
 func (t *htmlTable) startRow() { t.line, t.inRow = t.line+1, true }
@@ -96,7 +98,7 @@ func (t *htmlTable) startCell(tag html.Token) error {
 		t.cells = append(t.cells, "")
 	}
 	if len(t.cells) > excelize.MaxColumns { // a spreadsheet may write its empty cells too
-		return Row{Line: t.line}.Errorf("%w", errWideRow)
+		return Row{Line: t.line}.At(errWideRow)
 	}
 	return t.out.add(Row{}, len(t.cells)-before)
 }

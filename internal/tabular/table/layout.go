@@ -3,11 +3,11 @@ package table
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 )
 
@@ -20,9 +20,9 @@ const (
 
 var (
 	// ErrNoHeader is wrapped by the error for rows of which none names the required columns.
-	ErrNoHeader = errors.New("no header row has these columns")
+	ErrNoHeader error = fault.Say("no_header", "no header row has these columns")
 	// ErrEmpty is the error for a file without rows.
-	ErrEmpty = errors.New("the file is empty")
+	ErrEmpty error = fault.Say("file_empty", "the file is empty")
 
 	errEnough = errors.New("enough rows have been read")
 )
@@ -93,7 +93,8 @@ func (l Layout) Find(rows spool.Seq[Row]) (*Table, error) {
 	})
 	// After an interrupted download or copy, the last number may be only half there.
 	if err == nil && last.looksTruncated && len(t.Cells) > HandTypedColumns {
-		err = last.Errorf("the file stops in the middle of this row; if the row is whole, end it with a line break")
+		err = last.At(fault.Say("file_cut_short",
+			"the file stops in the middle of this row; if the row is whole, end it with a line break"))
 	}
 	t.lastData = last.Line
 	return t, err
@@ -131,7 +132,7 @@ func (l Layout) findHeader(top []Row) (_ Header, titles []Row, _ error) {
 	for i, c := range fewestMissing {
 		wanted[i] = strings.Join(c.headings(), "/")
 	}
-	return Header{}, nil, fmt.Errorf("%w: %s", ErrNoHeader, strings.Join(wanted, ", "))
+	return Header{}, nil, fault.Say("columns_missing", "%w: %s", ErrNoHeader, strings.Join(wanted, ", "))
 }
 
 // Each gives visit every row below the header, apart from repeats of the header. It can be called again.
@@ -148,8 +149,8 @@ func (t *Table) Each(visit func(Row, Kind) error) error {
 		row = row.rejoined(t.Row)
 		// Most likely an unquoted 1,234, which has shifted the cells after it.
 		if len(row.Cells) > len(t.Cells) {
-			return row.Errorf("%d cells under a header of %d: quote values that contain the separator",
-				len(row.Cells), len(t.Cells))
+			return row.At(fault.Say("row_too_wide", "%d cells under a header of %d: quote values that contain the separator",
+				len(row.Cells), len(t.Cells)))
 		}
 		row, err := row.alignedWith(t.Row)
 		switch {

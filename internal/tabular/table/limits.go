@@ -2,7 +2,8 @@ package table
 
 import (
 	"cmp"
-	"fmt"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 const (
@@ -15,8 +16,8 @@ const (
 )
 
 var (
-	errLongRow = fmt.Errorf("the row is longer than %d bytes, or a quotation mark is not closed", maxRowBytes)
-	errWideRow = fmt.Errorf("the row has more than %d columns", maxColumns)
+	errLongRow = fault.Say("row_too_long", "the row is longer than %d bytes, or a quotation mark is not closed", maxRowBytes)
+	errWideRow = fault.Say("too_many_columns", "the row has more than %d columns", maxColumns)
 )
 
 // sniffLimits end a trial reading after enough rows to judge it.
@@ -57,13 +58,13 @@ func (b *usage) count(row Row, width int) error {
 	}
 	switch {
 	case b.rows > b.limits.MaxRows+b.limits.SpareRows:
-		return fmt.Errorf("the file has more than %d rows", b.limits.MaxRows)
+		return fault.Say("too_many_rows", "the file has more than %d rows", b.limits.MaxRows)
 	case len(row.Cells) > maxColumns:
-		return row.Errorf("%w", errWideRow)
+		return row.At(errWideRow)
 	case b.cells > b.limits.maxCells():
-		return fmt.Errorf("the file has more than %d cells", b.limits.maxCells())
+		return fault.Say("too_many_cells", "the file has more than %d cells", b.limits.maxCells())
 	case b.text > b.limits.maxUnpacked():
-		return fmt.Errorf("the cells hold more than %d bytes of text", b.limits.maxUnpacked())
+		return fault.Say("cells_too_large", "the cells hold more than %d bytes of text", b.limits.maxUnpacked())
 	}
 	return nil
 }

@@ -1,12 +1,13 @@
 package table
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/shopspring/decimal"
 	"golang.org/x/text/width"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 const maxNumberBytes = 64
@@ -58,10 +59,11 @@ func (s NumberStyle) Parse(cell string) (decimal.Decimal, error) {
 		text = swapMarks.Replace(text)
 	}
 	if len(text) > maxNumberBytes || !pointNumber.MatchString(text) {
-		return decimal.Zero, fmt.Errorf("%.40q is not a number", cell)
+		return decimal.Zero, fault.Say("not_a_number", "%.40q is not a number", cell)
 	}
 	if s.ambiguous() && strings.Contains(text, ",") {
-		return decimal.Zero, fmt.Errorf("the comma in %q could mark thousands or decimals: write numbers like 1234.5", cell)
+		return decimal.Zero, fault.Say("comma_ambiguous",
+			"the comma in %q could mark thousands or decimals: write numbers like 1234.5", cell)
 	}
 	return decimal.NewFromString(dropGrouping.Replace(text))
 }

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 var (
@@ -60,7 +62,7 @@ func splitPadded(text io.Reader, out *sink) error {
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return Row{Line: number}.Errorf("%w", errLongRow)
+		return Row{Line: number}.At(errLongRow)
 	}
 	return lines.Err()
 }
@@ -113,8 +115,9 @@ func (r Row) alignedWith(header Row) (Row, error) {
 		case len(r.Cells) == 1: // a note
 			return r, nil
 		default:
-			return r, r.Errorf("%d cells under a header of %d, and cell %d lines up with no heading: save the file as xlsx or CSV",
-				len(r.Cells), len(header.Cells), i+1)
+			return r, r.At(fault.Say("cell_not_aligned",
+				"%d cells under a header of %d, and cell %d lines up with no heading: save the file as xlsx or CSV",
+				len(r.Cells), len(header.Cells), i+1))
 		}
 	}
 	return Row{Line: r.Line, Cells: cells}, nil

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // Row is a row that is not blank.
@@ -28,10 +30,11 @@ type Row struct {
 // Width is how many cells a row of delimited text was written with, counting empty ones. It is 0 in other formats.
 func (r Row) Width() int { return r.width }
 
-// Errorf returns an error that names the row's line.
-func (r Row) Errorf(format string, args ...any) error {
-	return fmt.Errorf("line %d: %w", r.Line, fmt.Errorf(format, args...))
-}
+// At places err on the row's line.
+func (r Row) At(err error) error { return fault.Say("bad_row", "line %d: %w", r.Line, err) }
+
+// Errorf is At for an error that is read only in English.
+func (r Row) Errorf(format string, args ...any) error { return r.At(fmt.Errorf(format, args...)) }
 
 // newRow cleans cells in place. The row is blank if it is left with none.
 func newRow(line int, cells []string) Row {

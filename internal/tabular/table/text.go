@@ -3,10 +3,10 @@ package table
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"unicode"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 	"wxadvisor/internal/tabular/textfile"
 )
@@ -45,11 +45,11 @@ func readText(content *io.SectionReader, out *sink) error {
 // If text was undecodable, its replacement characters are our decoder's, and not an earlier program's.
 func copyLines(to io.Writer, text io.Reader, undecodable bool) error {
 	halves := cuts{longest: 2}
-	damaged := func(line int) error { return Row{Line: line}.Errorf("%w", errLostCharacter) }
+	damaged := func(line int) error { return Row{Line: line}.At(errLostCharacter) }
 	if undecodable {
 		halves.longest = 1
 		damaged = func(line int) error {
-			return fmt.Errorf("line %d is %w: save the file as UTF-8", line, textfile.ErrNotText)
+			return fault.Say("save_as_utf8", "line %d is %w: save the file as UTF-8", line, textfile.ErrNotText)
 		}
 	}
 	reader, writer := bufio.NewReader(text), bufio.NewWriter(to)

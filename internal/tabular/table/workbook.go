@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 const maxSheets = 256
 
 var (
-	errManySheets = fmt.Errorf("the workbook has more than %d sheets", maxSheets)
-	errFullRow    = fmt.Errorf("a row holds more than %d bytes of text", maxRowBytes)
+	errManySheets = fault.Say("too_many_sheets", "the workbook has more than %d sheets", maxSheets)
+	errFullRow    = fault.Say("row_too_full", "a row holds more than %d bytes of text", maxRowBytes)
 )
 
 // workbook reads an xlsx file as a stream. excelize's own reader takes a damaged

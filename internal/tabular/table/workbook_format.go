@@ -1,7 +1,6 @@
 package table
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -9,6 +8,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 const (
@@ -29,7 +30,7 @@ var (
 	scaledFormat = regexp.MustCompile(`[0#],+(?:[^0#,]|$)|[\\!"]\.`)
 	dropQuoting  = strings.NewReplacer(`"`, "", `\`, "", "_ ", "", "_)", "")
 
-	errManyFormats = fmt.Errorf(
+	errManyFormats = fault.Say("too_many_styles",
 		"the workbook has more than %d styles or %d number formats, or a format of over %d bytes",
 		maxStyles, maxFormats, maxFormatBytes)
 )

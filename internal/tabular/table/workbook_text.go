@@ -1,12 +1,12 @@
 package table
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 )
 
@@ -64,7 +64,7 @@ func (s *sharedTexts) add(text string, limits Limits) error {
 	}
 	_, err := s.all.Write([]byte(text))
 	if most := limits.MaxBytes / bytesPerText; int64(len(s.bounds)) > most || s.all.Size() > math.MaxUint32 {
-		return fmt.Errorf("the workbook has more than %d distinct texts: save it as CSV", most)
+		return fault.Say("too_many_texts", "the workbook has more than %d distinct texts: save it as CSV", most)
 	}
 	s.bounds = append(s.bounds, uint32(s.all.Size()))
 	return err

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/traditionalchinese"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 )
 
@@ -35,7 +36,8 @@ var (
 	// bareXLS starts records that have no compound file around them, as Excel 2 to 4 and many report tools write.
 	bareXLS = regexp.MustCompile(`^\x09[\x00\x02\x04\x08][\x04-\x14]\x00`)
 
-	errPassword = errors.New("the workbook is password-protected: save it as xlsx or CSV, without a password")
+	errPassword = fault.Say("workbook_locked",
+		"the workbook is password-protected: save it as xlsx or CSV, without a password")
 )
 
 // xlsBook reads a binary .xls as a stream.

@@ -2,11 +2,11 @@ package table
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 )
 
@@ -23,7 +23,7 @@ func (b *xlsBook) readSheet(offset int64, out *sink) error {
 	var size int64
 	err := b.eachCell(offset, func(cell xlsCell) error {
 		if size += int64(len(cell.Text)); size > b.limits.maxUnpacked() {
-			return fmt.Errorf("the cells hold more than %d bytes of text", b.limits.maxUnpacked())
+			return fault.Say("cells_too_large", "the cells hold more than %d bytes of text", b.limits.maxUnpacked())
 		}
 		return cells.Add(cell)
 	})
@@ -47,7 +47,7 @@ func (b *xlsBook) readSheet(offset int64, out *sink) error {
 		}
 		text, whole := withoutCutEnd(cell.Text)
 		if !whole {
-			return Row{Line: line}.Errorf("%w", errLostCharacter)
+			return Row{Line: line}.At(errLostCharacter)
 		}
 		row = append(append(row, make([]string, cell.Column-len(row))...), text)
 		return nil

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"unicode/utf8"
@@ -14,10 +13,12 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // ErrNotText is wrapped by Decode's error.
-var ErrNotText = errors.New("not text in UTF-8, GBK, or UTF-16 with a byte-order mark")
+var ErrNotText = fault.Say("unknown_encoding", "not text in UTF-8, GBK, or UTF-16 with a byte-order mark")
 
 // Decode returns data as UTF-8 without a byte-order mark. A mark means UTF-8 or
 // UTF-16; otherwise valid UTF-8 is UTF-8, and the rest is GB18030, which includes
@@ -47,7 +48,7 @@ func NewReader(content *io.SectionReader) (io.Reader, error) {
 		}
 	}
 	if err == nil && found.firstLine > 0 {
-		err = fmt.Errorf("line %d is %w", found.firstLine, ErrNotText)
+		err = fault.Say("line_not_text", "line %d is %w", found.firstLine, ErrNotText)
 	}
 	return transform.NewReader(raw(), decoder), err
 }
@@ -91,7 +92,7 @@ func ReadAll(r io.Reader, maxMiB int) ([]byte, error) {
 		return nil, withoutPath(err)
 	}
 	if len(data) > maxMiB<<20 {
-		return nil, fmt.Errorf("the file is larger than %d MiB", maxMiB)
+		return nil, fault.Say("file_too_large", "the file is larger than %d MiB", maxMiB)
 	}
 	return Decode(data)
 }

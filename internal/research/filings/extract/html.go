@@ -40,7 +40,7 @@ func HTML(data []byte) ([]string, error) {
 	}
 	root, err := html.Parse(strings.NewReader(source))
 	if err != nil {
-		return nil, fault.Invalid.New("unreadable_file", "", "its HTML cannot be read: %v", err)
+		return nil, fault.Invalid.New("unreadable_file.html", "", "its HTML cannot be read: %v", err)
 	}
 	var text renderer
 	text.render(root, false, false)
