@@ -3,6 +3,8 @@ package compliance
 import (
 	"regexp"
 	"strings"
+
+	"wxadvisor/internal/platform/hanzi"
 )
 
 var (
@@ -34,7 +36,7 @@ func IsQuotableNews(title, source string) bool {
 // IsNews reports whether a headline only tells what has happened, and does not advise, rate or forecast.
 // It goes by wording, and errs towards no.
 func IsNews(title string) bool {
-	title = folded(title)
+	title = hanzi.Fold(title)
 	if commentary.MatchString(creditRating.Replace(title)) || opinion.MatchString(title) {
 		return false
 	}

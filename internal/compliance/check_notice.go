@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/hanzi"
 )
 
 // A notice must be able to say that dealing is closed, or who is paid a dividend. So the few
@@ -58,7 +59,7 @@ var (
 
 // directionFlaws finds what in a notice reads as advice.
 func (p Passage) directionFlaws() []Flaw {
-	text := folded(p.Text)
+	text := hanzi.Fold(p.Text)
 	alludes := p.alludes(text)
 	p.Text = sentence.ReplaceAllStringFunc(text, func(words string) string {
 		return withoutOperations(words, !alludes && !p.namesParticular(words))

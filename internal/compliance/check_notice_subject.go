@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wxadvisor/internal/compliance/facts"
+	"wxadvisor/internal/platform/hanzi"
 )
 
 // Opinions can be worded without end, and a firm's business with an instrument cannot. So what a notice
@@ -79,6 +80,6 @@ func (p Passage) alludes(text string) bool {
 
 func isNamed(s facts.Subject, text string) bool {
 	return slices.ContainsFunc(s.Names, func(name string) bool {
-		return name != "" && strings.Contains(text, folded(name))
+		return name != "" && strings.Contains(text, hanzi.Fold(name))
 	})
 }

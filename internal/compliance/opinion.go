@@ -3,10 +3,6 @@ package compliance
 import (
 	"regexp"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
-
-	"wxadvisor/internal/platform/hanzi"
 )
 
 // priceMove is what a price may be said to be about to do.
@@ -20,8 +16,3 @@ var opinion = regexp.MustCompile(strings.Join([]string{
 	`[低高]估|估值(?:偏|[过较太][低高]|[低高]|处于|合理|修复|洼地|优势)|性价比|目标价|[见筑探]底|见顶|[底顶]部|[涨跌]到位`,
 	`(?:有望|预计|预期|可能|[将必会或料])` + inClause + `{0,4}` + priceMove + `|后市|[牛熊]市|(?:上涨|下跌|上行|下行)空间`,
 }, "|"))
-
-// folded gives text in the one spelling that this package's patterns use.
-func folded(text string) string {
-	return strings.Map(hanzi.Simplify, strings.ToLower(norm.NFKC.String(text)))
-}

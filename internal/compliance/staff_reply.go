@@ -10,6 +10,7 @@ import (
 
 	"wxadvisor/internal/compliance/facts"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/hanzi"
 )
 
 // maxStaffBytes leaves room in WeChat's text for the signature and the risk notice, so that no reply is cut.
@@ -67,7 +68,7 @@ func (g *Gate) StaffReply(ctx context.Context, field string, words StaffWords) (
 
 // direction returns the words of the passage that speak of trading, if any.
 func (p Passage) direction() string {
-	text := folded(p.Text)
+	text := hanzi.Fold(p.Text)
 	for _, form := range []string{text, strings.Map(withoutSpacing, text)} {
 		if found := direction.FindString(form); found != "" {
 			return found

@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market/names"
+	"wxadvisor/internal/platform/hanzi"
 	"wxadvisor/internal/portfolio/subscription"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
@@ -31,9 +32,9 @@ func (i *Inbox) readPortfolios(ctx context.Context, text string, general command
 // asksAboutPortfolio reports whether a message with a portfolio's title asks for nothing else. An instrument
 // comes first, unless its name is only a part of the title.
 func (m meaning) asksAboutPortfolio() bool {
-	title := fold(m.mayMean.Title)
+	title := hanzi.Fold(m.mayMean.Title)
 	namesInstrument := slices.ContainsFunc(m.reading.Mentions, func(mention names.Mention) bool {
-		return fold(mention.Text) == title || !strings.Contains(title, fold(mention.Text))
+		return hanzi.Fold(mention.Text) == title || !strings.Contains(title, hanzi.Fold(mention.Text))
 	})
 	return m.verb == unrecognised && title != "" && !namesInstrument &&
 		!slices.Contains([]intent.Kind{intent.Human, intent.Promise, intent.MaybeOptOut}, m.reading.Kind)

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/inbox/intent"
 	"wxadvisor/internal/platform/hanzi"
@@ -51,7 +49,7 @@ func (v vocabulary) aboutPortfolios(said string, labels []subscription.Label, ge
 	if (general.verb == unrecognised || general.verb == optIn) && (asksForAll || isUnknown) {
 		return command{verb: listPortfolios}
 	}
-	if _, named := v.markTitles(fold(said), labels); len(named) > 0 && general.verb == unrecognised {
+	if _, named := v.markTitles(hanzi.Fold(said), labels); len(named) > 0 && general.verb == unrecognised {
 		general.mayMean = named[0]
 	}
 	return general
@@ -88,7 +86,7 @@ const mark = "\x00"
 func (v vocabulary) markTitles(text string, labels []subscription.Label) (marked string, named []subscription.Label) {
 	longestFirst := func(a, b subscription.Label) int { return cmp.Compare(len(b.Title), len(a.Title)) }
 	for _, label := range slices.SortedStableFunc(slices.Values(labels), longestFirst) {
-		if title := fold(label.Title); !v.isReserved(title) && strings.Contains(text, title) {
+		if title := hanzi.Fold(label.Title); !v.isReserved(title) && strings.Contains(text, title) {
 			text, named = strings.ReplaceAll(text, title, mark), append(named, label)
 		}
 	}
@@ -98,7 +96,7 @@ func (v vocabulary) markTitles(text string, labels []subscription.Label) (marked
 // stopsPortfolios reads a request to stop in the follower's own words, by putting the Rebalance topic's name in
 // place of each title. Whatever else the message stops is stopped too.
 func (v vocabulary) stopsPortfolios(said string, labels []subscription.Label, general command) (command, bool) {
-	text := strings.ReplaceAll(fold(said), mark, "")
+	text := strings.ReplaceAll(hanzi.Fold(said), mark, "")
 	marked, named := v.markTitles(text, labels)
 	if len(named) == 0 && general.verb == optOut { // 退订组合, or a title that is mistyped, stops every portfolio
 		marked = strings.ReplaceAll(marked, portfolioWord, mark)
@@ -140,7 +138,7 @@ func endedAmong(text string, named []subscription.Label) (ended []subscription.L
 	for _, label := range named {
 		var alone []string
 		for _, other := range named {
-			alone = append(alone, fold(other.Title), "")
+			alone = append(alone, hanzi.Fold(other.Title), "")
 			if other == label {
 				alone[len(alone)-1] = follower.Rebalance.Title()
 			}
@@ -158,12 +156,7 @@ func stoppedBy(text string) []follower.Topic {
 	return reading.Topics
 }
 
-// fold writes text in simplified characters and lower case, at its usual width.
-func fold(text string) string {
-	return strings.ToLower(strings.Map(hanzi.Simplify, norm.NFKC.String(text)))
-}
-
-// squeeze is fold without spaces. Unlike normalise it keeps signs, which tell 固收+ from 固收.
+// squeeze is hanzi.Fold without spaces. Unlike normalise it keeps signs, which tell 固收+ from 固收.
 func squeeze(text string) string {
-	return strings.Join(strings.FieldsFunc(fold(text), unicode.IsSpace), "")
+	return strings.Join(strings.FieldsFunc(hanzi.Fold(text), unicode.IsSpace), "")
 }

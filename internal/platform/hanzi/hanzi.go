@@ -1,7 +1,15 @@
 // Package hanzi folds traditional Chinese characters to simplified ones.
 package hanzi
 
-import "unicode"
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold gives text in simplified characters and lower case, at its usual width.
+func Fold(text string) string { return strings.ToLower(strings.Map(Simplify, norm.NFKC.String(text))) }
 
 // Simplify returns the simplified form of a traditional character, and any other character as it is.
 func Simplify(r rune) rune {

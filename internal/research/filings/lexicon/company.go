@@ -22,7 +22,7 @@ var (
 // CompanyKey is equal for names that differ only in case, width, script, spacing,
 // punctuation, legal form or a stock code's exchange.
 func CompanyKey(name string) string {
-	name = strings.ToLower(strings.TrimSpace(strings.Map(hanzi.Simplify, norm.NFKC.String(name))))
+	name = strings.TrimSpace(hanzi.Fold(name))
 	if code := exchangeCode.FindStringSubmatch(name); code != nil {
 		return code[1]
 	}
