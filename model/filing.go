@@ -1,5 +1,7 @@
 package model
 
+import "wxadvisor/internal/platform/fault"
+
 // Filing is a company's document. Its pages are stored first, under a version
 // of their own, so changing this one row replaces the document atomically.
 type Filing struct {
@@ -31,4 +33,22 @@ type FilingVector struct {
 	Page    int    `gorm:"primaryKey;autoIncrement:false"`
 	// Embedding is a unit vector: little-endian float32s in base64.
 	Embedding string
+}
+
+// FilingUpload is a file that staff sent to the library, and what became of it.
+type FilingUpload struct {
+	// ID is that of the Upload, which is deleted once the file has been read.
+	ID string `gorm:"primaryKey"`
+	// Batch is shared by the files sent together, and Ordinal orders them.
+	Batch     string
+	Ordinal   int
+	Filename  string
+	Actor     string
+	CreatedAt Millis
+	// PagesRead of Pages have been read. Both are zero until the number of pages is known.
+	PagesRead, Pages int
+	// Outcome is empty until the file has been dealt with.
+	Outcome string
+	// Problem says why the file was skipped.
+	Problem *fault.Text `gorm:"serializer:json"`
 }

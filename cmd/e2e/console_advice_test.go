@@ -165,7 +165,7 @@ func TestConsoleWritesAndPublishesABrief(t *testing.T) {
 	d := newDesk(t, setup{})
 	d.shelveThree()
 	adviser := d.serve().logIn(access.Adviser)
-	assert.Contains(t, adviser.get("/research").body, "BOLT_2024_10K")
+	assert.Contains(t, adviser.get("/research").body, "<option>BOLT</option>")
 	assert.Contains(t, adviser.post("/research/briefs", "company", "Acme", "year", "1999").body, "没有 1999 年的财报")
 
 	path := strings.TrimPrefix(adviser.post("/research/briefs", "company", "Acme").path, "/console")

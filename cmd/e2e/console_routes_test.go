@@ -174,7 +174,9 @@ func (d *desk) plantHostileText() (ids []string) {
 			tx.Model(&model.StrategyView{ID: view}).Updates(model.StrategyView{Reason: hostile("reason"), RawAnswer: hostile("answer")}).Error,
 		)
 	}))
+	d.shelve(hostile("filing")+"_2024_10K", hostile("query")+"\n"+hostile("page"))
 	d.store(
+		&model.FilingUpload{ID: view, Filename: hostile("upload"), Outcome: "added", CreatedAt: now},
 		&model.AccountMedia{Digest: "hostile", MediaID: view, ContentType: "image/png", Data: []byte(hostile("picture"))},
 		&model.AccountRule{ID: view, Kind: "keyword", Version: 1, Content: fmt.Sprintf(
 			`{"name": %[1]q, "equal": [%[1]q], "replies": [{"text": %[1]q}, {"image": %[1]q}, {"card": {"title": %[1]q}}]}`, hostile("rule"))},
@@ -187,7 +189,7 @@ func (d *desk) plantHostileText() (ids []string) {
 		&model.Review{ID: view, State: model.ReviewPending, Submitter: hostile("submitter"), Announced: true, CreatedAt: now},
 		&model.Job{ID: hostile("job"), Queue: "background", Kind: "reply", State: model.JobDead, LastError: hostile("error")},
 	)
-	return []string{openid, hostile("customer"), sent, notice, view, brief, picture, "steady", string(access.Admin)}
+	return []string{openid, hostile("customer"), sent, notice, view, brief, picture, hostile("filing") + "_2024_10K", "steady", string(access.Admin)}
 }
 
 func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
@@ -237,6 +239,7 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 	for _, source := range []string{
 		"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "rule", "error", "query", "title", "url", "kind",
 		"schedule", "scheduler", "run", "filter", "tier", "portfolio", "rebalance",
+		"filing", "page", "upload",
 	} {
 		assert.True(t, strings.Contains(shown.String(), hostile(source)), "no page shows the hostile %s", source)
 	}

@@ -55,6 +55,8 @@ var bodyLimits = []bodyLimit{
 	consoleLimit("/followers/:id/holdings", 8<<20*4/3+256<<10),
 	consoleLimit("/replies/:id/delete", 256<<10),
 	consoleLimit("/replies/:id", 30<<20+256<<10),
+	consoleLimit("/research/filings/:name", 256<<10),
+	{"/console/research/filings", 1<<30 + 256<<10, "1024 MiB"},
 	consoleLimit("/pushes/:id", 256<<10),
 	consoleLimit("/pushes", 8<<20),
 	consoleLimit("/", 256<<10),

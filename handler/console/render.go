@@ -68,6 +68,7 @@ func pageFuncs(english bool) template.FuncMap {
 		"number": func(n any) string { return message.NewPrinter(language.English).Sprint(n) },
 		"topic":  func(name any) string { return follower.Topic(fmt.Sprint(name)).Title() },
 		"weight": weight, "inPercent": inPercent, "hundredfold": hundredfold, "cashBefore": modelportfolio.CashBefore,
+		"filingPath": filingPath,
 		"span": func(d time.Duration) string {
 			minutes := int((d + time.Minute - 1) / time.Minute)
 			return translate(english, "%d 小时 %d 分", "%d h %d min", minutes/60, minutes%60)

@@ -1,35 +1,21 @@
 package console
 
 import (
-	"slices"
-
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/research"
-	"wxadvisor/internal/research/filings"
+	"wxadvisor/internal/research/verify"
 )
 
 type researchData struct {
 	Briefs    []research.Brief
 	Companies []string
-	Filings   []filings.Document
-	Next      int
 }
 
 func (c *console) researchPage(r *request) (err error) {
 	var data researchData
-	if data.Briefs, err = c.Briefs.List(r.ctx); err != nil {
-		return err
+	if data.Briefs, err = c.Briefs.List(r.ctx); err == nil {
+		data.Companies, err = c.companyNames(r)
 	}
-	documents, err := c.Library.Documents(r.ctx)
-	if err != nil {
-		return err
-	}
-	for _, document := range documents {
-		data.Companies = append(data.Companies, document.Company)
-	}
-	data.Companies = slices.Compact(slices.Sorted(slices.Values(data.Companies)))
-	data.Filings, data.Next, err = pageByOffset(r, func(offset, _ int) ([]filings.Document, error) {
-		return documents[min(offset, len(documents)):], nil
-	})
 	return r.show("research", data, err)
 }
 
@@ -40,9 +26,22 @@ func (c *console) startBrief(r *request) error {
 	return r.finish(err, "/research/briefs/"+brief.ID, "")
 }
 
+type briefData struct{ research.Brief }
+
+// briefSpan is a span that knows its brief, which the page of a citation links back to.
+type briefSpan struct {
+	verify.Span
+	BriefID string
+}
+
+// Spans returns spans as the brief's own.
+func (d briefData) Spans(spans []verify.Span) []briefSpan {
+	return collect.Map(spans, func(span verify.Span) briefSpan { return briefSpan{span, d.ID} })
+}
+
 func (c *console) briefPage(r *request) error {
 	brief, err := c.Briefs.Get(r.ctx, r.param("id"))
-	return r.show("brief", brief, err)
+	return r.show("brief", briefData{brief}, err)
 }
 
 func (c *console) publishBrief(r *request) error {

@@ -117,6 +117,11 @@ func (c *console) routes() []route {
 		get("/research/briefs/:id", access.ReadConsole, c.briefPage),
 		post("/research/briefs/:id/publish", access.PublishBrief, c.publishBrief),
 		post("/research/briefs/:id/unpublish", access.UnpublishBrief, c.unpublishBrief),
+		get("/research/search", access.ReadConsole, c.searchFilings),
+		get("/research/filings", access.ReadConsole, c.filingsPage),
+		post("/research/filings", access.IngestFilings, c.uploadFilings).receiving(maxFilingsUpload),
+		get("/research/filings/:name", access.ReadConsole, c.filingPage),
+		post("/research/filings/:name/remove", access.RemoveFiling, c.removeFiling),
 
 		get("/jobs", access.ReadConsole, c.jobsPage),
 		post("/jobs/retry", access.RetryJob, c.retryJob),

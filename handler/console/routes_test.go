@@ -33,6 +33,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"GET /portfolios", "GET /portfolios/:name", "GET /portfolios/:name/subscribers", "GET /portfolios/:name/replay",
 			"GET /replies", "GET /replies/media/:id", "GET /replies/:id",
 			"GET /backcheck", "GET /research", "GET /research/briefs/:id", "GET /jobs",
+			"GET /research/search", "GET /research/filings", "GET /research/filings/:name",
 		},
 		senders: {
 			"POST /sending/stop", "GET /pushes/new", "POST /pushes/preview", "POST /pushes/test", "POST /pushes",
@@ -42,7 +43,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"POST /inbox/:id/reply", "POST /inbox/:id/done",
 			"POST /audiences", "POST /audiences/:name", "POST /audiences/:name/delete",
 			"POST /followers/:id/subscriptions", "POST /followers/:id/subscriptions/end",
-			"POST /research/briefs",
+			"POST /research/briefs", "POST /research/filings", "POST /research/filings/:name/remove",
 		},
 		operators: {
 			"POST /unreached/contact", "POST /followers", "POST /followers/:id/terms", "POST /followers/:id/invite",

@@ -70,6 +70,7 @@ type Services struct {
 	Board     *overview.Board
 
 	Inspection      inspection.Service
+	FilingUploads   *filings.Uploader
 	Conversations   *conversation.Service
 	Subscriptions   *subscription.Service
 	ModelPortfolios *modelportfolio.Service

@@ -120,6 +120,7 @@ func (a *App) startWork(ctx context.Context, parts *errgroup.Group, redis *tasks
 	handlers := slices.Concat(
 		a.Inbox.Handlers(), push.NewWorker(a.Pushes.Options).Handlers(), a.Outbox.Alerts.Handlers(),
 		a.Rehearsals().Handlers(), a.Reviews.Handlers(), a.Watcher.Handlers(), a.Briefs.Handlers(),
+		a.FilingUploads.Handlers(),
 		a.preloader.Handlers(), a.Conversations.Handlers(), a.Subscriptions.Handlers(),
 	)
 	workers := tasks.Workers{

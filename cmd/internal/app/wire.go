@@ -115,6 +115,7 @@ func (a *App) wireSources(ctx context.Context) (err error) {
 		Embeddings: a.embeddings(),
 	})
 	a.closers = append(a.closers, a.Library.Close)
+	a.FilingUploads = &filings.Uploader{Library: a.Library, Files: a.Uploads, Jobs: a.Jobs, Audit: a.Audit}
 	return nil
 }
 

@@ -77,7 +77,7 @@ func (p *Process) listFilings(c call) error {
 
 func (p *Process) removeFilings(c call) error {
 	for _, name := range c.args {
-		if err := c.Library.Remove(c.ctx, c.actor, name); err != nil {
+		if err := c.Library.Remove(c.ctx, c.actor, name, ""); err != nil {
 			return err
 		}
 		p.printf("removed %s", name)

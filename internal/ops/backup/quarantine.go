@@ -19,9 +19,10 @@ import (
 	"wxadvisor/model"
 )
 
-// The stored names of two kinds of job.
+// The stored names of three kinds of job.
 const (
 	briefKind      = "brief"   // writes a brief, and sends nothing
+	filingsKind    = "filings" // reads uploaded filings
 	correctionKind = "correct" // starts the correction of a withdrawn view
 )
 
@@ -83,7 +84,7 @@ func endSending(ctx context.Context, db *model.DB, tx *model.Tx, now time.Time) 
 	}
 	ended.Pushes, ended.Corrections = ended.Pushes+int64(unstarted), ended.Corrections+int64(unstarted)
 	// The kinds that stay are named, so that a kind added later is ended and sends nothing.
-	return ended, jobs.EndAllBut(tx, now, append(inbox.EventKinds(), briefKind, conversation.DownloadKind)...)
+	return ended, jobs.EndAllBut(tx, now, append(inbox.EventKinds(), briefKind, filingsKind, conversation.DownloadKind)...)
 }
 
 // RestoredAt returns the wall time of the last Quarantine, or the zero time. What

@@ -72,6 +72,7 @@ func sampleRows(now time.Time, people int) []any {
 		&model.ClientRequest{OpenID: "oRegular", EventKey: date, At: at},
 		[]model.ViewClaim{{Slot: date, Symbol: "sh510300"}, {Slot: date + "T10:30", Symbol: "sh510300"}},
 		&model.Upload{ID: date, ExpiresAt: at}, &model.UploadChunk{ID: date, ExpiresAt: at, Data: []byte(date)},
+		&model.FilingUpload{ID: date, CreatedAt: at},
 		&model.FollowerCall{OpenID: date, Day: date},
 		&model.QuotaDay{Day: date}, &model.Receipt{MsgID: int64(at), ReceivedAt: at},
 		&model.PushKey{ID: date, ExpiresAt: at}, &model.Invitation{CustomerID: date, CodeHash: date, ExpiresAt: at},

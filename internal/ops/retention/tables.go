@@ -56,5 +56,6 @@ var working = []rule{
 	{table: "login_counters", key: "id", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
 	{table: "uploads", key: "id", stale: "expires_at < ?", cutoff: wallMillis},
 	{table: "upload_chunks", key: "id", stale: "expires_at < ?", cutoff: wallMillis, batch: upload.DeleteBatch},
+	{table: "filing_uploads", key: "id", stale: "created_at < ?", keep: keepDeadJobs + day, cutoff: wallMillis},
 	{table: "send_shares", key: "replica", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
 }

@@ -89,6 +89,7 @@ func (c *catalogue) add(filing model.Filing, names []string) {
 func documentOf(f model.Filing) Document {
 	return Document{
 		Name: f.Name, Company: f.Company, Year: f.FiscalYear, Type: f.Type, Language: f.Language, Pages: f.Pages,
+		Version: f.Version,
 	}
 }
 

@@ -68,7 +68,7 @@ func TestSemanticSearch(t *testing.T) {
 		assert.Empty(t, search(t, library, Query{Text: "lorries"}))
 		assert.Equal(t, before+1, requests.Load(), "a dead endpoint is left alone for a while")
 
-		require.NoError(t, library.Remove(t.Context(), access.System("test"), "ACME_2024_10K"))
+		require.NoError(t, library.Remove(t.Context(), access.System("test"), "ACME_2024_10K", ""))
 		assert.Zero(t, count(t, db, &model.FilingVector{}))
 	})
 }

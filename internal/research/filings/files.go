@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"wxadvisor/internal/access"
@@ -15,10 +14,7 @@ import (
 	"wxadvisor/internal/research/filings/extract"
 )
 
-const (
-	maxFiles = 10_000
-	formats  = ".txt .md .markdown .htm .html .xhtml .pdf"
-)
+const maxFiles = 10_000
 
 // Result is what became of one file.
 type Result struct {
@@ -51,19 +47,16 @@ func (l *Library) Ingest(
 	if err := l.discardAbandoned(ctx); err != nil {
 		return err
 	}
-	var pdf extract.PDFReader
-	if l.options.DataDir != "" {
-		pdf.CacheDir = filepath.Join(l.options.DataDir, "pdfium-cache")
-	}
+	pdf := l.pdfReader()
 	defer pdf.Close()
 	taken := map[string]string{}
 	for i, path := range files {
 		result := Result{Path: path, Outcome: Skipped, Done: i + 1, Total: len(files)}
-		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		name := documentName(path)
 		if earlier, ok := taken[name]; ok {
-			result.Problem = fault.Conflict.New("duplicate_document_name", "", "it has the same name as %s", earlier)
+			result.Problem = sameNameAs(earlier)
 		} else {
-			result.Document, result.Outcome, result.Problem = l.ingestFile(ctx, path, name, labels, &pdf)
+			result.Document, result.Outcome, result.Problem = l.ingestPath(ctx, path, labels, pdf)
 		}
 		if result.Problem == nil {
 			taken[name] = path
@@ -79,40 +72,27 @@ func (l *Library) Ingest(
 	return nil
 }
 
-func (l *Library) ingestFile(
-	ctx context.Context, path, name string, labels Labels, pdf *extract.PDFReader,
+func (l *Library) ingestPath(
+	ctx context.Context, path string, labels Labels, pdf *extract.PDFReader,
 ) (Document, Outcome, error) {
-	data, err := readFile(path)
-	if err != nil {
-		return Document{}, Skipped, fault.Invalid.New("unreadable_file", "", "%v", err)
-	}
-	return l.ingest(ctx, name, data, labels, func() ([]string, error) {
-		switch strings.ToLower(filepath.Ext(path)) {
-		case ".pdf":
-			return pdf.Read(ctx, data)
-		case ".htm", ".html", ".xhtml":
-			return extract.HTML(data)
-		}
-		return extract.Text(data)
-	})
-}
-
-func hasKnownFormat(path string) bool {
-	return slices.Contains(strings.Fields(formats), strings.ToLower(filepath.Ext(path)))
-}
-
-func readFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !hasKnownFormat(path) || !info.Mode().IsRegular():
-		return nil, fmt.Errorf("it is not a file of a known format (%s)", formats)
-	case info.Size() > extract.MaxFileBytes:
-		return nil, fmt.Errorf("it is larger than %d MiB", extract.MaxFileBytes>>20)
+	if err != nil {
+		return Document{}, Skipped, unreadable(err)
 	}
-	return os.ReadFile(path)
+	if !info.Mode().IsRegular() {
+		return Document{}, Skipped, errUnknownFormat
+	}
+	if err := checkFile(path, info.Size()); err != nil {
+		return Document{}, Skipped, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Document{}, Skipped, unreadable(err)
+	}
+	return l.ingest(ctx, incoming{filename: filepath.Base(path), data: data, labels: labels, mayReplace: true}, pdf)
 }
+
+func unreadable(cause error) error { return fault.Invalid.New("unreadable_file", "", "%v", cause) }
 
 // listFiles expands folders, in order of name, leaving out what is hidden.
 func listFiles(paths []string) (files []string, err error) {
@@ -146,7 +126,7 @@ func listFiles(paths []string) (files []string, err error) {
 	}
 	if len(files) == 0 || len(files) > maxFiles {
 		return nil, fault.Invalid.New("file_count", "",
-			"there must be 1 to %d files of a known format (%s)", maxFiles, formats)
+			"there must be 1 to %d files of a known format (%s)", maxFiles, Formats)
 	}
 	return files, nil
 }

@@ -49,7 +49,7 @@ func TestIngestReadsFilesAsPeopleSaveThem(t *testing.T) {
 		"binary.txt":             "line 1 is not text in UTF-8, GBK, or UTF-16 with a byte-order mark",
 		"empty.txt":              "it has no text",
 		"long.txt":               "it has more than 5000 pages",
-		"notes.txt":              "its company is not in its name or on its cover: give --company, or name it like APPLE_2024_10K",
+		"notes.txt":              "its company is not in its name or on its cover: give the company, or name the file like APPLE_2024_10K",
 	}, ingestFolder(t, library, Labels{}, map[string]string{
 		"gbk.txt": gbk, "annual_report_2022.TXT": utf16,
 		"BEST_CO_2021_10-k.md": strings.Repeat("# Part\n"+strings.Repeat("word ", 800)+"\n", 3),

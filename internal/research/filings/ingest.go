@@ -64,16 +64,22 @@ const (
 // IngestText stores text, whose pages end with form feeds, under a name such
 // as APPLE_2024_10K. Repeating it changes nothing.
 func (l *Library) IngestText(ctx context.Context, name, text string) error {
-	data := []byte(text)
-	_, _, err := l.ingest(ctx, name, data, Labels{}, func() ([]string, error) { return extract.Text(data) })
+	_, _, err := l.ingest(ctx, incoming{filename: name + ".txt", data: []byte(text), mayReplace: true}, nil)
 	return err
 }
 
-// ingest calls read for the pages of data only if they are needed. An error that
-// concerns this document alone is a fault.
-func (l *Library) ingest(
-	ctx context.Context, name string, data []byte, given Labels, read func() ([]string, error),
-) (Document, Outcome, error) {
+// incoming is a file to be stored.
+type incoming struct {
+	filename string
+	data     []byte
+	labels   Labels
+	// mayReplace lets it take the place of a different file of the same name.
+	mayReplace bool
+}
+
+// ingest reads the file's pages only if they are needed. An error that concerns this document alone is a fault.
+func (l *Library) ingest(ctx context.Context, in incoming, pdf *extract.PDFReader) (Document, Outcome, error) {
+	name, given := documentName(in.filename), in.labels
 	if !isName(name) {
 		return Document{}, Skipped, fault.Invalid.New("bad_document_name", "",
 			"its name must be UTF-8 of 1 to %d bytes", maxNameBytes)
@@ -82,7 +88,7 @@ func (l *Library) ingest(
 	if err != nil {
 		return Document{}, Skipped, err
 	}
-	file := fmt.Sprintf("%.*x", digestBytes, sha256.Sum256(data))
+	file := fmt.Sprintf("%.*x", digestBytes, sha256.Sum256(in.data))
 	digest := file + readerEdition
 	given.Type = lexicon.FilingType(given.Type)
 	old, exists := known.filing(name)
@@ -91,7 +97,11 @@ func (l *Library) ingest(
 	if old.Digest == digest && given.or(stored) == stored {
 		return documentOf(old), Unchanged, nil
 	}
-	pages, err := read()
+	if exists && !sameFile && !in.mayReplace {
+		return Document{}, Skipped, fault.Conflict.New("document_exists", "",
+			"a different file is stored as %s: rename this one, or choose to replace that", name)
+	}
+	pages, err := in.pages(ctx, pdf)
 	if err != nil {
 		return Document{}, Skipped, err
 	}
@@ -108,7 +118,7 @@ func (l *Library) ingest(
 	}
 	if labels.Company == "" {
 		return Document{}, Skipped, fault.Invalid.New("company_unknown", "",
-			"its company is not in its name or on its cover: give --company, or name it like APPLE_2024_10K")
+			"its company is not in its name or on its cover: give the company, or name the file like APPLE_2024_10K")
 	}
 	if err := labels.validate(); err != nil {
 		return Document{}, Skipped, err

@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
@@ -28,7 +29,12 @@ type Document struct {
 	// Language is en or zh.
 	Language string
 	Pages    int
+	// Version changes whenever the document is replaced.
+	Version string
 }
+
+// StoredAt is when this version of the document was stored, in wall time.
+func (d Document) StoredAt() time.Time { return versionTime(d.Version) }
 
 // IsAnnual reports whether the document is an annual report of any form.
 func (d Document) IsAnnual() bool { return lexicon.IsOfType(d.Type, "AR") }

@@ -55,10 +55,10 @@ func TestEveryProcessFollowsIngestsAndRemovals(t *testing.T) {
 		expect("rockets", 1)
 		assert.EqualValues(t, 1, count(t, db, &model.FilingPage{}))
 
-		require.NoError(t, writer.Remove(ctx, access.System("test"), "ACME_2024_10K"))
+		require.NoError(t, writer.Remove(ctx, access.System("test"), "ACME_2024_10K", ""))
 		expect("rockets", 0)
 		assert.Zero(t, count(t, db, &model.FilingPage{}))
-		assert.Equal(t, fault.NotFound, fault.Of(writer.Remove(ctx, access.System("test"), "ACME_2024_10K")).Kind)
+		assert.Equal(t, fault.NotFound, fault.Of(writer.Remove(ctx, access.System("test"), "ACME_2024_10K", "")).Kind)
 	})
 }
 

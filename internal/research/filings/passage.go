@@ -21,12 +21,7 @@ func passage(page string, question lexicon.Question) string {
 	phrases := slices.Concat(question.Words, question.Related)
 	found := make([][]int, len(lines))
 	for i, line := range lines {
-		terms := " " + lexicon.Phrase(line) + " "
-		for p, phrase := range phrases {
-			if strings.Contains(terms, " "+phrase+" ") {
-				found[i] = append(found[i], p)
-			}
-		}
+		found[i] = phrasesIn(line, phrases)
 	}
 	var best []string
 	bestScore := -1.0
@@ -47,6 +42,17 @@ func passage(page string, question lexicon.Question) string {
 		}
 	}
 	return strings.Join(best, "\n")
+}
+
+// phrasesIn returns the positions of the phrases that a line has.
+func phrasesIn(line string, phrases []string) (found []int) {
+	terms := " " + lexicon.Phrase(line) + " "
+	for p, phrase := range phrases {
+		if strings.Contains(terms, " "+phrase+" ") {
+			found = append(found, p)
+		}
+	}
+	return found
 }
 
 // compactLines drops blank lines, and narrows the gaps between columns to two spaces.

@@ -46,14 +46,13 @@ type Hit struct {
 type searchedDocument struct {
 	Document
 	indexEntry
-	version string
 }
 
 // Search returns the best pages, best first. It first brings the index up to
 // date, which takes a moment after an ingest on another machine.
 func (l *Library) Search(ctx context.Context, query Query) ([]Hit, error) {
-	if strings.TrimSpace(query.Text) == "" || utf8.RuneCountInString(query.Text) > maxQueryRunes {
-		return nil, fault.Invalid.New("bad_query", "query", "must be 1 to %d characters", maxQueryRunes)
+	if err := checkQuestion(query.Text); err != nil {
+		return nil, err
 	}
 	if query.Limit <= 0 {
 		query.Limit = defaultLimit
@@ -74,10 +73,6 @@ func (l *Library) Search(ctx context.Context, query Query) ([]Hit, error) {
 	if err != nil {
 		return nil, err
 	}
-	versions := map[string]string{}
-	for _, filing := range known.filings {
-		versions[filing.Name] = filing.Version
-	}
 	var documents []searchedDocument
 	names := map[string][]string{}
 	wantedType := lexicon.FilingType(query.Type)
@@ -86,7 +81,7 @@ func (l *Library) Search(ctx context.Context, query Query) ([]Hit, error) {
 		for _, d := range company.Documents {
 			isOfType := wantedType == "" || lexicon.IsOfType(d.Type, wantedType)
 			if isOfType && (query.Year == 0 || d.Year == query.Year) {
-				documents = append(documents, searchedDocument{d, entries[versions[d.Name]], versions[d.Name]})
+				documents = append(documents, searchedDocument{d, entries[d.Version]})
 			}
 		}
 	}
@@ -98,11 +93,18 @@ func (l *Library) Search(ctx context.Context, query Query) ([]Hit, error) {
 	return l.hits(ctx, question, ranked[:min(query.Limit, maxLimit, len(ranked))])
 }
 
+func checkQuestion(text string) error {
+	if strings.TrimSpace(text) == "" || utf8.RuneCountInString(text) > maxQueryRunes {
+		return fault.Invalid.New("bad_query", "query", "must be 1 to %d characters", maxQueryRunes)
+	}
+	return nil
+}
+
 func (l *Library) hits(ctx context.Context, question lexicon.Question, ranked []candidate) ([]Hit, error) {
 	hits := make([]Hit, 0, len(ranked))
 	for _, c := range ranked {
 		var bodies []string
-		err := l.db.Read(ctx).Model(&model.FilingPage{}).Where("version = ? AND page = ?", c.version, c.page).
+		err := l.db.Read(ctx).Model(&model.FilingPage{}).Where("version = ? AND page = ?", c.Version, c.page).
 			Pluck("body", &bodies).Error
 		if err != nil {
 			return nil, fmt.Errorf("reading a page: %w", err)

@@ -10,11 +10,11 @@ import (
 )
 
 func (l *Library) vectorsOf(ctx context.Context, s searchedDocument) ([][]float32, error) {
-	if vectors, ok := l.embedder.vectors.Get(s.version); ok {
+	if vectors, ok := l.embedder.vectors.Get(s.Version); ok {
 		return vectors, nil
 	}
 	var encoded []string
-	err := l.vectorRows(ctx, s.version).Order("page").Pluck("embedding", &encoded).Error
+	err := l.vectorRows(ctx, s.Version).Order("page").Pluck("embedding", &encoded).Error
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +25,7 @@ func (l *Library) vectorsOf(ctx context.Context, s searchedDocument) ([][]float3
 		}
 	}
 	if len(vectors) == s.Pages {
-		l.embedder.vectors.Add(s.version, vectors)
+		l.embedder.vectors.Add(s.Version, vectors)
 	} else {
 		l.embedInBackground()
 	}

@@ -13,6 +13,7 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/audit"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/model"
 )
 
@@ -28,13 +29,20 @@ const (
 // versionPrefix is how the versions begun at t start.
 func versionPrefix(t time.Time) string { return fmt.Sprintf("%012x", t.UnixMilli()) }
 
+// versionTime is when a version was begun.
+func versionTime(version string) time.Time {
+	var millis int64
+	_, _ = fmt.Sscanf(version, "%12x", &millis) // store gives every version the prefix
+	return time.UnixMilli(millis)
+}
+
 // store writes the pages under a new version that no reader sees, then switches the filing to it.
 func (l *Library) store(ctx context.Context, filing model.Filing, pages []string) error {
 	filing.Version = versionPrefix(l.options.Wall.Now()) + rand.Text()[:16]
 	if err := l.storePages(ctx, filing.Version, pages); err != nil {
 		return errors.Join(err, l.discard(context.WithoutCancel(ctx), filing.Version))
 	}
-	return l.change(ctx, filing.Name, func(tx *model.Tx) error {
+	return l.change(ctx, filing.Name, func(tx *model.Tx, _ model.Filing) error {
 		return tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&filing).Error
 	})
 }
@@ -55,13 +63,16 @@ func (l *Library) storePages(ctx context.Context, version string, pages []string
 	return nil
 }
 
-// Remove deletes a document, or returns a fault.NotFound.
-func (l *Library) Remove(ctx context.Context, actor access.Actor, doc string) error {
+// Remove deletes a document, or returns a fault.NotFound. If seen is not empty, it must be the document's version.
+func (l *Library) Remove(ctx context.Context, actor access.Actor, doc, seen string) error {
 	filing, err := l.filing(ctx, doc)
 	if err := cmp.Or(actor.Authorise(access.RemoveFiling), err); err != nil {
 		return err
 	}
-	return l.change(ctx, filing.Name, func(tx *model.Tx) error {
+	return l.change(ctx, filing.Name, func(tx *model.Tx, old model.Filing) error {
+		if version.IsStale(seen, old.Version) {
+			return version.Change{}.Conflict()
+		}
 		if err := tx.Delete(&filing).Error; err != nil {
 			return err
 		}
@@ -70,14 +81,14 @@ func (l *Library) Remove(ctx context.Context, actor access.Actor, doc string) er
 }
 
 // change replaces or deletes a filing's row, then discards the version it named.
-func (l *Library) change(ctx context.Context, name string, apply func(*model.Tx) error) error {
+func (l *Library) change(ctx context.Context, name string, apply func(tx *model.Tx, old model.Filing) error) error {
 	var old model.Filing
 	err := l.db.Write(ctx, func(tx *model.Tx) error {
 		old = model.Filing{}
 		if err := tx.ForUpdate().Where("name = ?", name).Find(&old).Error; err != nil {
 			return err
 		}
-		return apply(tx)
+		return apply(tx, old)
 	})
 	if err != nil || old.Version == "" {
 		return err

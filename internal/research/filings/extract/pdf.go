@@ -32,6 +32,8 @@ const (
 type PDFReader struct {
 	// CacheDir, if set, keeps the compiled PDFium, which saves seconds at each start.
 	CacheDir string
+	// Progress, if set, is called before each page.
+	Progress func(done, total int)
 	pool     pdfium.Pool
 }
 
@@ -89,6 +91,9 @@ func (r *PDFReader) Read(ctx context.Context, data []byte) ([]string, error) {
 	for i := range pages {
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		}
+		if r.Progress != nil {
+			r.Progress(i, len(pages))
 		}
 		at := &requests.PageByIndex{Document: document.Document, Index: i}
 		page, err := instance.GetPageTextStructured(&requests.GetPageTextStructured{

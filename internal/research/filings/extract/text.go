@@ -30,9 +30,17 @@ func Text(data []byte) ([]string, error) {
 	return paginate(text)
 }
 
+// CheckSize refuses a file of more than MaxFileBytes.
+func CheckSize(size int64) error {
+	if size > MaxFileBytes {
+		return fault.Invalid.New("file_too_large", "", "it is larger than %d MiB", MaxFileBytes>>20)
+	}
+	return nil
+}
+
 func decode(data []byte) (string, error) {
-	if len(data) > MaxFileBytes {
-		return "", fault.Invalid.New("file_too_large", "", "it is larger than %d MiB", MaxFileBytes>>20)
+	if err := CheckSize(int64(len(data))); err != nil {
+		return "", err
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {
