@@ -45,7 +45,6 @@ func (v *visitor) uploadFilings(fields url.Values, files ...string) consolePage 
 }
 
 func TestConsoleKeepsFilings(t *testing.T) {
-	t.Parallel()
 	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
 		d := newDesk(t, setup{dialect: dialect}).serve()
 		adviser, auditor := d.logIn(access.Adviser), d.logIn(access.Auditor)
@@ -91,7 +90,7 @@ func TestConsoleKeepsFilings(t *testing.T) {
 func TestConsoleFilingsFromUploadToCitationInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
 	e := editor{newDesk(t, setup{}).serve(), t, browser}
-	e.open("")
+	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(e.url+"/console")))
 	e.write("[name=login]", e.hire(access.Adviser))
 	e.write("[name=password]", staffPassword)
 	e.click("#log-in", "#new-push")
