@@ -36,7 +36,7 @@ func (s *server) addClients() {
 	}, client.MaxImportBytes, func(
 		ctx context.Context, actor access.Actor, _ struct{}, file io.Reader,
 	) (client.Imported, error) {
-		return s.Clients.ImportClients(ctx, actor, file)
+		return s.Clients.ImportClients(ctx, actor, file, client.ImportOptions{})
 	})
 	add(s, route{
 		id: "invite_client", pattern: "POST /api/v1/clients/{user_id}/invitations", action: access.InviteClient,
@@ -84,7 +84,7 @@ func (s *server) addRatings() {
 	}, client.MaxRatingsBytes, func(
 		ctx context.Context, actor access.Actor, _ struct{}, file io.Reader,
 	) (client.Imported, error) {
-		return s.Clients.ImportRatings(ctx, actor, file)
+		return s.Clients.ImportRatings(ctx, actor, file, client.ImportOptions{})
 	})
 }
 

@@ -1,9 +1,10 @@
 package follower
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
+
+	"wxadvisor/internal/platform/fault"
 )
 
 // spreadsheetDigits is how many digits of a number a spreadsheet keeps; the rest become zeros.
@@ -41,12 +42,14 @@ func (c CustomerColumn) rounded() bool { return !c.precise && c.zeros >= 3 }
 func (c CustomerColumn) Check(id string) error {
 	switch {
 	case reformattedNumber.MatchString(id), c.rounded() && isLongNumber(id):
-		return fmt.Errorf(
+		return fault.Invalid.New("customer_id_reformatted", colCustomer,
 			"customer id %.70q was changed by a spreadsheet: export it again with the column formatted as text", id)
 	case missingValue.MatchString(id):
-		return fmt.Errorf("%.70q is not a customer id: leave the cell empty if there is none", id)
+		return fault.Invalid.New("customer_id_placeholder", colCustomer,
+			"%.70q is not a customer id: leave the cell empty if there is none", id)
 	case !ValidUserID(id):
-		return fmt.Errorf("customer id %.70q must have at most %d bytes and no spaces", id, maxUserIDBytes)
+		return fault.Invalid.New("customer_id_malformed", colCustomer,
+			"customer id %.70q must have at most %d bytes and no spaces", id, maxUserIDBytes)
 	}
 	return nil
 }

@@ -15,6 +15,9 @@ import (
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/tabular/importing"
+	"wxadvisor/internal/tabular/table"
 	"wxadvisor/model"
 )
 
@@ -33,6 +36,8 @@ const (
 type ImportOptions struct {
 	DryRun bool
 	Wall   clock.Clock
+	// Observer may be nil.
+	Observer *importing.Observer
 }
 
 // Lines are the numbers of some rows of a file.
@@ -82,29 +87,43 @@ func Import(
 		return ImportResult{}, err
 	}
 	now := opts.Wall.Now()
-	list := &list{}
+	list := &list{observer: opts.Observer}
 	defer list.stored.Close()
 	erasedAmong := func(ids []string) (IDSet, error) { return ErasedAmong(db.Read(ctx), ids) }
 	if err := list.read(file, rowReader{now: now}, erasedAmong); err != nil {
 		return ImportResult{}, err
 	}
 	if err := list.checkAgainst(db.Read(ctx)); err != nil {
+		opts.Observer.Remark(&list.problems, nil, list.result.skipped())
 		return ImportResult{}, err
 	}
 	if opts.DryRun {
 		return dryRun(db.Read(ctx), list, now)
+	}
+	if opts.Observer != nil { // it must see every change before the first is made
+		if _, err := dryRun(db.Read(ctx), list, now); err != nil {
+			return ImportResult{}, err
+		}
+	}
+	if err := opts.Observer.Proceed(); err != nil {
+		return ImportResult{}, err
 	}
 	log := audit.Log{DB: db, Wall: opts.Wall}
 	if err := log.Begin(ctx, actor, access.ImportFollowers, "", fmt.Sprint(list.result.People, " people")); err != nil {
 		return ImportResult{}, err
 	}
 	writer, result := model.BulkWriter{DB: db, Tables: []string{"followers", "consents"}}, list.result
+	opts.Observer.Begin(importing.Writing, result.People)
 	err := list.people.Batches(writeBatch, func(batch []person) error {
+		defer opts.Observer.Advance(len(batch))
 		var p plan
 		err := writer.Write(ctx, func(tx *model.Tx) error {
 			// The followers' rows are locked, as in Record, so that an opt-out made just now is respected.
 			p = plan{result: result, now: now}
 			if err := p.add(tx.DB, tx.ForUpdate(), batch); err != nil {
+				return err
+			}
+			if err := opts.Observer.Allow(p.shown); err != nil {
 				return err
 			}
 			return p.write(tx)
@@ -121,11 +140,37 @@ func Import(
 // dryRun plans every batch and writes none.
 func dryRun(db *gorm.DB, list *list, now time.Time) (ImportResult, error) {
 	result := list.result
+	list.observer.Begin(importing.Comparing, result.People)
 	err := list.people.Batches(writeBatch, func(batch []person) error {
 		p := plan{result: result, now: now}
 		err := p.add(db, db, batch)
 		result = p.result
+		list.observer.Compare(p.shown)
+		list.observer.Advance(len(batch))
 		return err
 	})
+	list.observer.Remark(nil, result.warnings(), result.skipped())
 	return result, err
+}
+
+func (r ImportResult) warnings() *table.Remarks {
+	var remarks table.Remarks
+	r.KeptOut.remark(&remarks, fault.Refused.New("row_kept_out", colOptIn,
+		"not opted in, as they opted out themselves or later"))
+	r.KeptIn.remark(&remarks, fault.Refused.New("row_kept_in", colOptIn, "not opted out, as they opted in later"))
+	return &remarks
+}
+
+func (r ImportResult) skipped() *table.Remarks {
+	var remarks table.Remarks
+	r.Erased.remark(&remarks, ErrErased)
+	r.Duplicates.remark(&remarks, fault.Say("row_repeated", "it adds nothing to an earlier row"))
+	r.Skipped.remark(&remarks, fault.Say("row_says_nothing", "a note, a total, or an openid alone"))
+	return &remarks
+}
+
+func (l Lines) remark(remarks *table.Remarks, cause error) {
+	for _, line := range l {
+		remarks.Add(line, cause)
+	}
 }

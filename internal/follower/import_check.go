@@ -7,7 +7,9 @@ import (
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
+	"wxadvisor/internal/tabular/table"
 )
 
 // claim is an id, and the person whom a file gives it to.
@@ -37,10 +39,12 @@ func (l *list) checkOwners() error {
 	}
 	reject := func(first *claim, c claim) {
 		if first.ID == first.OpenID {
-			l.problems.Add(c.Line, "customer id %s is the openid on line %d", c.ID, first.Line)
+			l.problems.Add(c.Line, fault.Invalid.New("customer_id_is_listed_openid", colCustomer,
+				"customer id %s is the openid on line %d", c.ID, first.Line))
 		} else {
-			l.problems.Add(c.Line, "customer id %s is given to %s here and to %s on line %d",
-				c.ID, c.OpenID, first.OpenID, first.Line)
+			l.problems.Add(c.Line, fault.Invalid.New("customer_id_given_twice", colCustomer,
+				"customer id %s is given to %s here and to %s on line %d",
+				c.ID, c.OpenID, first.OpenID, first.Line))
 		}
 	}
 	return spool.Fold(claims.Sorted(), func(c claim) string { return c.ID }, reject, func(claim) error { return nil })
@@ -55,7 +59,7 @@ func (l *list) checkAgainst(db *gorm.DB) error {
 	if err != nil || l.problems.Count == 0 {
 		return err
 	}
-	return l.problems.Refusal("nothing was imported:")
+	return l.problems.Refusal(table.ErrNothingImported)
 }
 
 // checkCustomerIDs rejects an id that would move. Holdings are kept by customer id,
@@ -69,11 +73,14 @@ func (l *list) checkCustomerIDs(db *gorm.DB, batch []person) error {
 		switch has, owner := followers[who.OpenID].CustomerID, customers[who.CustomerID].OpenID; {
 		case has == who.CustomerID:
 		case has != "":
-			l.problems.Add(who.Line, "%s already has customer id %s, not %s", who.OpenID, has, who.CustomerID)
+			l.problems.Add(who.Line, fault.Invalid.New("follower_has_other_id", colCustomer,
+				"%s already has customer id %s, not %s", who.OpenID, has, who.CustomerID))
 		case owner != "" && owner != who.OpenID:
-			l.problems.Add(who.Line, "customer id %s already belongs to %s", who.CustomerID, owner)
+			l.problems.Add(who.Line, fault.Invalid.New("customer_id_has_owner", colCustomer,
+				"customer id %s already belongs to %s", who.CustomerID, owner))
 		case isOpenID && who.CustomerID != who.OpenID:
-			l.problems.Add(who.Line, "customer id %s is another follower's openid", who.CustomerID)
+			l.problems.Add(who.Line, fault.Invalid.New("customer_id_is_others_openid", colCustomer,
+				"customer id %s is another follower's openid", who.CustomerID))
 		}
 	}
 	return cmp.Or(customersErr, followersErr)

@@ -3,13 +3,13 @@ package follower
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/internal/tabular/table"
 )
 
@@ -34,6 +34,9 @@ var importColumns = []table.Column{
 		"consented_at consent_time opt_in_date opted_in_at 同意日期 同意时间 订阅日期 订阅时间 授权日期 授权时间")},
 }
 
+// ImportColumns returns the columns of a file of followers.
+func ImportColumns() []table.Column { return slices.Clone(importColumns) }
+
 // person is what one row, or all of a file, says about an openid.
 type person struct {
 	Line               int // the first to name them
@@ -52,7 +55,7 @@ type listedChoice struct {
 // listRow is a row as it was read. Its mistake does not count if the person was erased.
 type listRow struct {
 	Person  person
-	Mistake string
+	Mistake error
 }
 
 // list is a file's people in the order of their openids, in which a transaction touches few pages.
@@ -60,6 +63,7 @@ type list struct {
 	people   spool.Seq[person]
 	problems table.Remarks
 	result   ImportResult
+	observer *importing.Observer
 
 	stored spool.List[person]
 }
@@ -81,12 +85,13 @@ func (l *list) read(file io.Reader, reader rowReader, erasedAmong func(ids []str
 			l.result.IgnoredColumns = append(l.result.IgnoredColumns, heading)
 		}
 	}
-	if err := reader.survey(found); err != nil {
+	if err := cmp.Or(reader.survey(found), l.observer.Read(found, importColumns)); err != nil {
 		return err
 	}
 	rows := spool.NewSorter(func(a, b person) int { return cmp.Or(cmp.Compare(a.OpenID, b.OpenID), a.Line-b.Line) })
 	defer rows.Close()
 	err = l.rowsOf(found, &reader).Batches(writeBatch, func(batch []listRow) error {
+		l.observer.Advance(len(batch))
 		return l.keep(rows, batch, erasedAmong)
 	})
 	if err != nil {
@@ -112,7 +117,8 @@ func findList(sheets []table.Sheet) (found *table.Table, _ error) {
 		case err != nil:
 			return nil, err
 		case found != nil:
-			return nil, fmt.Errorf("sheets %s and %s both list openids: import each as a file of its own", name, sheet.Name)
+			return nil, fault.Invalid.New("two_sheets_of_followers", "",
+				"sheets %s and %s both list openids: import each as a file of its own", name, sheet.Name)
 		default:
 			found, name = t, sheet.Name
 		}
@@ -121,7 +127,8 @@ func findList(sheets []table.Sheet) (found *table.Table, _ error) {
 	case found == nil:
 		return nil, cmp.Or(noHeader, table.ErrEmpty)
 	case found.Heading(colCustomer)+found.Heading(colOptIn)+found.Heading(colTopics) == "":
-		return nil, found.Errorf("beside openid there must be a column customer_id (客户号), opt_in (订阅) or topics (订阅主题)")
+		return nil, found.Errorf("%w", fault.Invalid.New("only_openids", "",
+			"beside openid there must be a column customer_id (客户号), opt_in (订阅) or topics (订阅主题)"))
 	}
 	return found, nil
 }
@@ -134,7 +141,7 @@ func (l *list) rowsOf(t *table.Table, reader *rowReader) spool.Seq[listRow] {
 			if kind == table.Data || kind == table.Comment && looksLikeOpenID(t.Cell(row, colOpenID)) {
 				switch p, err := reader.read(row); {
 				case err != nil:
-					return visit(listRow{p, err.Error()})
+					return visit(listRow{p, err})
 				case p.CustomerID != "" || len(p.Choices) > 0:
 					return visit(listRow{Person: p})
 				}
@@ -157,8 +164,8 @@ func (l *list) keep(rows *spool.Sorter[person], batch []listRow, erasedAmong fun
 		case err != nil:
 		case erased.Has(row.Person.identity()):
 			l.result.Erased = append(l.result.Erased, row.Person.Line)
-		case row.Mistake != "":
-			l.problems.Add(row.Person.Line, "%s", row.Mistake)
+		case row.Mistake != nil:
+			l.problems.Add(row.Person.Line, row.Mistake)
 		default:
 			err = rows.Add(row.Person)
 		}
@@ -178,8 +185,9 @@ func (l *list) gather(rows spool.Seq[person]) error {
 
 func (l *list) merge(p *person, row person) {
 	if p.CustomerID != "" && row.CustomerID != "" && p.CustomerID != row.CustomerID {
-		l.problems.Add(row.Line, "%s has customer id %s here and %s on line %d",
-			p.OpenID, row.CustomerID, p.CustomerID, p.Line)
+		l.problems.Add(row.Line, fault.Invalid.New("follower_given_two_ids", colCustomer,
+			"%s has customer id %s here and %s on line %d",
+			p.OpenID, row.CustomerID, p.CustomerID, p.Line))
 		return
 	}
 	addsSomething := p.CustomerID == "" && row.CustomerID != ""
@@ -189,7 +197,8 @@ func (l *list) merge(p *person, row person) {
 		case at < 0:
 			p.Choices, addsSomething = append(p.Choices, choice), true
 		case p.Choices[at].Granted != choice.Granted:
-			l.problems.Add(row.Line, "%s opts both in to and out of %s: see also line %d", p.OpenID, choice.Topic, p.Line)
+			l.problems.Add(row.Line, fault.Invalid.New("opts_in_and_out", colOptIn,
+				"%s opts both in to and out of %s: see also line %d", p.OpenID, choice.Topic, p.Line))
 			return
 		case choice.Day > p.Choices[at].Day:
 			p.Choices[at], addsSomething = choice, true

@@ -12,6 +12,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/model"
 )
 
@@ -28,6 +29,8 @@ type plan struct {
 	// consents are the choices to store, and changes those of them that differ from the stored one.
 	consents, changes []model.Consent
 	replaced          map[Topic][]string // openids whose stored choice gives way
+	// outcomes say, for an observer, what becomes of each person.
+	outcomes []importing.Change
 }
 
 // add plans a batch from what is stored. It reads the followers' own rows through followers, which may lock them.
@@ -54,9 +57,33 @@ func (p *plan) add(db, followers *gorm.DB, batch []person) error {
 		if err := p.addIdentity(who, stored[who.OpenID]); err != nil {
 			return err
 		}
+		earlier := len(p.changes)
 		p.addChoices(who, consents[who.OpenID])
+		p.outcomes = append(p.outcomes, outcomeOf(who, stored[who.OpenID], consents[who.OpenID], p.changes[earlier:]))
 	}
 	return nil
+}
+
+func (p *plan) shown() []importing.Change { return p.outcomes }
+
+// outcomeOf has a field for the customer id, and one for each topic whose choice changes.
+func outcomeOf(who person, stored Identity, consents, changes []model.Consent) importing.Change {
+	words := map[bool]string{true: "yes", false: "no"}
+	outcome := importing.Change{Verb: importing.Update, Subject: who.OpenID}
+	outcome.Set(colCustomer, stored.CustomerID, cmp.Or(who.CustomerID, stored.CustomerID))
+	for _, change := range changes {
+		var before string
+		if slices.ContainsFunc(consents, func(c model.Consent) bool { return c.Topic == change.Topic }) {
+			before = words[!change.Granted]
+		}
+		outcome.Set(change.Topic, before, words[change.Granted])
+	}
+	if stored.OpenID == "" {
+		outcome.Verb = importing.Add
+	} else if len(outcome.Fields) == 0 {
+		outcome.Verb = importing.Keep
+	}
+	return outcome
 }
 
 func (p *plan) addIdentity(who person, stored Identity) error {

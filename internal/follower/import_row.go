@@ -1,7 +1,6 @@
 package follower
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/tabular/table"
 	"wxadvisor/wechat"
 )
@@ -48,9 +48,9 @@ func (r *rowReader) read(row table.Row) (person, error) {
 	}
 	switch {
 	case openid == "":
-		return p, errors.New("the openid is missing")
+		return p, fault.Invalid.New("openid_missing", colOpenID, "the openid is missing")
 	case !looksLikeOpenID(openid):
-		return p, fmt.Errorf("%.70q is not an openid", openid)
+		return p, fault.Invalid.New("openid_malformed", colOpenID, "%.70q is not an openid", openid)
 	}
 	if p.OpenID = openid; badID != nil {
 		return p, badID
@@ -74,11 +74,13 @@ func looksLikeOpenID(s string) bool {
 func (r *rowReader) choice(optIn, topicList string) (topics []Topic, granted bool, err error) {
 	topics, ok := r.topics(topicList)
 	if !ok {
-		return nil, false, fmt.Errorf("%.70q is not a list of the topics %s", topicList, r.topicNames())
+		return nil, false, fault.Invalid.New("topics_unknown", colTopics,
+			"%.70q is not a list of the topics %s", topicList, r.topicNames())
 	}
 	if optIn == "" {
 		if len(topics) > 0 && r.header.Heading(colOptIn) != "" {
-			return nil, false, errors.New("topics are named but the opt-in is empty: write yes or no")
+			return nil, false, fault.Invalid.New("opt_in_missing", colOptIn,
+				"topics are named but the opt-in is empty: write yes or no")
 		}
 		return topics, true, nil
 	}
@@ -94,9 +96,11 @@ func (r *rowReader) choice(optIn, topicList string) (topics []Topic, granted boo
 	named, _ := r.topics(optIn)
 	switch {
 	case len(named) == 0:
-		return nil, false, fmt.Errorf("the opt-in %.70q is not yes, no (是, 否) or any of %s", optIn, r.topicNames())
+		return nil, false, fault.Invalid.New("opt_in_unknown", colOptIn,
+			"the opt-in %.70q is not yes, no (是, 否) or any of %s", optIn, r.topicNames())
 	case len(topics) > 0 && !slices.Equal(topics, named):
-		return nil, false, errors.New("the opt-in and the topics name different topics")
+		return nil, false, fault.Invalid.New("opt_in_other_topics", colTopics,
+			"the opt-in and the topics name different topics")
 	}
 	return named, true, nil
 }
@@ -142,11 +146,12 @@ func (r *rowReader) day(cell string) (int64, error) {
 	}
 	t, err := r.dates.Parse(cell, clock.Shanghai)
 	if err != nil {
-		return 0, err
+		return 0, fault.Invalid.New("bad_date", colDate, "%v", err)
 	}
 	start := time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, clock.Shanghai)
 	if start.After(r.now) || start.Year() < firstConsentYear {
-		return 0, fmt.Errorf("the consent date %.40q is in the future or before %d", cell, firstConsentYear)
+		return 0, fault.Invalid.New("consent_date_out_of_range", colDate,
+			"the consent date %.40q is in the future or before %d", cell, firstConsentYear)
 	}
 	return start.UnixNano(), nil
 }

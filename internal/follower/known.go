@@ -5,11 +5,12 @@ import (
 
 	"gorm.io/gorm"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
 )
 
-// SkippedAsErased is what every import says of a row about someone whose data was erased.
-const SkippedAsErased = "this person's data was erased"
+// ErrErased is what every import says of a row about someone whose data was erased.
+var ErrErased = fault.Say("row_erased", "this person's data was erased")
 
 // StoppedPartWay explains the error of an import that may have written some of its batches.
 func StoppedPartWay(err error) error {

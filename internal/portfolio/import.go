@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 	"wxadvisor/internal/platform/spool"
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/model"
 )
 
@@ -38,15 +39,15 @@ type Statement struct {
 
 // Import is ImportAll for statements that are in memory.
 func (s *Store) Import(ctx context.Context, actor access.Actor, statements []Statement, dryRun bool) (Preview, error) {
-	return s.ImportAll(ctx, actor, spool.Of(statements), dryRun)
+	return s.ImportAll(ctx, actor, spool.Of(statements), dryRun, nil)
 }
 
 // ImportAll applies statements, at most one for each person. It leaves watchlists alone, passes over
 // erased people, and writes nothing to a book that is already as stated. If any statement is wrong it
 // writes nothing. It writes in short transactions, each of whole books, so after any other error
-// every book is as it was or as stated, and repeating the import finishes it.
+// every book is as it was or as stated, and repeating the import finishes it. observer may be nil.
 func (s *Store) ImportAll(
-	ctx context.Context, actor access.Actor, statements spool.Seq[Statement], dryRun bool,
+	ctx context.Context, actor access.Actor, statements spool.Seq[Statement], dryRun bool, observer *importing.Observer,
 ) (Preview, error) {
 	if err := actor.Authorise(access.ImportHoldings); err != nil {
 		return Preview{}, err
@@ -54,12 +55,16 @@ func (s *Store) ImportAll(
 	var pending spool.List[pendingStatement]
 	defer pending.Close()
 	preview, subject := Preview{DryRun: dryRun, Differences: []Difference{}}, ""
+	toWrite := 0
 	weigh := func(statement Statement) int { return 1 + len(statement.Positions)/20 }
 	err := statements.BatchesBy(checkBatch, weigh, func(batch []Statement) error {
 		revisions, err := plan(s.db.Read(ctx), batch)
+		observer.Compare(shown(revisions))
+		observer.Advance(len(batch))
 		for _, r := range revisions {
 			subject = r.owner()
 			if preview.count(r); err == nil && !dryRun && r.differs() {
+				toWrite++
 				err = pending.Add(pendingStatement{r.Statement, r.before.size() + r.after.size()})
 			}
 		}
@@ -68,6 +73,9 @@ func (s *Store) ImportAll(
 	if err != nil || dryRun {
 		return preview, err
 	}
+	if err := observer.Proceed(); err != nil {
+		return Preview{}, err
+	}
 	if preview.People != 1 {
 		subject = ""
 	}
@@ -75,7 +83,8 @@ func (s *Store) ImportAll(
 	if err := (audit.Log{DB: s.db, Wall: s.wall}).Begin(ctx, actor, access.ImportHoldings, subject, detail); err != nil {
 		return Preview{}, err
 	}
-	if err := s.writeAll(ctx, pending.Cut()); err != nil {
+	observer.Begin(importing.Writing, toWrite)
+	if err := s.writeAll(ctx, pending.Cut(), observer); err != nil {
 		return Preview{}, follower.StoppedPartWay(err)
 	}
 	return preview, nil
@@ -89,10 +98,11 @@ type pendingStatement struct {
 
 func (b *Book) size() int { return len(b.Positions) + len(b.Watchlist) }
 
-func (s *Store) writeAll(ctx context.Context, pending spool.Seq[pendingStatement]) error {
+func (s *Store) writeAll(ctx context.Context, pending spool.Seq[pendingStatement], observer *importing.Observer) error {
 	writer := model.BulkWriter{DB: s.db, Tables: []string{"holdings"}}
 	weigh := func(p pendingStatement) int { return 1 + p.Rows }
 	return pending.BatchesBy(writeRows, weigh, func(batch []pendingStatement) error {
+		defer observer.Advance(len(batch))
 		statements := collect.Map(batch, func(p pendingStatement) Statement { return p.Statement })
 		// Since the check, someone may have bound their id, edited their book or been erased.
 		people, err := s.Identify(ctx, collect.Map(statements, Statement.owner)...)
@@ -107,6 +117,9 @@ func (s *Store) writeAll(ctx context.Context, pending spool.Seq[pendingStatement
 				return err
 			}
 			revisions, err := plan(tx.DB, statements)
+			if err == nil {
+				err = observer.Allow(shown(revisions))
+			}
 			if err == nil {
 				err = noteEmptied(tx, revisions)
 			}

@@ -3,13 +3,13 @@ package portfolio
 
 import (
 	"encoding/json"
-	"errors"
 	"unicode/utf8"
 
 	"github.com/shopspring/decimal"
 
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 )
 
 // Position is one holding.
@@ -40,11 +40,12 @@ func (p Position) Check() error {
 	}
 	switch {
 	case p.Quantity.IsNegative() || !fits(p.Quantity):
-		return errors.New("the quantity must be from 0 to 13 digits, with at most 12 decimals")
+		return fault.Invalid.New("quantity_out_of_range", "",
+			"the quantity must be from 0 to 13 digits, with at most 12 decimals")
 	case p.Cost.Valid && !fits(p.Cost.Decimal):
-		return errors.New("the cost must have at most 13 digits and 12 decimals")
+		return fault.Invalid.New("cost_out_of_range", "", "the cost must have at most 13 digits and 12 decimals")
 	case utf8.RuneCountInString(p.Name) > 64:
-		return errors.New("the name is longer than 64 characters")
+		return fault.Invalid.New("position_name_too_long", "", "the name is longer than 64 characters")
 	}
 	return nil
 }

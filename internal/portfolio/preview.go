@@ -1,8 +1,11 @@
 package portfolio
 
 import (
+	"cmp"
+
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/tabular/importing"
 )
 
 // maxDifferences is how many a Preview lists.
@@ -37,29 +40,62 @@ func (p *Preview) count(r *revision) {
 	if p.Version = ""; p.DryRun && p.People == 1 {
 		p.Version = r.before.Version()
 	}
-	note := func(count *int, name string, before, after *Entry) {
-		if *count++; len(p.Differences) < maxDifferences {
-			p.Differences = append(p.Differences, Difference{UserID: r.owner(), Name: name, Before: before, After: after})
+	counts := map[importing.Verb]*int{
+		importing.Add: &p.Added, importing.Update: &p.Changed, importing.Remove: &p.Removed, importing.Keep: &p.Unchanged,
+	}
+	for verb, difference := range r.differences {
+		if *counts[verb]++; verb != importing.Keep && len(p.Differences) < maxDifferences {
+			p.Differences = append(p.Differences, difference)
 		}
 	}
+}
+
+// differences yields what becomes of each position. One that is kept has a zero Difference.
+func (r *revision) differences(yield func(importing.Verb, Difference) bool) {
 	remaining := bySymbol(r.before.Positions)
 	for _, now := range r.after.Positions {
 		was, held := remaining[now.Symbol]
 		delete(remaining, now.Symbol)
-		switch {
-		case !held:
-			note(&p.Added, now.Name, nil, new(now.entry()))
-		case sameAmounts(was, now):
-			p.Unchanged++
-		default:
-			note(&p.Changed, now.Name, new(was.entry()), new(now.entry()))
+		verb, difference := importing.Keep, Difference{}
+		if !held {
+			verb, difference = importing.Add, Difference{r.owner(), now.Name, nil, new(now.entry())}
+		} else if !sameAmounts(was, now) {
+			verb, difference = importing.Update, Difference{r.owner(), now.Name, new(was.entry()), new(now.entry())}
+		}
+		if !yield(verb, difference) {
+			return
 		}
 	}
 	for _, was := range r.before.Positions {
-		if _, gone := remaining[was.Symbol]; gone {
-			note(&p.Removed, was.Name, new(was.entry()), nil)
+		_, gone := remaining[was.Symbol]
+		if gone && !yield(importing.Remove, Difference{r.owner(), was.Name, new(was.entry()), nil}) {
+			return
 		}
 	}
+}
+
+// shown says, for an observer, what becomes of each position.
+func shown(revisions []*revision) func() []importing.Change {
+	return func() (changes []importing.Change) {
+		for _, r := range revisions {
+			for verb, d := range r.differences {
+				change := importing.Change{Verb: verb, Subject: d.UserID, Name: d.Name}
+				before, after := *cmp.Or(d.Before, &Entry{}), *cmp.Or(d.After, &Entry{})
+				change.Code = string(cmp.Or(after.Code, before.Code))
+				change.Set("quantity", before.Quantity.String(), after.Quantity.String())
+				change.Set("cost", before.costText(), after.costText())
+				changes = append(changes, change)
+			}
+		}
+		return changes
+	}
+}
+
+func (e Entry) costText() string {
+	if e.Cost == nil {
+		return ""
+	}
+	return e.Cost.String()
 }
 
 func bySymbol(positions []Position) map[market.Symbol]Position {

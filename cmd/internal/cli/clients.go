@@ -146,20 +146,27 @@ func (p *Process) ratingsCommand() *cobra.Command {
 			"Rate instruments from a CSV or Excel file", "The columns are code and rating."))
 }
 
-type tableImport func(*client.Service, context.Context, access.Actor, io.Reader) (client.Imported, error)
+type tableImport func(
+	*client.Service, context.Context, access.Actor, io.Reader, client.ImportOptions,
+) (client.Imported, error)
 
 func (p *Process) importTableCommand(apply tableImport, maxRows, maxBytes int, short, columns string) *cobra.Command {
+	var options client.ImportOptions
 	command := p.appCommand("import FILE", short, func(c call) error {
 		done, err := readFile(c.args[0], func(file io.Reader) (client.Imported, error) {
-			return apply(c.Clients, c.ctx, c.actor, file)
+			return apply(c.Clients, c.ctx, c.actor, file, options)
 		})
 		p.printRemarks("Skipped", done.Skipped, done.RowsSkipped)
 		if len(done.IgnoredColumns) > 0 {
 			p.printf("Ignored columns: %q", done.IgnoredColumns)
 		}
+		if err == nil && options.DryRun {
+			defer p.printf("This was a dry run: nothing was changed.")
+		}
 		return p.confirm(err, "Listed: %d\nChanged: %d", done.Listed, done.Changed)
 	})
 	command.Long = fmt.Sprintf("%s.\n\n%s\nIf any row is wrong, nothing is imported. The limits are %d rows and %d MiB.",
 		short, columns, maxRows, maxBytes>>20)
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "check the file and count what would change")
 	return command
 }

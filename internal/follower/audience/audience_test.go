@@ -34,7 +34,7 @@ e,金卡,C3,投顾甲,2026-07-01
 refuses,金卡,C3,投顾乙,2026-07-31
 unbound,金卡,C3,投顾甲,2026-07-01
 `} {
-		_, err := clients.ImportClients(t.Context(), staff, strings.NewReader(file))
+		_, err := clients.ImportClients(t.Context(), staff, strings.NewReader(file), client.ImportOptions{})
 		require.NoError(t, err)
 	}
 	rows := []any{

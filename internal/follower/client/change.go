@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,6 +16,8 @@ import (
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/tabular/importing"
+	"wxadvisor/internal/tabular/table"
 	"wxadvisor/model"
 )
 
@@ -87,16 +90,17 @@ var termsHistory = history[listedChange, model.ClientTerms]{
 }
 
 func planTerms(
-	db *gorm.DB, changes []listedChange, actor string, now model.Millis,
+	db *gorm.DB, changes []listedChange, actor string, now model.Millis, wrong *table.Remarks,
 ) (v versions[model.ClientTerms], _ error) {
 	ids := collect.Map(changes, func(c listedChange) string { return c.CustomerID })
 	current, currentErr := currentTerms(db, ids)
 	details, detailsErr := storedDetails(db, ids)
 	erased, erasedErr := follower.ErasedAmong(db, ids)
-	if err := cmp.Or(currentErr, detailsErr, erasedErr, refuseOpenIDs(db, ids)); err != nil {
+	openids, openidsErr := openIDsAmong(db, ids)
+	if err := cmp.Or(currentErr, detailsErr, erasedErr, openidsErr); err != nil {
 		return v, err
 	}
-	var wrong mistakes
+	var edits []edit
 	for _, c := range changes {
 		change, before, oldDetails := c.change(), current[c.CustomerID], details[c.CustomerID]
 		after, badTerms := change.applyTo(before)
@@ -104,8 +108,11 @@ func planTerms(
 		switch err := cmp.Or(badTerms, badDetails); {
 		case c.Line > 0 && erased[c.CustomerID]: // since the file was read
 			continue
+		case slices.Contains(openids, c.CustomerID):
+			wrong.Add(c.Line, errIsOpenID(c.CustomerID))
+			continue
 		case err != nil:
-			wrong.add(atLine(c.Line, err))
+			wrong.Add(c.Line, err)
 			continue
 		case newDetails != oldDetails && erased[c.CustomerID]:
 			return v, fault.Refused.New("person_erased", "user_id",
@@ -120,8 +127,35 @@ func planTerms(
 			newDetails.CustomerID = c.CustomerID
 			v.details = append(v.details, newDetails)
 		}
+		edits = append(edits, edit{before, after, oldDetails, newDetails})
 	}
-	return v, wrong.err()
+	v.shown = func() []importing.Change { return collect.Map(edits, edit.shown) }
+	return v, nil
+}
+
+// edit is a client before and after a change.
+type edit struct {
+	before, after          model.ClientTerms
+	oldDetails, newDetails model.ClientDetails
+}
+
+func (e edit) shown() importing.Change {
+	c := importing.Change{Verb: importing.Update, Subject: e.after.CustomerID}
+	c.Set("name", e.oldDetails.Name, e.newDetails.Name)
+	c.Set("phone", e.oldDetails.Phone, e.newDetails.Phone)
+	c.Set("tier", e.before.Tier, e.after.Tier)
+	c.Set("agreement", e.before.Agreement, e.after.Agreement)
+	c.Set("agreement_from", e.before.AgreementFrom, e.after.AgreementFrom)
+	c.Set("agreement_until", e.before.AgreementUntil, e.after.AgreementUntil)
+	c.Set("grade", levelName("C", e.before.Grade), levelName("C", e.after.Grade))
+	c.Set("grade_until", e.before.GradeUntil, e.after.GradeUntil)
+	c.Set("adviser", e.before.Adviser, e.after.Adviser)
+	if e.before.ID == 0 {
+		c.Verb = importing.Add
+	} else if len(c.Fields) == 0 {
+		c.Verb = importing.Keep
+	}
+	return c
 }
 
 // insertTerms stores versions that share an actor and a time.
@@ -139,14 +173,21 @@ func insertTerms(tx *model.Tx, rows []model.ClientTerms) error {
 	return err
 }
 
-// refuseOpenIDs keeps a customer id from being someone else's openid, which would give them one book of holdings.
-func refuseOpenIDs(db *gorm.DB, ids []string) error {
+// openIDsAmong returns the customer ids that are someone else's openid, which would give them one book of holdings.
+func openIDsAmong(db *gorm.DB, ids []string) ([]string, error) {
 	seen := []model.FollowStatus{model.Following, model.NotFollowing}
 	others := db.Table("followers").Where("customer_id <> openid OR customer_id IS NULL AND status IN ?", seen)
-	taken, err := model.FindIn[string](others.Select("openid"), "openid", ids)
+	return model.FindIn[string](others.Select("openid"), "openid", ids)
+}
+
+func errIsOpenID(id string) error {
+	return fault.Invalid.New("customer_id_is_openid", "customer_id", "%s is a follower's openid, not a customer id", id)
+}
+
+func refuseOpenID(db *gorm.DB, id string) error {
+	taken, err := openIDsAmong(db, []string{id})
 	if len(taken) > 0 {
-		return fault.Invalid.New("customer_id_is_openid", "customer_id",
-			"%s is a follower's openid, not a customer id", taken[0])
+		return errIsOpenID(id)
 	}
 	return err
 }
@@ -215,12 +256,4 @@ func checkText(text string) error {
 func checkDate(text string) error {
 	_, err := market.ParseDate(text)
 	return err
-}
-
-// atLine places a mistake in its file. Line zero is no file.
-func atLine(line int, err error) error {
-	if line == 0 {
-		return err
-	}
-	return fault.Invalid.New("bad_row", "", "line %d: %v", line, err)
 }

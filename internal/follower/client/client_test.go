@@ -101,7 +101,7 @@ func TestImportsAreWholeAndKeepHistory(t *testing.T) {
 		file, err := simplifiedchinese.GBK.NewEncoder().String("签约客户\n客户号,协议编号,协议生效日,协议到期日,风险等级\n007,A-1,2026/1/5,20270104,C3 稳健型\n008,A-2,,,2\n")
 		require.NoError(t, err)
 		for _, changed := range []int{2, 0} {
-			done, err := r.ImportClients(t.Context(), access.System("test"), strings.NewReader(file))
+			done, err := r.ImportClients(t.Context(), access.System("test"), strings.NewReader(file), ImportOptions{})
 			require.NoError(t, err)
 			assert.Equal(t, Imported{Listed: 2, Changed: changed}, done)
 		}
@@ -110,17 +110,17 @@ func TestImportsAreWholeAndKeepHistory(t *testing.T) {
 			"customer_id,grade\n007,C5\n007,C4\n":                           "listed above",
 			"customer_id,agreement_until\n008,2025-01-01\n007,2025-01-01\n": "line 3: agreement_until",
 		} {
-			_, err := r.ImportClients(t.Context(), access.System("test"), strings.NewReader(file))
+			_, err := r.ImportClients(t.Context(), access.System("test"), strings.NewReader(file), ImportOptions{})
 			assert.ErrorContains(t, err, want)
 		}
 		assert.Len(t, r.show("008").History, 1)
-		_, err = r.ImportClients(t.Context(), access.System("test"), strings.NewReader("customer_id,grade\n007,C1\n"))
+		_, err = r.ImportClients(t.Context(), access.System("test"), strings.NewReader("customer_id,grade\n007,C1\n"), ImportOptions{})
 		require.NoError(t, err)
 		c := r.show("007")
 		assert.Equal(t, Terms{Agreement: "A-1", AgreementFrom: "2026-01-05", AgreementUntil: "2027-01-04", Grade: "C1"}, c.Terms)
 		assert.Equal(t, Grade("C3"), c.History[0].Grade)
 
-		_, err = r.ImportRatings(t.Context(), access.System("test"), strings.NewReader("代码,风险等级\n510300,R3\n510500,C4\n"))
+		_, err = r.ImportRatings(t.Context(), access.System("test"), strings.NewReader("代码,风险等级\n510300,R3\n510500,C4\n"), ImportOptions{})
 		require.ErrorContains(t, err, "line 3")
 		ratings, err := r.Ratings(t.Context())
 		require.NoError(t, err)

@@ -79,7 +79,7 @@ func (s *Service) replaceCustomerID(tx *model.Tx, holder model.Follower, custome
 	}
 	other, otherErr := model.First[model.Follower](tx.ForUpdate().Where("customer_id = ?", customerID))
 	erased, erasedErr := follower.Erased(tx.DB, []string{holder.OpenID, customerID})
-	switch err := cmp.Or(otherErr, erasedErr, refuseOpenIDs(tx.DB, []string{customerID})); {
+	switch err := cmp.Or(otherErr, erasedErr, refuseOpenID(tx.DB, customerID)); {
 	case err != nil:
 		return err
 	case other.OpenID != "":

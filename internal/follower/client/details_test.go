@@ -18,7 +18,7 @@ func staffAs(role access.Role) access.Actor {
 }
 
 func (r rig) importText(file string) (Imported, error) {
-	return r.ImportClients(r.Context(), staffAs(access.Operator), strings.NewReader(file))
+	return r.ImportClients(r.Context(), staffAs(access.Operator), strings.NewReader(file), ImportOptions{})
 }
 
 func (r rig) card(actor access.Actor, id string) Card {

@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/internal/tabular/table"
 	"wxadvisor/model"
 )
@@ -25,7 +26,8 @@ const (
 	MaxImportRows  = 1_000_000
 )
 
-func termsColumns() []table.Column {
+// TermsColumns returns the columns of a file of clients.
+func TermsColumns() []table.Column {
 	return []table.Column{
 		{Name: "customer_id", Aliases: []string{"客户号", "客户编号", "客户ID", "user_id"}},
 		{Name: "agreement", Aliases: []string{"协议编号", "协议号", "合同编号"}, Optional: true},
@@ -51,23 +53,19 @@ var errNoRows = fault.Invalid.New("no_rows", "", "the file has no rows under its
 // ImportClients applies a table of clients. A column that the file lacks is left as it is, an empty cell
 // clears its field, and the rows of erased clients are skipped. If any row is wrong it writes nothing.
 // After any other error some clients may have been stored, and repeating the import finishes it.
-func (s *Service) ImportClients(ctx context.Context, actor access.Actor, file io.Reader) (Imported, error) {
+func (s *Service) ImportClients(
+	ctx context.Context, actor access.Actor, file io.Reader, opts ImportOptions,
+) (Imported, error) {
 	if err := actor.Authorise(access.ImportClients); err != nil {
 		return Imported{}, err
 	}
-	f := newTermsFile(s.DB.Read(ctx))
+	f := newTermsFile(s.DB.Read(ctx), opts.Observer)
 	defer f.rows.Close()
 	if err := f.open(file); err != nil {
 		return Imported{}, err
 	}
-	done, err := termsHistory.importAll(ctx, s, actor, access.ImportClients, f.changes)
-	if err != nil {
-		return Imported{}, err
-	}
-	if done.IgnoredColumns = f.ignored; f.skipped.Count > 0 {
-		done.RowsSkipped, done.Skipped = f.skipped.Count, f.skipped.First()
-	}
-	return done, nil
+	f.items = f.changes
+	return termsHistory.importAll(ctx, s, actor, access.ImportClients, &f.reading, opts)
 }
 
 // withTable gives use the table on a file's first sheet.
@@ -90,30 +88,28 @@ func withTable(file io.Reader, maxBytes int64, maxRows int, layout table.Layout,
 	}
 }
 
-func conflictAt(line int, key, differing string) error {
-	return fault.Invalid.New("conflicting_rows", "", "line %d: %s is listed above with %s", line, key, differing)
+func listedAbove(key string, line int) error {
+	return fault.Invalid.New("conflicting_rows", "", "%s is listed above, on line %d, with other values", key, line)
 }
 
 // termsFile is what has been read of a file of terms.
 type termsFile struct {
+	reading[listedChange]
 	db        *gorm.DB
+	observer  *importing.Observer
 	customers follower.CustomerColumn
 	dates     table.DateStyle
 	rows      *spool.Sorter[listedChange]
-	skipped   table.Remarks
-	wrong     mistakes
-	ignored   []string // headings
-	listed    int      // rows kept, skipped or wrong
 }
 
-func newTermsFile(db *gorm.DB) *termsFile {
-	return &termsFile{db: db, rows: spool.NewSorter(func(a, b listedChange) int {
+func newTermsFile(db *gorm.DB, observer *importing.Observer) *termsFile {
+	return &termsFile{db: db, observer: observer, rows: spool.NewSorter(func(a, b listedChange) int {
 		return cmp.Or(cmp.Compare(a.CustomerID, b.CustomerID), a.Line-b.Line)
 	})}
 }
 
 func (f *termsFile) open(file io.Reader) error {
-	layout := table.Layout{Columns: termsColumns(), IsTotal: table.IsLabelledTotal}
+	layout := table.Layout{Columns: TermsColumns(), IsTotal: table.IsLabelledTotal}
 	return withTable(file, MaxImportBytes, MaxImportRows, layout, f.read)
 }
 
@@ -139,7 +135,7 @@ func (f *termsFile) read(t *table.Table) error {
 		}
 		return nil
 	})
-	if err != nil {
+	if err := cmp.Or(err, f.observer.Read(t, TermsColumns())); err != nil {
 		return err
 	}
 	var rows spool.Seq[termsRow] = func(visit func(termsRow) error) error {
@@ -151,7 +147,7 @@ func (f *termsFile) read(t *table.Table) error {
 			return visit(termsRow{listed(change, row.Line), kind == table.Note && !codeLike.MatchString(row.Cells[0]), err})
 		})
 	}
-	if err := rows.Batches(importBatch, f.keep); err != nil || f.listed > 0 {
+	if err := rows.Batches(importBatch, f.keep); err != nil || f.size > 0 {
 		return err
 	}
 	return errNoRows
@@ -198,6 +194,7 @@ func firstGiven(cells []string) string {
 
 // keep adds the rows that are not notes, or about someone erased.
 func (f *termsFile) keep(batch []termsRow) error {
+	f.observer.Advance(len(batch))
 	var ids, noted []string
 	for _, row := range batch {
 		if ids = append(ids, row.CustomerID); row.isNote {
@@ -213,35 +210,32 @@ func (f *termsFile) keep(batch []termsRow) error {
 	for _, row := range batch {
 		switch _, isClient := clients[row.CustomerID]; {
 		case erased[row.CustomerID]:
-			f.skipped.Add(row.Line, follower.SkippedAsErased)
+			f.skipped.Add(row.Line, follower.ErrErased)
 		case row.isNote && !isClient:
 			continue
 		case row.mistake != nil:
-			f.wrong.add(atLine(row.Line, row.mistake))
+			f.wrong.Add(row.Line, row.mistake)
 		default:
 			if err := f.rows.Add(row.listedChange); err != nil {
 				return err
 			}
 		}
-		f.listed++
+		f.size++
 	}
 	return nil
 }
 
 // changes gives one change for each client, in the order of their ids. A client may be repeated only with the same terms.
-// If any row is wrong, it ends with the file's mistakes.
 func (f *termsFile) changes(visit func(listedChange) error) error {
 	var previous listedChange
-	err := f.rows.Sorted()(func(row listedChange) error {
+	return f.rows.Sorted()(func(row listedChange) error {
 		switch {
 		case row.CustomerID != previous.CustomerID:
-			if previous = row; f.wrong.count == 0 {
-				return visit(row)
-			}
+			previous = row
+			return visit(row)
 		case !slices.Equal(row.Values, previous.Values):
-			f.wrong.add(conflictAt(row.Line, row.CustomerID, "other terms"))
+			f.wrong.Add(row.Line, listedAbove(row.CustomerID, previous.Line))
 		}
 		return nil
 	})
-	return cmp.Or(err, f.wrong.err())
 }

@@ -1,10 +1,10 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/width"
@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/spool"
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/internal/tabular/table"
 	"wxadvisor/model"
 )
@@ -30,6 +31,9 @@ var ratingsLayout = table.Layout{IsTotal: table.IsLabelledTotal, Columns: []tabl
 	{Name: "name", Optional: true, Ranked: true, Aliases: []string{"名称", "简称", "证券名称", "证券简称", "产品名称", "产品简称"}},
 	{Name: "type", Optional: true, Ranked: true, Aliases: []string{"类型", "类别", "产品类型", "产品类别", "证券类型", "证券类别", "品种"}},
 }}
+
+// RatingColumns returns the columns of a file of ratings.
+func RatingColumns() []table.Column { return slices.Clone(ratingsLayout.Columns) }
 
 var (
 	fundHeading  = regexp.MustCompile(`(?i)基金|fund`)
@@ -72,59 +76,59 @@ func codesUnder(t *table.Table) func(table.Row) []string {
 
 // ImportRatings applies a table of codes and ratings, as ImportClients does one of terms. An
 // empty rating makes its instrument unrated; those not listed stay as they are.
-func (s *Service) ImportRatings(ctx context.Context, actor access.Actor, file io.Reader) (Imported, error) {
+func (s *Service) ImportRatings(
+	ctx context.Context, actor access.Actor, file io.Reader, opts ImportOptions,
+) (Imported, error) {
 	if err := actor.Authorise(access.ImportRatings); err != nil {
 		return Imported{}, err
 	}
-	ratings, ignored, err := readRatingsFile(file)
+	read, err := readRatingsFile(file, opts.Observer)
 	if err != nil {
 		return Imported{}, err
 	}
-	done, err := ratingsHistory.importAll(ctx, s, actor, access.ImportRatings, spool.Of(ratings))
-	if err == nil {
-		done.IgnoredColumns = ignored
-	}
-	return done, err
+	return ratingsHistory.importAll(ctx, s, actor, access.ImportRatings, read, opts)
 }
 
-// readRatingsFile returns one rating for each instrument, and the headings that it did not read.
-func readRatingsFile(file io.Reader) (ratings []model.Rating, ignored []string, err error) {
-	var wrong mistakes
-	seen := map[string]int{}
+// readRatingsFile finds one rating for each instrument.
+func readRatingsFile(file io.Reader, observer *importing.Observer) (*reading[model.Rating], error) {
+	type listing struct{ risk, line int }
+	var ratings []model.Rating
+	read, seen := &reading[model.Rating]{}, map[string]listing{}
 	readRow := func(code, level string, line int) error {
 		rating, err := parseRating(code, level)
 		switch earlier, repeated := seen[rating.Symbol]; {
 		case err != nil:
-			return atLine(line, err)
+			return err
 		case !repeated:
-			seen[rating.Symbol], ratings = rating.Risk, append(ratings, rating)
-		case earlier != rating.Risk:
-			return conflictAt(line, rating.Symbol, "another rating")
+			seen[rating.Symbol], ratings = listing{rating.Risk, line}, append(ratings, rating)
+		case earlier.risk != rating.Risk:
+			return listedAbove(rating.Symbol, earlier.line)
 		}
 		return nil
 	}
-	err = withTable(file, MaxRatingsBytes, MaxRatingsRows, ratingsLayout, func(t *table.Table) error {
+	err := withTable(file, MaxRatingsBytes, MaxRatingsRows, ratingsLayout, func(t *table.Table) error {
+		if err := observer.Read(t, ratingsLayout.Columns); err != nil {
+			return err
+		}
 		spellOut := codesUnder(t)
-		ignored = t.Unread()
+		read.ignored = t.Unread()
 		return t.Each(func(row table.Row, kind table.Kind) error {
+			observer.Advance(1)
 			for _, code := range spellOut(row) {
 				// A code with an empty rating is no note.
 				if _, err := market.ParseSymbol(code); kind != table.Data && (kind != table.Note || err != nil) {
 					continue
 				}
 				if err := readRow(code, t.Cell(row, "rating"), row.Line); err != nil {
-					wrong.add(err)
+					read.wrong.Add(row.Line, err)
 					break
 				}
 			}
 			return nil
 		})
 	})
-	if err = cmp.Or(err, wrong.err()); err != nil {
-		return nil, nil, err
+	if read.items, read.size = spool.Of(ratings), len(ratings); err == nil && read.size+read.wrong.Count == 0 {
+		err = errNoRows
 	}
-	if len(ratings) == 0 {
-		return nil, nil, errNoRows
-	}
-	return ratings, ignored, nil
+	return read, err
 }

@@ -22,10 +22,10 @@ func TestAHeadingSettlesFundOrStock(t *testing.T) {
 		"股票代码,风险等级\n000333,R3\n000001,R3\n":                   "sz000333 sz000001",
 		"证券代码,风险等级\n000333,R3\n110022.OF,R3\n":                "sz000333 of110022",
 	} {
-		ratings, _, err := readRatingsFile(strings.NewReader(file))
+		ratings, err := ratingsIn(strings.NewReader(file))
 		require.NoError(t, err, file)
 		assert.Equal(t, want, strings.Join(collect.Map(ratings, symbolOf), " "))
 	}
-	_, _, err := readRatingsFile(strings.NewReader("股票代码,风险等级\n700,R3\n"))
+	_, err := ratingsIn(strings.NewReader("股票代码,风险等级\n700,R3\n"))
 	require.ErrorContains(t, err, "fewer than six digits")
 }

@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -21,14 +23,14 @@ func TestALastRowThatClearsEverythingIsNotANote(t *testing.T) {
 	modeltest.Each(t, func(t *testing.T, db *model.DB) {
 		r := newRig(t, db)
 		r.enrol("u_2", "C5")
-		imported, err := r.ImportClients(t.Context(), access.System("test"), strings.NewReader("customer_id,grade\nu_1,C3\nu_2,\n制表：运营部,\n"))
+		imported, err := r.ImportClients(t.Context(), access.System("test"), strings.NewReader("customer_id,grade\nu_1,C3\nu_2,\n制表：运营部,\n"), ImportOptions{})
 		require.NoError(t, err)
 		assert.Equal(t, Imported{Listed: 2, Changed: 2}, imported)
 		assert.Empty(t, r.show("u_2").Terms.Grade)
 
 		_, err = r.Rate(t.Context(), access.System("test"), RatingChange{Code: "sh510300", Rating: "R3"})
 		require.NoError(t, err)
-		imported, err = r.ImportRatings(t.Context(), access.System("test"), strings.NewReader("code,rating\nsh510300,\nExported today\n"))
+		imported, err = r.ImportRatings(t.Context(), access.System("test"), strings.NewReader("code,rating\nsh510300,\nExported today\n"), ImportOptions{})
 		require.NoError(t, err)
 		assert.Equal(t, Imported{Listed: 1, Changed: 1}, imported)
 		ratings, err := r.Ratings(t.Context())
@@ -39,7 +41,7 @@ func TestALastRowThatClearsEverythingIsNotANote(t *testing.T) {
 
 // changesIn reads a file without importing it.
 func changesIn(tb testing.TB, db *model.DB, text string) (changes []Change, err error) {
-	f := newTermsFile(db.Read(tb.Context()))
+	f := newTermsFile(db.Read(tb.Context()), nil)
 	defer f.rows.Close()
 	if err := f.open(strings.NewReader(text)); err != nil {
 		return nil, err
@@ -48,7 +50,20 @@ func changesIn(tb testing.TB, db *model.DB, text string) (changes []Change, err 
 		changes = append(changes, c.change())
 		return nil
 	})
-	return changes, err
+	return changes, cmp.Or(err, refusal(&f.wrong))
+}
+
+// ratingsIn reads a file without importing it.
+func ratingsIn(file io.Reader) (ratings []model.Rating, err error) {
+	read, err := readRatingsFile(file, nil)
+	if err = cmp.Or(err, refusal(&read.wrong)); err != nil {
+		return nil, err
+	}
+	err = read.items(func(rating model.Rating) error {
+		ratings = append(ratings, rating)
+		return nil
+	})
+	return ratings, err
 }
 
 func TestDamagedCustomerIDsAreRefused(t *testing.T) {
@@ -61,13 +76,13 @@ func TestDamagedCustomerIDsAreRefused(t *testing.T) {
 
 func TestImportLimits(t *testing.T) {
 	full := "title\ncode,rating\n" + strings.Repeat("sh510300,1\n", MaxRatingsRows)
-	_, _, err := readRatingsFile(strings.NewReader(full))
+	_, err := ratingsIn(strings.NewReader(full))
 	require.NoError(t, err)
-	_, _, err = readRatingsFile(strings.NewReader(full + "sh510300,1\n"))
+	_, err = ratingsIn(strings.NewReader(full + "sh510300,1\n"))
 	require.ErrorContains(t, err, "more than 200000 rows")
 
 	file := &testenv.Endless{Text: strings.Repeat("u,C1\n", 1000)}
-	_, _, err = readRatingsFile(file)
+	_, err = ratingsIn(file)
 	require.ErrorContains(t, err, "larger than 33554432 bytes")
 	assert.EqualValues(t, MaxRatingsBytes+1, file.Given())
 }
@@ -93,7 +108,7 @@ func FuzzImportClients(f *testing.F) {
 func FuzzImportRatings(f *testing.F) {
 	f.Add("code,rating\n510300,R3(中风险)\n110022.OF,2\nsh510500,\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		ratings, _, err := readRatingsFile(strings.NewReader(text))
+		ratings, err := ratingsIn(strings.NewReader(text))
 		require.True(t, err == nil || fault.Invalid.Is(err), err)
 		for _, rating := range ratings {
 			symbol, err := market.ParseSymbol(rating.Symbol)
@@ -110,7 +125,7 @@ func TestAnErasedClientsRowsAreSkippedByEveryImport(t *testing.T) {
 		r.enrol("u_2", "C5")
 		_, err := r.Erase(t.Context(), actor, "u_2")
 		require.NoError(t, err)
-		imported, err := r.ImportClients(t.Context(), actor, strings.NewReader("customer_id,grade\nu_2,C1\nu_2,none of them\nu_1,C3\nu_1,3\n"))
+		imported, err := r.ImportClients(t.Context(), actor, strings.NewReader("customer_id,grade\nu_2,C1\nu_2,none of them\nu_1,C3\nu_1,3\n"), ImportOptions{})
 		require.NoError(t, err)
 		assert.Equal(t, []int{1, 1, 2, 2}, []int{imported.Listed, imported.Changed, imported.RowsSkipped, imported.Skipped[0].Line})
 		assert.EqualValues(t, "C5", r.show("u_2").Terms.Grade)
@@ -130,9 +145,9 @@ func TestAMistakeInTheLastBatchImportsNothing(t *testing.T) {
 	for n := range importBatch + 1 {
 		fmt.Fprintf(&file, "u_%d,2026-01-05\n", n)
 	}
-	_, err := r.ImportClients(t.Context(), actor, strings.NewReader(file.String()+"z_1,2099-01-01\n"))
+	_, err := r.ImportClients(t.Context(), actor, strings.NewReader(file.String()+"z_1,2099-01-01\n"), ImportOptions{})
 	require.ErrorContains(t, err, "line 1003")
-	imported, err := r.ImportClients(t.Context(), actor, strings.NewReader(file.String()))
+	imported, err := r.ImportClients(t.Context(), actor, strings.NewReader(file.String()), ImportOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, Imported{Listed: importBatch + 1, Changed: importBatch + 1}, imported)
 }
@@ -153,12 +168,12 @@ func TestTwentyWrongRowsAreNamed(t *testing.T) {
 	_, err := r.importText("客户号,风险等级\nu_1,稳健型\nu_2,C2\nu_2,C3\nu_3,C9\n")
 	require.Error(t, err)
 	assert.Regexp(t,
-		`(?s)^line 2: grade: firms give 稳健型 different levels.*line 5: .*line 4: u_2 is listed above`, err.Error())
+		`(?s)^line 2: grade: firms give 稳健型 different levels.*line 4: u_2 is listed above.*line 5: `, err.Error())
 
 	_, err = r.importText("客户号,风险等级\n" + strings.Repeat("u_1,C9\n", 23))
 	require.ErrorContains(t, err, "and 3 more")
 	assert.Equal(t, 20, strings.Count(err.Error(), "line "))
 
-	_, _, err = readRatingsFile(strings.NewReader("code,rating\nsh510300,R9\nsh510500,R8\n"))
+	_, err = ratingsIn(strings.NewReader("code,rating\nsh510300,R9\nsh510500,R8\n"))
 	require.ErrorContains(t, err, "line 3")
 }

@@ -11,6 +11,8 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/tabular/importing"
+	"wxadvisor/internal/tabular/table"
 	"wxadvisor/model"
 )
 
@@ -44,6 +46,46 @@ func ratingInForce(row model.Rating) Rating {
 func (s *Service) Ratings(ctx context.Context) ([]Rating, error) {
 	rows, err := model.Find[model.Rating](s.DB.Read(ctx).Where("replaced_at = 0 AND risk > 0").Order("symbol"))
 	return collect.Map(rows, ratingInForce), err
+}
+
+// RatingSearch selects rated instruments.
+type RatingSearch struct {
+	// Text is a part of a code or of a name.
+	Text string
+	// Risk is empty for any.
+	Risk Risk
+	// After is the code behind which to start.
+	After string
+	Limit int
+}
+
+// NamedRating is a rating with its instrument's name, if that is known.
+type NamedRating struct {
+	Rating
+	Name string
+}
+
+// FindRatings lists the rated instruments that a search selects, in the order of their codes.
+func (s *Service) FindRatings(ctx context.Context, search RatingSearch) ([]NamedRating, error) {
+	type namedRow struct {
+		model.Rating
+		Name string
+	}
+	query := s.DB.Read(ctx).Table("ratings r").Select("r.*, COALESCE(n.name, '') AS name").
+		Joins("LEFT JOIN instrument_names n ON n.symbol = r.symbol").
+		Where("r.replaced_at = 0 AND r.risk > 0 AND r.symbol > ?", search.After)
+	if text := search.Text; text != "" {
+		if symbol, err := market.ParseSymbol(text); err == nil && !bareCode.MatchString(text) {
+			text = string(symbol) // as 510300.SH is stored
+		}
+		part := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(strings.ToLower(text)) + "%"
+		query = query.Where("r.symbol LIKE ? ESCAPE '!' OR LOWER(n.name) LIKE ? ESCAPE '!'", part, part)
+	}
+	if search.Risk != "" {
+		query = query.Where("r.risk = ?", search.Risk.Level())
+	}
+	rows, err := model.Find[namedRow](query.Order("r.symbol").Limit(search.Limit))
+	return collect.Map(rows, func(row namedRow) NamedRating { return NamedRating{ratingInForce(row.Rating), row.Name} }), err
 }
 
 // RatingHistory returns every rating that the instruments have had, oldest first.
@@ -104,7 +146,7 @@ var ratingsHistory = history[model.Rating, model.Rating]{
 }
 
 func planRatings(
-	db *gorm.DB, ratings []model.Rating, actor string, now model.Millis,
+	db *gorm.DB, ratings []model.Rating, actor string, now model.Millis, _ *table.Remarks,
 ) (v versions[model.Rating], _ error) {
 	current, err := currentRatings(db, collect.Map(ratings, symbolOf))
 	for _, rating := range ratings {
@@ -113,7 +155,24 @@ func planRatings(
 			v.added, v.replaced = append(v.added, rating), append(v.replaced, before.ID)
 		}
 	}
+	v.shown = func() []importing.Change {
+		return collect.Map(ratings, func(r model.Rating) importing.Change { return ratingShown(current[r.Symbol], r) })
+	}
 	return v, err
+}
+
+func ratingShown(before, after model.Rating) importing.Change {
+	c := importing.Change{Verb: importing.Update, Subject: after.Symbol}
+	c.Set("rating", levelName("R", before.Risk), levelName("R", after.Risk))
+	switch {
+	case before.Risk == after.Risk:
+		c.Verb = importing.Keep
+	case before.Risk == 0:
+		c.Verb = importing.Add
+	case after.Risk == 0:
+		c.Verb = importing.Remove
+	}
+	return c
 }
 
 func currentRatings[S ~string](db *gorm.DB, symbols []S) (map[string]model.Rating, error) {

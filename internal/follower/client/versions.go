@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -8,14 +9,23 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 	"wxadvisor/internal/platform/version"
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/internal/tabular/table"
 	"wxadvisor/model"
 )
 
 // importBatch is how many clients or instruments one transaction covers.
 const importBatch = 1000
+
+// ImportOptions say how to import clients or ratings.
+type ImportOptions struct {
+	DryRun bool
+	// Observer may be nil.
+	Observer *importing.Observer
+}
 
 // Imported counts what a file held.
 type Imported struct {
@@ -39,6 +49,8 @@ type versions[Row any] struct {
 	details []model.ClientDetails
 	// onlyDetails counts the clients of whom nothing else changes.
 	onlyDetails int
+	// shown says, for an observer, what becomes of each item.
+	shown func() []importing.Change
 }
 
 func (v versions[Row]) changed() int { return len(v.added) + v.onlyDetails }
@@ -48,18 +60,24 @@ type history[Item, Row any] struct {
 	table string
 	// Writers take turns by lock, since a new client or instrument has no row to lock.
 	lock model.State[struct{}]
-	// plan returns the versions that items call for, set by actor at now.
-	plan   func(db *gorm.DB, items []Item, actor string, now model.Millis) (versions[Row], error)
+	// plan returns the versions that items call for, set by actor at now. It adds the items that cannot be applied to wrong.
+	plan   func(db *gorm.DB, items []Item, actor string, now model.Millis, wrong *table.Remarks) (versions[Row], error)
 	insert func(tx *model.Tx, rows []Row) error
 }
 
 // write stores the versions that items call for, and counts them.
-func (h history[Item, Row]) write(tx *model.Tx, s *Service, actor access.Actor, items []Item) (int, error) {
+func (h history[Item, Row]) write(
+	tx *model.Tx, s *Service, actor access.Actor, items []Item, observer *importing.Observer,
+) (int, error) {
 	if _, err := h.lock.Lock(tx); err != nil {
 		return 0, err
 	}
 	now := s.now()
-	v, err := h.plan(tx.DB, items, actor.Name(), now)
+	var wrong table.Remarks
+	v, err := h.plan(tx.DB, items, actor.Name(), now, &wrong)
+	if err == nil {
+		err = cmp.Or(refusal(&wrong), observer.Allow(v.shown))
+	}
 	if err == nil {
 		err = saveDetails(tx, v.details)
 	}
@@ -88,7 +106,7 @@ func (h history[Item, Row]) set(
 		if conflict != nil && !version.IsConflict(conflict) {
 			return conflict
 		}
-		changed, err := h.write(tx, s, actor, []Item{item})
+		changed, err := h.write(tx, s, actor, []Item{item}, nil)
 		if err == nil && changed > 0 {
 			err = conflict // which rolls it back
 		}
@@ -99,30 +117,71 @@ func (h history[Item, Row]) set(
 	})
 }
 
+// refusal returns nil, or a fault that names the first mistakes, so that they can be mended in one go.
+func refusal(mistakes *table.Remarks) error {
+	if mistakes.Count == 0 {
+		return nil
+	}
+	if first := mistakes.First()[0]; first.Line == 0 { // a change that is from no file
+		return first.Err
+	}
+	lines := mistakes.Named(func(r table.Remark) error { return fault.Say("bad_row", "line %d: %v", r.Line, r.Err) })
+	return fault.Invalid.New("bad_row.several", "", "%v", fault.Lines(lines...))
+}
+
+// reading is what reading a file has found.
+type reading[Item any] struct {
+	items spool.Seq[Item]
+	// size is about how many items there are.
+	size           int
+	wrong, skipped table.Remarks
+	ignored        []string // headings
+}
+
 // importAll checks every item against what is stored, and only then writes, in short transactions.
 func (h history[Item, Row]) importAll(
-	ctx context.Context, s *Service, actor access.Actor, action access.Action, items spool.Seq[Item],
-) (counts Imported, err error) {
+	ctx context.Context, s *Service, actor access.Actor, action access.Action, file *reading[Item], opts ImportOptions,
+) (Imported, error) {
 	var pending spool.List[Item] // the batches that change something
 	defer pending.Close()
-	err = items.Batches(importBatch, func(batch []Item) error {
-		v, err := h.plan(s.DB.Read(ctx), batch, "", 0)
-		counts.Listed, counts.Changed = counts.Listed+len(batch), counts.Changed+v.changed()
-		if err != nil || v.changed() == 0 {
+	counts, toWrite, observer := Imported{IgnoredColumns: file.ignored}, 0, opts.Observer
+	observer.Begin(importing.Comparing, file.size)
+	err := file.items.Batches(importBatch, func(batch []Item) error {
+		v, err := h.plan(s.DB.Read(ctx), batch, "", 0, &file.wrong)
+		if err != nil {
 			return err
 		}
+		counts.Listed, counts.Changed = counts.Listed+len(batch), counts.Changed+v.changed()
+		observer.Compare(v.shown)
+		observer.Advance(len(batch))
+		if v.changed() == 0 || opts.DryRun {
+			return nil
+		}
+		toWrite += len(batch)
 		return pending.Add(batch...)
 	})
-	if err == nil {
+	observer.Remark(&file.wrong, nil, &file.skipped)
+	if err = cmp.Or(err, refusal(&file.wrong)); err != nil {
+		return Imported{}, err
+	}
+	if file.skipped.Count > 0 {
+		counts.RowsSkipped, counts.Skipped = file.skipped.Count, file.skipped.First()
+	}
+	if opts.DryRun {
+		return counts, nil
+	}
+	if err = observer.Proceed(); err == nil {
 		err = s.audit().Begin(ctx, actor, action, "", counts.String())
 	}
 	if err != nil {
 		return Imported{}, err
 	}
+	observer.Begin(importing.Writing, toWrite)
 	writer := model.BulkWriter{DB: s.DB, Tables: []string{h.table}}
 	err = pending.Cut().Batches(importBatch, func(batch []Item) error {
+		defer observer.Advance(len(batch))
 		return writer.Write(ctx, func(tx *model.Tx) error {
-			_, err := h.write(tx, s, actor, batch)
+			_, err := h.write(tx, s, actor, batch, observer)
 			return err
 		})
 	})

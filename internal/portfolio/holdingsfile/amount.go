@@ -2,13 +2,13 @@ package holdingsfile
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"strings"
 
 	"github.com/shopspring/decimal"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/tabular/table"
 )
 
@@ -30,7 +30,8 @@ var (
 	// splitThousands is what an unquoted 1,000 leaves in the next column.
 	splitThousands = regexp.MustCompile(`^0\d\d(\.\d+)?$`)
 
-	errNoQuantity = errors.New("the quantity is missing: fill it in, and separate the cells as in the header")
+	errNoQuantity = fault.Invalid.New("quantity_missing", colQuantity,
+		"the quantity is missing: fill it in, and separate the cells as in the header")
 )
 
 // amounts reads one file's quantities and costs.
@@ -63,7 +64,8 @@ func newAmounts(t *table.Table) (amounts, error) {
 	_, err = a.style.Parse("1,000")
 	a.ambiguousMarks = err != nil
 	if !quantityUnit.MatchString(a.quantityUnit) {
-		return a, errors.New("the unit in the quantity's heading is not known: use 股, 份, 张, 手, 万股 or 万份")
+		return a, fault.Invalid.New("quantity_heading_unit", "",
+			"the unit in the quantity's heading is not known: use 股, 份, 张, 手, 万股 or 万份")
 	}
 	switch {
 	case header.Heading(colCost) != "":
@@ -73,7 +75,8 @@ func newAmounts(t *table.Table) (amounts, error) {
 	}
 	unit := costUnit.FindStringSubmatch(header.Unit(a.costColumn))
 	if unit == nil || unit[1] != "" && a.costColumn == colCost {
-		return a, errors.New("the unit in the cost's heading is not yuan for one share: convert it, or name a total 总成本 (total_cost)")
+		return a, fault.Invalid.New("cost_heading_unit", "",
+			"the unit in the cost's heading is not yuan for one share: convert it, or name a total 总成本 (total_cost)")
 	}
 	a.costPower = powers[unit[1]]
 	return a, nil
@@ -99,28 +102,33 @@ func (a amounts) quantity(cell string, symbol market.Symbol) (decimal.Decimal, e
 	case cell == "":
 		return decimal.Zero, errNoQuantity
 	case unit == nil, unit[0] != heading[0] && heading[1]+heading[2] != "":
-		return decimal.Zero, errors.New("the quantity's unit is unknown, or is not the one in its heading")
+		return decimal.Zero, fault.Invalid.New("quantity_unit", colQuantity,
+			"the quantity's unit is unknown, or is not the one in its heading")
 	case a.ambiguousMarks && pointGroup.MatchString(number):
-		return decimal.Zero, errors.New("the point in the quantity could mark thousands or decimals: write it like 1000 or 1234.5")
+		return decimal.Zero, fault.Invalid.New("quantity_ambiguous", colQuantity,
+			"the point in the quantity could mark thousands or decimals: write it like 1000 or 1234.5")
 	case a.ambiguousMarks && commaGroup.MatchString(number): // nobody counts shares in thousandths
 		number = strings.ReplaceAll(number, ",", "")
 	}
 	n, err := a.style.Parse(number)
 	switch {
 	case err != nil:
-		return n, errors.New("the quantity is not a number: write it like 1000 or 1234.5")
+		return n, fault.Invalid.New("quantity_not_number", colQuantity,
+			"the quantity is not a number: write it like 1000 or 1234.5")
 	case n.IsNegative():
-		return n, errors.New("the quantity is negative: short positions are not supported")
+		return n, fault.Invalid.New("quantity_negative", colQuantity,
+			"the quantity is negative: short positions are not supported")
 	}
 	if unit[2] != "" {
 		lot := symbol.Kind().LotSize()
 		if lot == 0 {
-			return n, errors.New("this instrument is not counted in lots (手): give its units")
+			return n, fault.Invalid.New("quantity_not_in_lots", colQuantity,
+				"this instrument is not counted in lots (手): give its units")
 		}
 		n = n.Mul(decimal.NewFromInt(lot))
 	}
 	if n = n.Shift(powers[unit[1]]).Round(readPlaces); n.IsZero() {
-		return n, errors.New("the quantity is too small to be real")
+		return n, fault.Invalid.New("quantity_too_small", colQuantity, "the quantity is too small to be real")
 	}
 	return n, nil
 }
@@ -133,11 +141,14 @@ func (a amounts) cost(cell string, quantity decimal.Decimal) (unknown decimal.Nu
 	n, err := a.style.Parse(cell)
 	switch {
 	case splitThousands.MatchString(cell):
-		return unknown, errors.New("the cost looks like the end of a number that a comma has split: remove thousands separators, or quote the number")
+		return unknown, fault.Invalid.New("cost_split", a.costColumn,
+			"the cost looks like the end of a number that a comma has split: remove thousands separators, or quote the number")
 	case err != nil && commaGroup.MatchString(cell):
-		return unknown, errors.New("the comma in the cost could mark thousands or decimals: write it like 1234.5")
+		return unknown, fault.Invalid.New("cost_ambiguous", a.costColumn,
+			"the comma in the cost could mark thousands or decimals: write it like 1234.5")
 	case err != nil:
-		return unknown, errors.New("the cost is not a number in yuan: write it like 4.653, or leave it blank")
+		return unknown, fault.Invalid.New("cost_not_number", a.costColumn,
+			"the cost is not a number in yuan: write it like 4.653, or leave it blank")
 	case a.costColumn == colTotalCost:
 		n = n.Shift(a.costPower).DivRound(quantity, averagePlaces)
 	}

@@ -1,10 +1,10 @@
 package holdingsfile
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/tabular/table"
 )
 
@@ -54,6 +54,9 @@ var (
 	vagueCostColumn = column("成本", "持仓成本 参考成本 买入成本 摊薄成本 当前成本 cost_basis")
 )
 
+// Columns returns the columns that are read from a file of holdings.
+func Columns() []table.Column { return slices.Clone(columns) }
+
 // explainMissingHeader improves on err where the file is of a known other kind.
 func explainMissingHeader(sheets []table.Sheet, err error) error {
 	for _, sheet := range sheets {
@@ -65,13 +68,16 @@ func explainMissingHeader(sheets []table.Sheet, err error) error {
 		case tradeColumn.Heads(top[at]):
 			return top[at].Errorf("%w", errTrades)
 		case sellableColumn.Heads(top[at]):
-			return top[at].Errorf("only the sellable quantity is given, which leaves out today's purchases and frozen shares: export a column such as 股票余额 or 证券数量")
+			return top[at].Errorf("%w", fault.Invalid.New("only_sellable_quantity", "",
+				"only the sellable quantity is given, which leaves out today's purchases and frozen shares: export a column such as 股票余额 or 证券数量"))
 		case weightColumn.Heads(top[at]):
-			return top[at].Errorf("the file gives weights, as a 雪球 portfolio does, and holdings need quantities: add a column named quantity or 持仓数量")
+			return top[at].Errorf("%w", fault.Invalid.New("weights_not_quantities", "",
+				"the file gives weights, as a 雪球 portfolio does, and holdings need quantities: add a column named quantity or 持仓数量"))
 		}
 	}
 	return err
 }
 
 // errTrades refuses a statement of trades, whose running balances would be summed as if they were holdings.
-var errTrades = errors.New("this is a list of trades, not of holdings: export the holdings (持仓 or 资金股份) instead")
+var errTrades = fault.Invalid.New("trades_not_holdings", "",
+	"this is a list of trades, not of holdings: export the holdings (持仓 or 资金股份) instead")

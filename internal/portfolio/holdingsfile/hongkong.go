@@ -1,11 +1,11 @@
 package holdingsfile
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
 )
 
 // lastShenzhenMainBoard ends the range of Shenzhen stocks whose codes start with zeros.
@@ -65,5 +65,6 @@ func (c instrumentCells) named(reason skipReason) error {
 	if longNumber.MatchString(code) {
 		code = ""
 	}
-	return fmt.Errorf("%.60s: %w", strings.TrimSpace(code+" "+c.name), reason)
+	return skipReason{fault.Say("row_skipped_instrument",
+		"%.60s: %v", strings.TrimSpace(code+" "+c.name), reason.error)}
 }

@@ -10,8 +10,10 @@ import (
 	"io"
 
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 	"wxadvisor/internal/portfolio"
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/internal/tabular/table"
 )
 
@@ -34,6 +36,8 @@ type Options struct {
 	DryRun bool
 	// Version, if it is set, is that of the holdings of UserID that the file is to replace.
 	Version string
+	// Observer may be nil.
+	Observer *importing.Observer
 }
 
 // Report is what an import did, or would do.
@@ -56,15 +60,19 @@ func Import(
 	var statements spool.List[portfolio.Statement]
 	defer statements.Close()
 	f, err := read(ctx, store, r, opts, &statements)
-	switch {
-	case err != nil:
+	if err != nil {
 		return Report{}, err
-	case f.rowErrors.Count > 0:
-		return Report{}, f.rowErrors.Refusal("nothing was imported:")
-	case !f.hasChanges && f.erasedRows == 0:
-		return Report{}, f.skipped.Refusal("nothing was imported: the file has no positions. To remove a holding, merge it with a quantity of 0")
 	}
-	preview, err := store.ImportAll(ctx, actor, statements.Cut(), opts.DryRun)
+	opts.Observer.Remark(&f.rowErrors, &f.warnings, &f.skipped)
+	switch {
+	case f.rowErrors.Count > 0:
+		return Report{}, f.rowErrors.Refusal(table.ErrNothingImported)
+	case !f.hasChanges && f.erasedRows == 0:
+		return Report{}, f.skipped.Refusal(fault.Say("no_positions",
+			"nothing was imported: the file has no positions. To remove a holding, merge it with a quantity of 0"))
+	}
+	opts.Observer.Begin(importing.Comparing, f.people)
+	preview, err := store.ImportAll(ctx, actor, statements.Cut(), opts.DryRun, opts.Observer)
 	if err != nil {
 		return Report{}, err
 	}
@@ -85,6 +93,9 @@ func read(
 	if err != nil {
 		return nil, unreadable(err)
 	}
+	if err := opts.Observer.Read(f.table, columns); err != nil {
+		return nil, err
+	}
 	owners, err := newOwners(ctx, f, store, opts.UserID)
 	if err != nil {
 		return nil, err
@@ -92,6 +103,7 @@ func read(
 	records := spool.NewSorter(byPersonAndInstrument)
 	defer records.Close()
 	err = spool.Seq[record](f.records).Batches(lookUpBatch, func(batch []record) error {
+		opts.Observer.Advance(len(batch))
 		return owners.assign(ctx, batch, records.Add)
 	})
 	if err != nil {

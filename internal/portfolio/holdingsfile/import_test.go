@@ -14,7 +14,6 @@ import (
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/portfolio"
-	"wxadvisor/internal/tabular/table"
 	"wxadvisor/model"
 	"wxadvisor/model/modeltest"
 )
@@ -47,7 +46,7 @@ func TestAnErasedClientsRowsAreSkipped(t *testing.T) {
 		r := newRig(t, db, &model.Erasure{UserID: "10002"}, &model.ClientTerms{CustomerID: "10001"})
 		report, err := r.load("", "客户号,代码,数量\n10002,510300,5\n10001,510300,1\n10002,600519,many\n")
 		require.NoError(t, err)
-		assert.Equal(t, []table.Remark{{Line: 2, Text: "this person's data was erased"}, {Line: 4, Text: "this person's data was erased"}}, report.Skipped)
+		assert.Equal(t, "[line 2: this person's data was erased line 4: this person's data was erased]", fmt.Sprint(report.Skipped))
 		assert.Equal(t, []int{1, 1, 0}, []int{report.People, r.count(&model.Holding{}, "owner = '10001'"), r.count(&model.Holding{}, "owner = '10002'")})
 
 		_, err = r.load("10002", "代码,数量\n510300,5\n")

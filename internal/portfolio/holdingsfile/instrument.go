@@ -1,12 +1,11 @@
 package holdingsfile
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
 )
 
 // Venues beside the mainland exchanges.
@@ -46,11 +45,18 @@ var (
 	bondName  = regexp.MustCompile(`(?i)转|债|EB|CB|bond`)
 )
 
-var errIndex = errors.New("this is an index, which cannot be held: give the code of the fund, as in 510300 or 110003.OF")
+var errIndex = fault.Invalid.New("index_not_held", colCode,
+	"this is an index, which cannot be held: give the code of the fund, as in 510300 or 110003.OF")
 
-func errMaybeFund(symbol market.Symbol, doubt string) error {
-	return fmt.Errorf("%[1]s may be an open-end fund, as %[2]s: write %[1]s.OF or %[3]s", symbol.Code(), doubt, symbol)
+func errMaybeFund(symbol market.Symbol, doubt error) error {
+	return fault.Invalid.New("maybe_open_end_fund", colCode,
+		"%[1]s may be an open-end fund, as %[2]v: write %[1]s.OF or %[3]s", symbol.Code(), doubt, symbol)
 }
+
+var (
+	errNotABond     = fault.Say("name_not_a_bond", "the name is not a convertible bond's")
+	errPartOfAShare = fault.Say("shares_are_whole", "shares come in whole numbers")
+)
 
 // codeStyle is what a file as a whole says about its codes.
 type codeStyle struct {
@@ -118,12 +124,13 @@ func (c instrumentCells) symbol() (symbol market.Symbol, err error) {
 		!market.IsFundName(c.name):
 		return "", c.named(skipUnlisted)
 	case isBlank(c.code):
-		return "", errors.New("the code is missing")
+		return "", fault.Invalid.New("code_missing", colCode, "the code is missing")
 	case c.digits() != "":
 		symbol, err = c.complete(c.padded())
 	default:
 		if symbol, err = market.ParseSymbol(c.code); err != nil {
-			err = errors.New("the code is not that of a mainland instrument: write it like 510300, sz000001 or 110022.OF")
+			err = fault.Invalid.New("code_not_mainland", colCode,
+				"the code is not that of a mainland instrument: write it like 510300, sz000001 or 110022.OF")
 		}
 	}
 	if err != nil {
@@ -135,7 +142,8 @@ func (c instrumentCells) symbol() (symbol market.Symbol, err error) {
 	// A share's or fund's code under the wrong exchange is a mistake. The exchanges' bond codes overlap.
 	usual := market.ListedSymbol(symbol.Code())
 	if symbol.Kind() == market.KindOther && usual != "" && usual.Kind() != market.KindConvertible {
-		return "", fmt.Errorf("the market does not fit the code, which is that of %s", usual)
+		return "", fault.Invalid.New("market_unlike_code", colMarket,
+			"the market does not fit the code, which is that of %s", usual)
 	}
 	return symbol, nil
 }
@@ -156,9 +164,10 @@ func (c instrumentCells) complete(code string) (market.Symbol, error) {
 	case indexName.MatchString(c.name) && kind == market.KindStock:
 		return "", errIndex
 	case listed == "":
-		return "", fmt.Errorf("%[1]s is no known stock, listed fund or convertible bond: write %[1]s.OF, %[1]s.SH or %[1]s.SZ", code)
+		return "", fault.Invalid.New("code_unknown", colCode,
+			"%[1]s is no known stock, listed fund or convertible bond: write %[1]s.OF, %[1]s.SH or %[1]s.SZ", code)
 	case kind == market.KindConvertible && c.name != "" && !bondName.MatchString(c.name):
-		return "", errMaybeFund(listed, "the name is not a convertible bond's")
+		return "", errMaybeFund(listed, errNotABond)
 	}
 	if only, err := market.ParseSymbol(code); err == nil && only.Kind() == market.KindIndex {
 		return "", errIndex

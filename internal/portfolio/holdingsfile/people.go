@@ -22,7 +22,8 @@ var (
 		`(?i)(?:` + userColumn.Name + "|" + strings.Join(userColumn.Aliases, "|") + `)[: ]+([\w.-]+)`)
 )
 
-const anotherCustomer = "the row is another customer's: name no user to import everyone in the file"
+var errAnotherCustomer = fault.Invalid.New("row_of_another_customer", colUser,
+	"the row is another customer's: name no user to import everyone in the file")
 
 // owners decides whose each row is.
 type owners struct {
@@ -64,7 +65,7 @@ func (o *owners) checkTitle(ctx context.Context, title table.Row) error {
 	}
 	people, err := o.store.LookUp(ctx, match[1:])
 	if named := people[match[1]]; named.Known && named.Identity != o.user {
-		o.rowErrors.Add(title.Line, "the line names another customer")
+		o.rowErrors.Add(title.Line, fault.Invalid.New("title_of_another_customer", "", "the line names another customer"))
 	}
 	return err
 }
@@ -89,7 +90,7 @@ func (o *owners) assign(ctx context.Context, batch []record, add func(record) er
 		}
 		named := people[r.userID]
 		if named.Erased && o.user == (follower.Identity{}) {
-			o.skipped.Add(r.Line, follower.SkippedAsErased)
+			o.skipped.Add(r.Line, follower.ErrErased)
 			o.erasedRows++
 			continue
 		}
@@ -114,11 +115,13 @@ func (o *owners) personOf(r record, named portfolio.Person) (nobody follower.Ide
 		if o.isUsers(r, named, isAccount) {
 			return o.user
 		}
-		o.rowErrors.Add(r.Line, anotherCustomer)
+		o.rowErrors.Add(r.Line, errAnotherCustomer)
 	case r.userID == "" || isBlank(r.userID):
-		o.rowErrors.Add(r.Line, "the customer is missing, or is not an id: give a customer id or an openid on every row")
+		o.rowErrors.Add(r.Line, fault.Invalid.New("customer_missing", colUser,
+			"the customer is missing, or is not an id: give a customer id or an openid on every row"))
 	case isAccount:
-		o.rowErrors.Add(r.Line, "the customer is not a known customer id, and looks like an account number: import the clients or followers first, or name the user")
+		o.rowErrors.Add(r.Line, fault.Invalid.New("customer_like_account", colUser,
+			"the customer is not a known customer id, and looks like an account number: import the clients or followers first, or name the user"))
 	default:
 		return named.Identity
 	}
@@ -145,8 +148,9 @@ func (o *owners) isUsers(r record, named portfolio.Person, isAccount bool) bool 
 func (o *owners) finish() {
 	switch {
 	case o.account != "" && o.namesUser:
-		o.rowErrors.Add(o.accountLine, anotherCustomer)
+		o.rowErrors.Add(o.accountLine, errAnotherCustomer)
 	case o.account != "":
-		o.warnings.Add(o.accountLine, "the customer is no client's id, and was taken for a broker's account number: check whose file this is")
+		o.warnings.Add(o.accountLine, fault.Invalid.New("customer_taken_for_account", colUser,
+			"the customer is no client's id, and was taken for a broker's account number: check whose file this is"))
 	}
 }

@@ -3,7 +3,6 @@ package holdingsfile
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/width"
 
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/tabular/table"
 )
@@ -35,6 +35,7 @@ type file struct {
 
 	rowErrors, skipped, warnings table.Remarks
 	erasedRows                   int
+	people                       int
 	// hasChanges is set if the file has a position or, for a merge, removes one.
 	hasChanges bool
 }
@@ -52,7 +53,7 @@ type record struct {
 	note table.Row
 	// err is a skipReason or a mistake. It and warning are not reported if the customer was erased.
 	err     error
-	warning string
+	warning error
 }
 
 // newFile fails if the sheets as a whole are unusable.
@@ -62,7 +63,7 @@ func newFile(sheets []table.Sheet) (*file, error) {
 	case err != nil:
 		return nil, err
 	case t.Size > MaxRows:
-		return nil, fmt.Errorf("the file has more than %d rows", MaxRows)
+		return nil, fault.Invalid.New("too_many_rows", "", "the file has more than %d rows", MaxRows)
 	case tradeColumn.Heads(t.Row):
 		return nil, t.Errorf("%w", errTrades)
 	}
@@ -77,7 +78,8 @@ func newFile(sheets []table.Sheet) (*file, error) {
 		return nil, err
 	}
 	if f.amounts.costColumn == "" && vagueCostColumn.Heads(t.Row) {
-		f.warnings.Add(t.Line, "costs were not read, as the heading could mean a total or one unit: rename it 成本价 (cost) or 总成本 (total_cost)")
+		f.warnings.Add(t.Line, fault.Invalid.New("cost_heading_vague", "",
+			"costs were not read, as the heading could mean a total or one unit: rename it 成本价 (cost) or 总成本 (total_cost)"))
 	}
 	return f, nil
 }
@@ -104,7 +106,8 @@ func chooseSheet(sheets []table.Sheet) (chosen *table.Table, _ error) {
 		case chosen == nil || chosen.Size == 0:
 			chosen = t
 		case t.Size > 0:
-			return nil, errors.New("more than one sheet has holdings: put them on one sheet")
+			return nil, fault.Invalid.New("two_sheets_of_holdings", "",
+				"more than one sheet has holdings: put them on one sheet")
 		}
 	}
 	if chosen == nil {
@@ -146,19 +149,19 @@ func (f *file) report(r record) bool {
 	reason, skipped := errors.AsType[skipReason](r.err)
 	switch {
 	case skipped:
-		f.skipped.Add(r.Line, "%v", r.err)
+		f.skipped.Add(r.Line, r.err)
 	case r.err != nil:
-		f.rowErrors.Add(r.Line, "%v", r.err)
+		f.rowErrors.Add(r.Line, r.err)
 		return false
-	case r.warning != "":
-		f.warnings.Add(r.Line, "%s", r.warning)
+	case r.warning != nil:
+		f.warnings.Add(r.Line, r.warning)
 	}
 	return r.Position.Symbol != "" || reason != skipSummary && (r.userID != "" || r.badUserID)
 }
 
 // position reads a row, or returns a skipReason if it holds nothing. With a quantity of
 // zero it also returns the symbol, which a merge then removes. It sets warning if the reading needs a check.
-func (f *file) position(row table.Row, warning *string) (none portfolio.Position, err error) {
+func (f *file) position(row table.Row, warning *error) (none portfolio.Position, err error) {
 	cell := func(column string) string { return width.Fold.String(f.table.Cell(row, column)) }
 	quantity := cell(colQuantity)
 	held := instrumentCells{
@@ -193,13 +196,14 @@ func (f *file) position(row table.Row, warning *string) (none portfolio.Position
 	}
 	position.Quantity = position.Quantity.Mul(decimal.NewFromInt(f.alignment.lotSize(row, symbol)))
 	if !position.Quantity.IsInteger() && held.couldBeFund(symbol) {
-		return none, errMaybeFund(symbol, "shares come in whole numbers")
+		return none, errMaybeFund(symbol, errPartOfAShare)
 	}
 	if position.Cost, err = f.amounts.cost(cell(f.amounts.costColumn), position.Quantity); err != nil {
 		return none, err
 	}
 	if held.lostZeros() && held.venue() == "" {
-		*warning = fmt.Sprintf("the code lost its leading zeros and was read as %s: check that this is not a Hong Kong share",
+		*warning = fault.Invalid.New("code_lost_zeros", colCode,
+			"the code lost its leading zeros and was read as %s: check that this is not a Hong Kong share",
 			strings.TrimSpace(string(symbol)+" "+held.name))
 	}
 	if err := position.Check(); err != nil {

@@ -52,7 +52,7 @@ func holdingsIn(content string) (string, error) {
 		return "", err
 	}
 	if f.rowErrors.Count > 0 {
-		return "", f.rowErrors.Refusal("")
+		return "", f.rowErrors.Refusal(table.ErrNothingImported)
 	}
 	var found []string
 	for _, p := range positions {

@@ -1,7 +1,6 @@
 package holdingsfile
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"golang.org/x/text/width"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/tabular/table"
 )
 
@@ -32,10 +32,9 @@ var (
 	threeDigits   = regexp.MustCompile(`^\d{3}(?:\.\d+)?$`)
 )
 
-func errSlid(evidence string, args ...any) error {
-	return fmt.Errorf(
-		"the cells seem to have slid out of their columns, as %s: correct the row, or export the file again",
-		fmt.Sprintf(evidence, args...))
+func errSlid(evidence error) error {
+	return fault.Invalid.New("cells_slid", "",
+		"the cells seem to have slid out of their columns, as %v: correct the row, or export the file again", evidence)
 }
 
 // alignment tells the rows whose cells have slid, because a separator or a cell was lost or added.
@@ -101,20 +100,20 @@ func (a *alignment) checkKinds(row table.Row, held instrumentCells) error {
 		if a.figures[i] && (isVenue || yuanWord.MatchString(cell) || shareholder.MatchString(cell)) ||
 			a.accounts[i] && (isVenue || fraction.MatchString(cell)) ||
 			a.counts[i] && i != a.quantity && fraction.MatchString(cell) && !a.hasAllCells(row) && held.tradesWhole() {
-			return errSlid("column %d holds something other than its heading says", i+1)
+			return errSlid(fault.Say("slid_column", "column %d holds something other than its heading says", i+1))
 		}
 	}
 	name := a.table.Cell(row, colName)
 	switch {
 	case plainFigure.MatchString(name) && name != held.code && !a.hasAllCells(row):
-		return errSlid("the name is a number")
+		return errSlid(fault.Say("slid_name", "the name is a number"))
 	case amountShape.MatchString(held.market), a.wordedMarket && plainFigure.MatchString(held.market):
-		return errSlid("the market is a number")
+		return errSlid(fault.Say("slid_market_number", "the market is a number"))
 	case yuanWord.MatchString(held.market), shareholder.MatchString(held.market):
-		return errSlid("the market is a currency or an account")
+		return errSlid(fault.Say("slid_market", "the market is a currency or an account"))
 	case amountShape.MatchString(held.currency), mainlandVenue.MatchString(held.currency),
 		shareholder.MatchString(held.currency):
-		return errSlid("the currency is an amount, a market or an account")
+		return errSlid(fault.Say("slid_currency", "the currency is an amount, a market or an account"))
 	}
 	return nil
 }
@@ -135,12 +134,14 @@ func (a *alignment) checkCount(row table.Row, held instrumentCells) error {
 	quantity := a.figure(row, a.quantity)
 	switch {
 	case row.Width() > usual && a.widths[row.Width()] < max(a.rows, 2) && a.overflows(row):
-		return errSlid("the row has %d cells under a header of %d", row.Width(), usual)
+		return errSlid(fault.Say("slid_cell_count",
+			"the row has %d cells under a header of %d", row.Width(), usual))
 	case a.hasAllCells(row):
 	case 0 < row.Width() && row.Width() < usual && (exported || a.keepsBlanks && len(t.Cells) > table.HandTypedColumns):
-		return errSlid("the row has %d cells under a header of %d", row.Width(), usual)
+		return errSlid(fault.Say("slid_cell_count",
+			"the row has %d cells under a header of %d", row.Width(), usual))
 	case quantity != math.Trunc(quantity) && a.amounts.quantityUnit == "" && held.tradesWhole():
-		return errSlid("the quantity is a fraction and the last cell is empty")
+		return errSlid(fault.Say("slid_fraction", "the quantity is a fraction and the last cell is empty"))
 	}
 	return nil
 }
@@ -156,7 +157,7 @@ func (a *alignment) overflows(row table.Row) bool {
 	return costMoved || a.hasAllCells(row) && a.keepsBlanks
 }
 
-var errUnbalanced = errSlid("the value is not the quantity times the price")
+var errUnbalanced = errSlid(fault.Say("slid_value", "the value is not the quantity times the price"))
 
 // checkValue judges a row whose value is not its quantity times its price.
 func (a *alignment) checkValue(row table.Row) error {
@@ -167,7 +168,7 @@ func (a *alignment) checkValue(row table.Row) error {
 	}
 	quantity, price, value := a.figure(row, a.quantity), a.figure(row, a.price), a.figure(row, a.value)
 	if a.balances && price != 0 && a.value >= len(row.Cells) {
-		return errSlid("the row ends before its value")
+		return errSlid(fault.Say("slid_no_value", "the row ends before its value"))
 	}
 	if !a.balances || price*value == 0 || near(quantity, value) {
 		return nil // new shares have no value yet, and a money fund shows its yield as its price

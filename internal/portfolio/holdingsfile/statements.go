@@ -6,6 +6,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 	"wxadvisor/internal/portfolio"
 )
@@ -31,12 +32,15 @@ func (f *file) statements(records spool.Seq[record], merge bool, visit func(port
 			return nil
 		}
 		if g.endLots(); !merge && !g.holds {
-			f.warnings.Add(g.firstLine, "this customer has no positions in the file, so only those listed with 0 are removed")
+			f.warnings.Add(g.firstLine, fault.Invalid.New("customer_without_positions", "",
+				"this customer has no positions in the file, so only those listed with 0 are removed"))
 		}
 		if len(g.positions) > maxInstruments {
-			f.rowErrors.Add(g.firstLine, "this customer's rows name more than %d instruments", maxInstruments)
+			f.rowErrors.Add(g.firstLine, fault.Invalid.New("too_many_instruments_listed", "",
+				"this customer's rows name more than %d instruments", maxInstruments))
 		}
 		f.hasChanges = f.hasChanges || g.holds || merge && len(g.positions) > 0
+		f.people++
 		return visit(portfolio.Statement{Person: g.person, Positions: g.positions, Merge: merge || !g.holds})
 	}
 	err := records(func(r record) error {
@@ -47,7 +51,8 @@ func (f *file) statements(records spool.Seq[record], merge bool, visit func(port
 			g = gathering{person: r.Person, firstLine: r.Line}
 		}
 		if g.add(r); r.holds() && g.lots.count > 1 {
-			f.warnings.Add(r.Line, "%s is also on line %d: the quantities were added", r.Position.Symbol, g.lots.firstLine)
+			f.warnings.Add(r.Line, fault.Invalid.New("lots_added", colCode,
+				"%s is also on line %d: the quantities were added", r.Position.Symbol, g.lots.firstLine))
 		}
 		return nil
 	})

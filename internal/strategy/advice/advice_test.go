@@ -188,7 +188,7 @@ func BenchmarkFit(b *testing.B) {
 	_, err := follower.Import(b.Context(), r.DB, tester, strings.NewReader(followers.String()), follower.ImportOptions{Wall: r.wall})
 	require.NoError(b, err)
 	began := time.Now()
-	_, err = r.clients.ImportClients(b.Context(), tester, strings.NewReader(terms.String()))
+	_, err = r.clients.ImportClients(b.Context(), tester, strings.NewReader(terms.String()), client.ImportOptions{})
 	require.NoError(b, err)
 	importing := time.Since(began)
 	for b.Loop() {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 )
 
@@ -20,6 +20,8 @@ const (
 type Remark struct {
 	Line int    `json:"line"`
 	Text string `json:"text"`
+	// Err is what Text words. The field of its fault names the column, if one is at fault.
+	Err error `json:"-"`
 }
 
 func (r Remark) String() string { return fmt.Sprintf("line %d: %s", r.Line, r.Text) }
@@ -31,9 +33,9 @@ type Remarks struct {
 }
 
 // Add notes a remark.
-func (r *Remarks) Add(line int, format string, args ...any) {
+func (r *Remarks) Add(line int, remark error) {
 	r.Count++
-	if r.kept = append(r.kept, Remark{line, fmt.Sprintf(format, args...)}); len(r.kept) == 2*MaxRemarks {
+	if r.kept = append(r.kept, Remark{line, fault.TextOf(remark).Message, remark}); len(r.kept) == 2*MaxRemarks {
 		r.kept = r.First()
 	}
 }
@@ -45,13 +47,23 @@ func (r *Remarks) First() []Remark {
 }
 
 // Refusal is a fault.Invalid that gives the first remarks as the reasons for headline.
-func (r *Remarks) Refusal(headline string) error {
-	lines := []string{headline}
-	for _, reason := range r.First()[:min(r.Count, maxNamed)] {
-		lines = append(lines, reason.String())
-	}
-	if more := r.Count - maxNamed; more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more", more))
-	}
-	return fault.Invalid.New("bad_rows", "", "%s", strings.Join(lines, "\n  "))
+func (r *Remarks) Refusal(headline error) error {
+	lines := r.Named(func(remark Remark) error {
+		cause := fault.TextOf(remark.Err)
+		cause.Field = "" // its words say which
+		return fault.Say("bad_row", "line %d: %v", remark.Line, &cause)
+	})
+	return fault.Invalid.New("bad_rows", "", "%v", fault.Lines(append([]error{headline}, lines...)...))
 }
+
+// Named words as many remarks as an error can name, and then counts the rest.
+func (r *Remarks) Named(word func(Remark) error) []error {
+	lines := collect.Map(r.First()[:min(r.Count, maxNamed)], word)
+	if more := r.Count - maxNamed; more > 0 {
+		lines = append(lines, fault.Say("more_rows", "and %d more", more))
+	}
+	return lines
+}
+
+// ErrNothingImported is the usual headline of a Refusal.
+var ErrNothingImported = fault.Say("nothing_imported", "nothing was imported:")
