@@ -18,7 +18,7 @@ import (
 const pageLinkBytes = 120
 
 // ErrNoTemplate means that the account has no message template configured.
-var ErrNoTemplate = fault.Say("no_template", "wechat.templates.strategy is not configured")
+var ErrNoTemplate error = fault.Say("no_template", "wechat.templates.strategy is not configured")
 
 // noMarkup keeps WeChat from making a link of an <a> in words that quote a feed or a follower.
 var noMarkup = strings.NewReplacer("<", "＜", ">", "＞")

@@ -18,9 +18,9 @@ const MaxBytes = 256 << 10
 
 // The errors of Parse. None of them quotes the text.
 var (
-	ErrTooLong  = fault.Say("answer_too_long", "the answer is longer than 256 KiB")
-	ErrCutOff   = fault.Say("answer_cut_off", "the answer's JSON is cut off")
-	ErrNoAnswer = fault.Say("answer_missing", "there is no JSON object with a summary or suggestions")
+	ErrTooLong  error = fault.Say("answer_too_long", "the answer is longer than 256 KiB")
+	ErrCutOff   error = fault.Say("answer_cut_off", "the answer's JSON is cut off")
+	ErrNoAnswer error = fault.Say("answer_missing", "there is no JSON object with a summary or suggestions")
 )
 
 // Answer is the content of a reply. Its texts are not checked yet.

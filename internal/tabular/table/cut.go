@@ -12,7 +12,7 @@ import (
 // cellEnds can follow the last character of a cell.
 const cellEnds = "\t,;|\"< \r\n"
 
-var errLostCharacter = fault.Say("character_lost", "a character was lost in an earlier conversion: export the file again")
+var errLostCharacter error = fault.Say("character_lost", "a character was lost in an earlier conversion: export the file again")
 
 // cuts tells the halves of characters, which a system leaves when it cuts a name to a number of bytes, from other
 // damage. A half ends a cell that has a letter, so 100万 never passes as 100, in a text that has Chinese in it.

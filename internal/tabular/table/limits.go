@@ -16,8 +16,8 @@ const (
 )
 
 var (
-	errLongRow = fault.Say("row_too_long", "the row is longer than %d bytes, or a quotation mark is not closed", maxRowBytes)
-	errWideRow = fault.Say("too_many_columns", "the row has more than %d columns", maxColumns)
+	errLongRow error = fault.Say("row_too_long", "the row is longer than %d bytes, or a quotation mark is not closed", maxRowBytes)
+	errWideRow error = fault.Say("too_many_columns", "the row has more than %d columns", maxColumns)
 )
 
 // sniffLimits end a trial reading after enough rows to judge it.

@@ -14,8 +14,8 @@ import (
 const maxSheets = 256
 
 var (
-	errManySheets = fault.Say("too_many_sheets", "the workbook has more than %d sheets", maxSheets)
-	errFullRow    = fault.Say("row_too_full", "a row holds more than %d bytes of text", maxRowBytes)
+	errManySheets error = fault.Say("too_many_sheets", "the workbook has more than %d sheets", maxSheets)
+	errFullRow    error = fault.Say("row_too_full", "a row holds more than %d bytes of text", maxRowBytes)
 )
 
 // workbook reads an xlsx file as a stream. excelize's own reader takes a damaged

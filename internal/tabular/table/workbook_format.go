@@ -30,7 +30,7 @@ var (
 	scaledFormat = regexp.MustCompile(`[0#],+(?:[^0#,]|$)|[\\!"]\.`)
 	dropQuoting  = strings.NewReplacer(`"`, "", `\`, "", "_ ", "", "_)", "")
 
-	errManyFormats = fault.Say("too_many_styles",
+	errManyFormats error = fault.Say("too_many_styles",
 		"the workbook has more than %d styles or %d number formats, or a format of over %d bytes",
 		maxStyles, maxFormats, maxFormatBytes)
 )

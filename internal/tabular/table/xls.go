@@ -36,7 +36,7 @@ var (
 	// bareXLS starts records that have no compound file around them, as Excel 2 to 4 and many report tools write.
 	bareXLS = regexp.MustCompile(`^\x09[\x00\x02\x04\x08][\x04-\x14]\x00`)
 
-	errPassword = fault.Say("workbook_locked",
+	errPassword error = fault.Say("workbook_locked",
 		"the workbook is password-protected: save it as xlsx or CSV, without a password")
 )
 

@@ -18,7 +18,7 @@ import (
 )
 
 // ErrNotText is wrapped by Decode's error.
-var ErrNotText = fault.Say("unknown_encoding", "not text in UTF-8, GBK, or UTF-16 with a byte-order mark")
+var ErrNotText error = fault.Say("unknown_encoding", "not text in UTF-8, GBK, or UTF-16 with a byte-order mark")
 
 // Decode returns data as UTF-8 without a byte-order mark. A mark means UTF-8 or
 // UTF-16; otherwise valid UTF-8 is UTF-8, and the rest is GB18030, which includes
