@@ -67,6 +67,10 @@ type Invitation struct {
 	CustomerID string `gorm:"primaryKey"`
 	CodeHash   string
 	ExpiresAt  Millis
+	// Batch is empty for a code that was made alone.
+	Batch    string
+	IssuedBy string
+	IssuedAt Millis
 }
 
 // ClientRequest is how a follower's attempt to bind, or to be erased, came out.

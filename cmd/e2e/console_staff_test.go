@@ -33,7 +33,7 @@ func TestConsoleSetupLinkWorksOnce(t *testing.T) {
 		return v.post("/setup", "token", found[1], "login", login, "password", password, "again", password)
 	}
 	assert.Equal(t, http.StatusBadRequest, setUp("Boss", "short").status)
-	assert.Equal(t, "/console/staff", setUp("Boss", staffPassword).path)
+	assert.Equal(t, "/console/checklist", setUp("Boss", staffPassword).path)
 	assert.Equal(t, http.StatusNotFound, setUp("second", staffPassword).status)
 	assert.Contains(t, v.post("/staff/boss", "role", "operator").body, "至少须保留一名")
 }

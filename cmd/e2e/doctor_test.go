@@ -22,7 +22,7 @@ import (
 )
 
 // findings are doctor's, by check.
-type findings map[string]doctor.Finding
+type findings map[string]cli.Finding
 
 // diagnose runs doctor with some settings changed, and asserts what holds of every run.
 func (d *desk) diagnose(settings ...string) findings {
@@ -38,7 +38,7 @@ func (d *desk) diagnose(settings ...string) findings {
 	}
 	found, anyFailed := findings{}, false
 	for _, r := range out.Checks {
-		found[r.Check], anyFailed = r.Finding, anyFailed || r.Status == doctor.Fail
+		found[r.Check], anyFailed = r, anyFailed || r.Status == doctor.Fail
 		assert.Equal(d, r.Status == doctor.Warn || r.Status == doctor.Fail, r.Mend != "", "every problem has a mend: %v", r)
 	}
 	assert.Equal(d, !anyFailed, out.OK)

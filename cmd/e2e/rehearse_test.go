@@ -164,9 +164,9 @@ func TestQueuedRehearsalIsNotSentLateOrAfterAStop(t *testing.T) {
 	d := newDesk(t, setup{})
 	queue := func(openid string, wait time.Duration) {
 		require.NoError(t, d.process().WithApp(t.Context(), func(a *app.App) error {
-			message, _, err := a.Rehearsals().Compose(t.Context(), d.follower(openid), strategy.NoData(strategy.Closing), 1)
+			message, _, err := a.Rehearsals.Sender.Compose(t.Context(), d.follower(openid), strategy.NoData(strategy.Closing), 1)
 			require.NoError(t, err)
-			return a.Rehearsals().Queue(t.Context(), message, wait)
+			return a.Rehearsals.Sender.Queue(t.Context(), message, wait)
 		}))
 	}
 	queue("oLate", time.Second)

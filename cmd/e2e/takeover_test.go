@@ -229,7 +229,10 @@ func TestImportConvertsEveryKindOfReplyOrSaysWhyNot(t *testing.T) {
 		rule("两篇", news(2)), rule("八篇", news(8)), rule("七条", officeTexts("一", "二", "三", "四", "五", "六", "七")...),
 		rule("残缺", simulator.OfficeReply{Type: "img"}, simulator.OfficeReply{Type: "video"}, simulator.OfficeReply{Type: "finder"}, simulator.OfficeReply{Text: "还在"}),
 	}}}})
-	var report account.Report
+	var report struct {
+		account.Report
+		Notes []string `json:"notes"`
+	}
 	require.NoError(t, json.Unmarshal([]byte(d.must("account", "import", "--json")), &report))
 	assert.Regexp(t, `8 articles.*first 5 of its 7.*img reply could not.*40007.*video reply could not.*404.*finder reply could not`, strings.Join(report.Notes, " "))
 	d.replica(func(s *account.Service) {

@@ -55,7 +55,7 @@ func (c *console) setUp(r *request) error {
 	if err != nil {
 		return r.showForm("setup", nil, err)
 	}
-	return r.redirect("/staff", r.t("管理员已创建。现在可以添加同事。", "You are the admin. Now add your colleagues."))
+	return r.redirect("/checklist", r.t("管理员已创建。请按下面的步骤完成上线准备。", "You are the admin. These steps make the desk ready."))
 }
 
 func (c *console) changePassword(r *request) error {

@@ -7,6 +7,7 @@ import (
 
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/ops/checklist"
 	"wxadvisor/internal/platform/chart"
 	"wxadvisor/internal/platform/input"
 	"wxadvisor/internal/push"
@@ -22,6 +23,7 @@ type overviewData struct {
 	Quota        delivery.QuotaUse
 	Feeds        []market.SourceHealth
 	Pushes       pushList
+	Checklist    checklist.List
 }
 
 func (c *console) overviewPage(r *request) (err error) {
@@ -35,6 +37,9 @@ func (c *console) overviewPage(r *request) (err error) {
 		return err
 	}
 	if data.Pushes, err = c.listPushes(r, "", "", 5); err != nil {
+		return err
+	}
+	if data.Checklist, err = c.Checklist.Read(r.ctx); err != nil {
 		return err
 	}
 	data.Volume, data.Rate = deliveryCharts(r, data.Activity.Value.Days)

@@ -65,6 +65,7 @@ func newTemplate(english bool) *template.Template {
 func pageFuncs(english bool) template.FuncMap {
 	return template.FuncMap{
 		"t":      func(zh, en string, args ...any) string { return translate(english, zh, en, args...) },
+		"say":    func(text *fault.Text) string { return translate(english, text.In(fault.Chinese), text.Message) },
 		"number": func(n any) string { return message.NewPrinter(language.English).Sprint(n) },
 		"topic":  func(name any) string { return follower.Topic(fmt.Sprint(name)).Title() },
 		"weight": weight, "inPercent": inPercent, "hundredfold": hundredfold, "cashBefore": modelportfolio.CashBefore,

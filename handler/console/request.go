@@ -13,6 +13,7 @@ import (
 	"wxadvisor/handler/web"
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/internal/upload"
 )
@@ -35,6 +36,11 @@ func (r *request) actor() access.Actor { return r.member.Actor() }
 
 // value returns a field of the form or the query, trimmed, as text that every database can hold.
 func (r *request) value(name string) string { return clean(r.gin.Request.FormValue(name)) }
+
+// values is value for a field of the form that may be repeated.
+func (r *request) values(name string) []string {
+	return collect.Map(r.gin.Request.PostForm[name], clean)
+}
 
 // given is value for a field that a form may lack, in which case it is nil.
 func (r *request) given(name string) *string {

@@ -22,6 +22,11 @@ func (c *console) routes() []route {
 		post("/sending/stop", access.StopSending, c.stopSending),
 		post("/sending/resume", access.ResumeSending, c.resumeSending),
 
+		get("/checklist", access.ReadChecklist, c.checklistPage),
+		post("/checklist/checks", access.RunChecks, c.startChecks),
+		post("/checklist/rehearsal", access.Rehearse, c.startRehearsal),
+		post("/checklist/notice", access.HideChecklist, c.hideChecklist),
+
 		get("/pushes/new", access.StartPush, c.composePage),
 		post("/pushes/preview", access.PreviewPush, c.previewPush).limited(maxComposeBody),
 		post("/pushes/test", access.StartPush, c.testPush).limited(maxComposeBody),
@@ -68,6 +73,13 @@ func (c *console) routes() []route {
 		post("/followers/:id/holdings/preview", access.ImportHoldings, c.previewHoldings).limited(maxHoldingsForm),
 		post("/followers/:id/holdings", access.ImportHoldings, c.importHoldings).limited(maxHoldingsForm),
 
+		// These have two segments, since one could be a customer id.
+		get("/followers/wechat/sync", access.ReadConsole, c.syncPage),
+		post("/followers/wechat/sync", access.SyncFollowers, c.startSync),
+		get("/followers/clients/unbound", access.ReadConsole, c.unboundPage),
+		post("/followers/clients/invitations", access.InviteClients, c.inviteBatch),
+		post("/followers/clients/invitations/export", access.ExportInvitations, c.exportBatch),
+
 		get("/audiences", access.ReadAudiences, c.audiencesPage),
 		post("/audiences", access.SaveAudience, c.addAudience),
 		get("/audiences/:name", access.ReadAudiences, c.audiencePage),
@@ -77,6 +89,8 @@ func (c *console) routes() []route {
 		get("/views", access.ReadConsole, c.viewsPage),
 		get("/views/new", access.WriteView, c.writingPage),
 		post("/views", access.WriteView, c.writeView),
+		get("/views/guard", access.TryWording, func(r *request) error { return r.render("guard", nil) }),
+		post("/views/guard", access.TryWording, tryWording),
 		get("/views/:id", access.ReadConsole, c.viewPage),
 		get("/views/:id/withdraw", access.WithdrawView, c.withdrawalPage),
 		post("/views/:id/withdraw", access.WithdrawView, c.withdrawView),
@@ -109,6 +123,11 @@ func (c *console) routes() []route {
 		get("/replies/:id", access.ReadConsole, c.replyPage),
 		post("/replies/:id", access.SaveReply, c.saveReply).limited(maxReplyForm),
 		post("/replies/:id/delete", access.DeleteReply, c.deleteReply),
+
+		get("/replies/menu", access.ReadConsole, c.menuPage),
+		post("/replies/import", access.ImportAccount, c.startAccountImport),
+		post("/replies/menu/push", access.PushMenu, c.pushMenu),
+		post("/replies/menu/restore", access.RestoreMenu, c.restoreMenu),
 
 		get("/backcheck", access.ReadConsole, c.backcheckPage),
 

@@ -23,6 +23,8 @@ import (
 	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/ops/checklist"
+	"wxadvisor/internal/ops/rehearsal"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/risk"
@@ -75,6 +77,9 @@ type Services struct {
 	Subscriptions   *subscription.Service
 	ModelPortfolios *modelportfolio.Service
 	Rules           *rulebased.Service
+
+	Checklist  *checklist.Service
+	Rehearsals *rehearsal.Service
 
 	// Files holds the templates and static files.
 	Files     fs.FS

@@ -106,6 +106,8 @@ var (
 	ExportInspection = Action{Name: "inspection.export", Scope: Audit, Roles: auditors}
 	FinishInspection = Action{Name: "inspection.finish", Scope: Audit, Roles: auditors}
 
+	InviteClients     = Action{Name: "client.invite_batch", Roles: operators}
+	ExportInvitations = Action{Name: "invitations.export", Roles: operators}
 	CorrectCustomerID = Action{Name: "client.correct", Scope: Clients, Roles: operators}
 
 	ReplyToFollower   = Action{Name: "conversation.reply", Scope: Push, Roles: senders}
@@ -116,6 +118,10 @@ var (
 	UnpublishBrief = Action{Name: "brief.unpublish", Scope: Push, Roles: overseers}
 	IngestFilings  = Action{Name: "filings.ingest", Roles: senders}
 	RemoveFiling   = Action{Name: "filings.remove", Roles: senders}
+
+	RunChecks     = Action{Name: "checklist.check", Roles: operators}
+	HideChecklist = Action{Name: "checklist.notice", Roles: operators}
+	TryWording    = Action{Name: "guard.try", Roles: senders}
 
 	RetryJob       = Action{Name: "job.retry", Roles: operators}
 	PushMenu       = Action{Name: "menu.push", Roles: operators}
@@ -147,6 +153,7 @@ var (
 	ReadAudiences = Action{Scope: Clients, Roles: everyone}
 	ReadUnreached = Action{Scope: Clients, Roles: reporters}
 	ReadConsole   = Action{Roles: everyone}
+	ReadChecklist = Action{Roles: senders}
 	ReadAudit     = Action{Roles: auditors}
 	VerifyAudit   = Action{Scope: Audit, Roles: auditors}
 )

@@ -22,7 +22,7 @@ type reading struct {
 
 	rules []candidate
 	// notes tell the firm what was not converted as it stood.
-	notes []string
+	notes []*fault.Text
 	// named counts the uses of each name, since WeChat allows two rules or buttons the same one.
 	named map[string]int
 }
@@ -34,9 +34,7 @@ type candidate struct {
 	isPartial bool
 }
 
-func (r *reading) notef(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
-}
+func (r *reading) note(text *fault.Text) { r.notes = append(r.notes, text) }
 
 // identify returns an id that the same name has again in the next reading.
 func (r *reading) identify(kind Kind, name string) string {
@@ -64,7 +62,7 @@ func (r *reading) single(ctx context.Context, kind Kind, reply *wechat.StoredRep
 	}
 	rule := Rule{ID: string(kind), Kind: kind, IsOn: isOpen}
 	if !isOpen {
-		r.notef("%s: it is switched off in WeChat", rule)
+		r.note(fault.Say("takeover.switched_off_wechat", "%s: it is switched off in WeChat", rule.title()))
 	}
 	_, err := r.add(ctx, rule, *reply)
 	return err
@@ -100,27 +98,28 @@ func (r *reading) add(ctx context.Context, rule Rule, stored ...wechat.StoredRep
 		}
 		if err != nil {
 			isPartial = true
-			r.notef("%s: its %.20s reply could not be converted: %v", rule, reply.Type, err)
+			r.note(fault.Say("takeover.reply_unconvertible",
+				"%s: its %.20s reply could not be converted: %v", rule.title(), reply.Type, err))
 		}
 		rule.Replies = append(rule.Replies, converted...)
 	}
 	if most := rule.capacity(); len(rule.Replies) > most {
-		r.notef("%s: only the first %d of its %d messages are kept, as WeChat allows no more",
-			rule, most, len(rule.Replies))
+		r.note(fault.Say("takeover.only_first_messages",
+			"%s: only the first %d of its %d messages are kept, as WeChat allows no more",
+			rule.title(), most, len(rule.Replies)))
 		rule.Replies = rule.Replies[:most]
 	}
 	if err := rule.Check(); err != nil {
 		rule.IsOn = false
-		r.notef("%s: it cannot be used until staff mend it: %v", rule, fault.Of(err).Message)
+		r.note(fault.Say("takeover.needs_mending",
+			"%s: it cannot be used until staff mend it: %v", rule.title(), fault.Rename(err, fault.Of(err).Field, "")))
 	}
 	r.rules = append(r.rules, candidate{rule, isPartial})
 	return rule, nil
 }
 
 // unconvertible is why a reply has no counterpart here.
-type unconvertible string
-
-func (u unconvertible) Error() string { return string(u) }
+type unconvertible struct{ *fault.Text }
 
 // isLasting reports whether a reply's error would come again, unlike one that is worth a second run.
 func isLasting(err error) bool {
@@ -138,7 +137,7 @@ func (r *reading) convert(ctx context.Context, rule Rule, from wechat.StoredRepl
 	switch from.Type {
 	case wechat.StoredText:
 		if reply.Text = tidy(from.Content); reply.Text == "" {
-			err = unconvertible("it is empty")
+			err = unconvertible{fault.Say("takeover.empty", "it is empty")}
 		}
 	case wechat.StoredImage:
 		reply.Image, err = r.media(ctx, wechat.TypeImage, rule, from.Content)
@@ -149,7 +148,7 @@ func (r *reading) convert(ctx context.Context, rule Rule, from wechat.StoredRepl
 	case wechat.StoredNews:
 		return r.articles(rule, from.News.Articles, room)
 	default:
-		err = unconvertible("the API cannot send that type")
+		err = unconvertible{fault.Say("takeover.api_cannot_send", "the API cannot send that type")}
 	}
 	if err != nil {
 		return nil, err
@@ -177,7 +176,7 @@ func (r *reading) media(ctx context.Context, kind string, rule Rule, source stri
 func (r *reading) articles(rule Rule, articles []wechat.Article, room int) (replies []wechat.Reply, err error) {
 	switch {
 	case len(articles) == 0, slices.ContainsFunc(articles, func(a wechat.Article) bool { return a.URL == "" }):
-		return nil, unconvertible("WeChat gives no address for an article")
+		return nil, unconvertible{fault.Say("takeover.no_article_address", "WeChat gives no address for an article")}
 	case len(articles) <= max(room, 1):
 		for _, a := range articles {
 			card := wechat.Card{Title: tidy(a.Title), Description: tidy(a.Digest), URL: a.URL, PicURL: a.CoverURL}
@@ -185,7 +184,8 @@ func (r *reading) articles(rule Rule, articles []wechat.Article, room int) (repl
 		}
 		return replies, nil
 	}
-	r.notef("%s: its %d articles are sent as a list of links, as a message holds one card", rule, len(articles))
+	r.note(fault.Say("takeover.articles_sent_list",
+		"%s: its %d articles are sent as a list of links, as a message holds one card", rule.title(), len(articles)))
 	plain := strings.NewReplacer("<", "＜", ">", "＞", `"`, "＂")
 	for _, a := range articles {
 		link := `<a href="` + strings.ReplaceAll(a.URL, `"`, "%22") + `">` + plain.Replace(tidy(a.Title)) + "</a>"
@@ -215,7 +215,8 @@ func (r *reading) buttons(
 		case from.Reply != nil:
 			button, err = r.replyButton(ctx, path, from)
 		case button.CheckAction() != nil:
-			r.notef("button %q could not be converted: %v", path, button.CheckAction())
+			r.note(fault.Say("takeover.button_unconvertible",
+				"button %q could not be converted: %v", path, button.CheckAction()))
 		case button.IsClick() && !hasLeaf(ours, button, sameAction) && !strings.HasPrefix(button.Key, keyPrefix):
 			rule := Rule{ID: buttonID(button.Key), Kind: Button, Name: path, Key: button.Key}
 			r.rules = append(r.rules, candidate{Rule: rule})

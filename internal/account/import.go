@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
@@ -17,6 +19,12 @@ const ImportSetting = "account_import"
 type lastImport struct{ At model.Millis }
 
 const importState model.State[lastImport] = ImportSetting
+
+// ImportedAt returns the time of the last import by any door, or the zero time.
+func (s *Service) ImportedAt(ctx context.Context) (time.Time, error) {
+	last, err := importState.Read(s.DB.Read(ctx))
+	return last.At.InShanghai(), err
+}
 
 // Report says what an import found in WeChat, and what became of it.
 type Report struct {
@@ -30,7 +38,7 @@ type Report struct {
 	// Tagged counts a follower once for each tag.
 	Tagged int `json:"tagged"`
 	// Notes are what the firm should look at.
-	Notes []string `json:"notes"`
+	Notes []*fault.Text `json:"notes"`
 }
 
 // Import reads the account's menu, replies and tags, and stores them in one transaction. It never removes
@@ -45,7 +53,7 @@ func (s *Service) Import(ctx context.Context, actor access.Actor) (report Report
 		return Report{}, fmt.Errorf("nothing was imported: %w", err)
 	}
 	err = s.DB.WriteBulk(ctx, func(tx *model.Tx) error {
-		report = Report{Buttons: menu.found, Notes: append([]string{}, r.notes...)}
+		report = Report{Buttons: menu.found, Notes: append([]*fault.Text{}, r.notes...)}
 		if err := s.store(tx, r.rules, menu, &report); err != nil {
 			return err
 		}
@@ -96,19 +104,21 @@ func (s *Service) store(tx *model.Tx, candidates []candidate, menu menuReading, 
 
 // merge stores a rule that is new, or that the firm has since changed in WeChat and not here.
 func (s *Service) merge(rules shelf, c candidate, report *Report) error {
-	notef := func(format string, args ...any) {
-		report.Notes = append(report.Notes, c.String()+": "+fmt.Sprintf(format, args...))
+	note := func(text *fault.Text) {
+		report.Notes = append(report.Notes, fault.Say("takeover.about", "%s: %s", c.title(), text))
 	}
 	row, exists := rules.rows[c.ID]
 	if shadowed := s.Shadowed(c.Rule); len(shadowed) > 0 && row.EditedBy == "" {
-		notef("the service's own commands come first, so it will not answer %s", strings.Join(shadowed, ", "))
+		note(fault.Say("takeover.service_own_commands",
+			"the service's own commands come first, so it will not answer %s", strings.Join(shadowed, ", ")))
 	}
 	if len(c.Replies) == 0 {
 		if exists {
 			return nil
 		}
 		if c.Kind == Button && !c.isPartial {
-			notef("another program answered its key %s; write its reply in the console, or relay to that program", c.Key)
+			note(fault.Say("takeover.another_program_answered",
+				"another program answered its key %s; write its reply in the console, or relay to that program", c.Key))
 		}
 		return rules.put(c.Rule, "", s.Wall.Now())
 	}
@@ -119,10 +129,10 @@ func (s *Service) merge(rules shelf, c candidate, report *Report) error {
 	case row.Content == contentOf(c.Rule):
 		return nil
 	case row.EditedBy != "":
-		notef("left as %s made it", row.EditedBy)
+		note(fault.Say("takeover.left_as_edited", "left as %s made it", row.EditedBy))
 		return nil
 	case !c.IsOn || c.isPartial:
-		notef("left as it was imported before")
+		note(fault.Say("takeover.left_imported_before", "left as it was imported before"))
 		return nil
 	default:
 		report.Updated++
@@ -131,7 +141,7 @@ func (s *Service) merge(rules shelf, c candidate, report *Report) error {
 }
 
 // Importable names what the account has that an import would keep. It only reads.
-func (s *Service) Importable(ctx context.Context) (found []string, err error) {
+func (s *Service) Importable(ctx context.Context) (found []error, err error) {
 	menu, err := s.WeChat.LiveMenu(ctx)
 	if err != nil {
 		return nil, err
@@ -144,15 +154,16 @@ func (s *Service) Importable(ctx context.Context) (found []string, err error) {
 	if err != nil && wechat.CodeOf(err) != codeNoPermission {
 		return nil, err
 	}
-	note := func(has bool, what string) {
+	note := func(has bool, what error) {
 		if has {
 			found = append(found, what)
 		}
 	}
-	note(len(s.theirs(plainButtons(menu.Buttons), s.Menu)) > 0, "a menu of its own")
-	note(auto.Welcome != nil, "a welcome")
-	note(auto.Default != nil, "a default reply")
-	note(len(auto.Rules) > 0, "keyword rules")
-	note(slices.ContainsFunc(tags, func(tag wechat.Tag) bool { return tag.Count > 0 }), "tags")
+	note(len(s.theirs(plainButtons(menu.Buttons), s.Menu)) > 0, fault.Say("takeover.has_menu", "a menu of its own"))
+	note(auto.Welcome != nil, fault.Say("takeover.has_welcome", "a welcome"))
+	note(auto.Default != nil, fault.Say("takeover.default_reply", "a default reply"))
+	note(len(auto.Rules) > 0, fault.Say("takeover.has_keyword_rules", "keyword rules"))
+	note(slices.ContainsFunc(tags, func(tag wechat.Tag) bool { return tag.Count > 0 }), fault.Say("takeover.has_tags",
+		"tags"))
 	return found, nil
 }

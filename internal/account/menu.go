@@ -9,6 +9,7 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
@@ -59,7 +60,8 @@ func (r *reading) menu(ctx context.Context) (m menuReading, err error) {
 	case r.DB == nil && !r.isDryRun:
 		return m, ErrNeedsDatabase
 	case !live.IsOpen:
-		r.notef("menu: it is switched off in WeChat, so `menu push` leaves its buttons out unless given --reopen")
+		r.note(fault.Say("takeover.menu_switched_off",
+			"menu: it is switched off in WeChat, so `menu push` leaves its buttons out unless given --reopen"))
 	}
 	if m.Earlier, err = r.buttons(ctx, "", live.Buttons, ours); err != nil {
 		return m, err
@@ -99,21 +101,36 @@ func changeMenus(tx *model.Tx, change func(*menus)) error {
 // ErrNeedsDatabase is the answer of a Service without a database to an account that has buttons of its own.
 var ErrNeedsDatabase = errors.New("the account has a menu of its own, and there is no database to keep it in")
 
+// MenuChange is what a push and a restore both take.
+type MenuChange struct {
+	DryRun bool
+	// Version, if given, is that of a dry run. The change is refused unless it would still make that menu.
+	Version string
+}
+
 // MenuRequest says how to push the menu.
 type MenuRequest struct {
+	MenuChange
 	// Drop names buttons or groups of the firm's to leave out, from now on.
 	Drop []string
 	// Reopen keeps the buttons of a menu that WeChat had switched off.
 	Reopen bool
-	DryRun bool
 }
 
 // MenuResult is the menu that followers see, or after a dry run would.
 type MenuResult struct {
 	Buttons []wechat.Button `json:"button"`
 	// IsChanged is false if the account had that menu already.
-	IsChanged bool     `json:"changed"`
-	Notes     []string `json:"notes"`
+	IsChanged bool          `json:"changed"`
+	Notes     []*fault.Text `json:"notes"`
+	// Version is that of Buttons.
+	Version string `json:"-"`
+	// Before is what followers saw until now.
+	Before []wechat.Button `json:"-"`
+	// Droppable are the paths of the firm's buttons, and IsClosed says that Reopen is needed to keep them.
+	// PushMenu sets both even if it refuses the request.
+	Droppable []string `json:"-"`
+	IsClosed  bool     `json:"-"`
 }
 
 // PushMenu gives the account a menu of the firm's buttons and ours. It works without a database for
@@ -127,12 +144,21 @@ func (s *Service) PushMenu(ctx context.Context, actor access.Actor, request Menu
 	if err != nil {
 		return MenuResult{}, err
 	}
-	next := m.menus
-	if next.Made, err = r.plan(&next, request); err != nil {
-		return MenuResult{}, err
+	next, result := m.menus, MenuResult{}
+	if next.Made, err = r.plan(&next, request); err == nil {
+		next.Ours = s.Menu
+		result, err = r.create(ctx, actor, access.PushMenu, request.Version, m, next)
 	}
-	next.Ours = s.Menu
-	return r.create(ctx, actor, access.PushMenu, m, next)
+	_, result.Droppable = prune(m.Theirs, anyButton)
+	result.IsClosed = m.IsClosed
+	return result, err
+}
+
+// HasOurMenu reports whether the last menu that was made through this installation has our buttons.
+func (s *Service) HasOurMenu(ctx context.Context) (bool, error) {
+	m, err := menuState.Read(s.DB.Read(ctx))
+	_, ours := prune(m.Made, isAmong(m.Ours))
+	return len(ours) > 0, err
 }
 
 // plan applies a request to what is remembered, and returns the menu to make.
@@ -144,11 +170,12 @@ func (r *reading) plan(m *menus, request MenuRequest) ([]wechat.Button, error) {
 	}
 	var dropped []string
 	if m.Theirs, dropped = prune(m.Theirs, isNamed(request.Drop...)); len(dropped) > 0 {
-		r.notef("left out as asked: %s", strings.Join(dropped, ", "))
+		r.note(fault.Say("takeover.left_out_asked", "left out as asked: %s", strings.Join(dropped, ", ")))
 	}
 	if m.IsClosed = m.IsClosed && !request.Reopen; m.IsClosed {
 		_, closed := prune(m.Theirs, anyButton)
-		r.notef("left out, as they were switched off in WeChat (--reopen keeps them): %s", strings.Join(closed, ", "))
+		r.note(fault.Say("takeover.left_out_closed",
+			"left out, as they were switched off in WeChat (--reopen keeps them): %s", strings.Join(closed, ", ")))
 		return wechat.Typed(r.Menu), nil
 	}
 	if _, lost := prune(m.Theirs, cannotBeMade); len(lost) > 0 {
@@ -160,11 +187,11 @@ func (r *reading) plan(m *menus, request MenuRequest) ([]wechat.Button, error) {
 }
 
 // RestoreMenu puts back the firm's menu as it was before ours was added, with any buttons that were dropped.
-func (s *Service) RestoreMenu(ctx context.Context, actor access.Actor, dryRun bool) (MenuResult, error) {
+func (s *Service) RestoreMenu(ctx context.Context, actor access.Actor, change MenuChange) (MenuResult, error) {
 	if err := actor.Authorise(access.RestoreMenu); err != nil {
 		return MenuResult{}, err
 	}
-	r := &reading{Service: s, isDryRun: dryRun}
+	r := &reading{Service: s, isDryRun: change.DryRun}
 	m, err := r.menu(ctx)
 	if err != nil {
 		return MenuResult{}, err
@@ -178,19 +205,25 @@ func (s *Service) RestoreMenu(ctx context.Context, actor access.Actor, dryRun bo
 		if m.isNew {
 			return MenuResult{}, fault.Refused.New("menu_not_replaced", "", "the account still has its own menu")
 		}
-		r.notef("left out, as the API cannot make them: %s", strings.Join(lost, ", "))
+		r.note(fault.Say("takeover.left_out_api", "left out, as the API cannot make them: %s", strings.Join(lost, ", ")))
 	}
 	next.Theirs = s.theirs(next.Made, slices.Concat(s.Menu, m.Ours))
-	return r.create(ctx, actor, access.RestoreMenu, m, next)
+	return r.create(ctx, actor, access.RestoreMenu, change.Version, m, next)
 }
 
 // create makes next.Made the account's menu. What was read is stored first, since the call destroys it.
 func (r *reading) create(
-	ctx context.Context, actor access.Actor, action access.Action, found menuReading, next menus,
+	ctx context.Context, actor access.Actor, action access.Action, seen string, found menuReading, next menus,
 ) (MenuResult, error) {
-	result := MenuResult{Buttons: next.Made, IsChanged: !wechat.SameMenu(found.shown, next.Made), Notes: r.notes}
+	result := MenuResult{
+		Buttons: next.Made, IsChanged: !wechat.SameMenu(found.shown, next.Made), Notes: r.notes,
+		Version: version.Of(next.Made), Before: found.shown,
+	}
 	if err := wechat.ValidateMenu(next.Made); err != nil || r.isDryRun {
 		return result, err
+	}
+	if version.IsStale(seen, result.Version) {
+		return result, fault.Conflict.New("menu_changed", "", "the menu would differ from its preview, so nothing was changed")
 	}
 	err := r.write(ctx, func(tx *model.Tx) error {
 		report := Report{Notes: slices.Clone(r.notes)}

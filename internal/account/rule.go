@@ -1,7 +1,6 @@
 package account
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -72,14 +71,18 @@ func buttonID(key string) string { return model.HashID("button", key) }
 func (r Rule) Keywords() []string { return slices.Concat(r.Equal, r.Contain) }
 
 // String names the rule in reports and in the audit log.
-func (r Rule) String() string {
+func (r Rule) String() string { return r.title().Message }
+
+func (r Rule) title() *fault.Text {
 	switch r.Kind {
 	case Keyword:
-		return fmt.Sprintf("keyword rule %q", r.Name)
+		return fault.Say("takeover.keyword_rule", "keyword rule %q", r.Name)
 	case Button:
-		return fmt.Sprintf("button %q", r.Name)
+		return fault.Say("takeover.button", "button %q", r.Name)
+	case Welcome:
+		return fault.Say("takeover.welcome_reply", "welcome reply")
 	}
-	return string(r.Kind) + " reply"
+	return fault.Say("takeover.has_default_reply", "default reply")
 }
 
 // capacity is how many replies the rule may have.

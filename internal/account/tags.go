@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
 	"wxadvisor/wechat"
 )
@@ -25,7 +26,7 @@ type taggedPeople struct {
 func (r *reading) tags(ctx context.Context) (tagged []taggedPeople, err error) {
 	tags, err := r.WeChat.Tags(ctx)
 	if wechat.CodeOf(err) == codeNoPermission {
-		r.notef("tags: the account has no permission to read them")
+		r.note(fault.Say("takeover.tags_forbidden", "tags: the account has no permission to read them"))
 		return nil, nil
 	}
 	if err != nil {
@@ -38,7 +39,8 @@ func (r *reading) tags(ctx context.Context) (tagged []taggedPeople, err error) {
 		}
 		openids = slices.DeleteFunc(openids, func(openid string) bool { return !wechat.ValidOpenID(openid) })
 		if len(openids) == 0 && tag.Count > 0 {
-			r.notef("tag %q: WeChat counts %d members and lists none, so it is left as it was", tag.Name, tag.Count)
+			r.note(fault.Say("takeover.tag_wechat_counts",
+				"tag %q: WeChat counts %d members and lists none, so it is left as it was", tag.Name, tag.Count))
 			continue
 		}
 		slices.Sort(openids)

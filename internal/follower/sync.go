@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"gorm.io/gorm"
+
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/platform/clock"
@@ -60,12 +62,24 @@ func Sync(
 			break
 		}
 	}
-	var err error
 	if s.result.Complete() {
-		err = s.markUnlisted(ctx)
+		if err := s.markUnlisted(ctx); err != nil {
+			return s.result, err
+		}
 	}
-	return s.result, err
+	return s.result, db.Write(ctx, func(tx *model.Tx) error { return syncState.Save(tx, Synced{s.result, wall.Now()}) })
 }
+
+// Synced is a Sync that came to the end of WeChat's list.
+type Synced struct {
+	SyncResult
+	At time.Time
+}
+
+const syncState model.State[Synced] = "follower_sync"
+
+// LastSync returns the latest by any door. It is zero if there has been none.
+func LastSync(db *gorm.DB) (Synced, error) { return syncState.Read(db) }
 
 type syncer struct {
 	writer model.BulkWriter

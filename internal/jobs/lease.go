@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/logging"
 	"wxadvisor/model"
 )
 
@@ -25,6 +26,8 @@ type Lease struct {
 	job   model.Job
 	// waited is how long the job had been due when it was claimed.
 	waited time.Duration
+	// redactor is its Runner's.
+	redactor *logging.Redactor
 }
 
 // CreatedAt is when the job was added.

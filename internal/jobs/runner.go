@@ -50,6 +50,7 @@ func (r *Runner) Run(ctx context.Context, ticket Ticket) error {
 	if err != nil || lease == nil {
 		return err
 	}
+	lease.redactor = r.redactor
 	r.store.running.Store(lease.job.LeaseToken, nil)
 	defer r.store.running.Delete(lease.job.LeaseToken)
 	if !lease.IsRerun() {

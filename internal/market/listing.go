@@ -22,6 +22,8 @@ const (
 	ListIndices List = "indices"
 )
 
+var allLists = []List{ListStocks, ListETFs, ListLOFs, ListIndices}
+
 // Lister is a Feed that publishes lists of instruments.
 type Lister interface {
 	// ListPage returns a page of a list, counting from 1, and nothing past its end.
@@ -91,7 +93,7 @@ func (s *Service) fetchLists(ctx context.Context) (failures error) {
 	ctx, cancel := context.WithTimeout(ctx, listingLimit)
 	defer cancel()
 	ctx, _ = pace.Begin(ctx)
-	wanted := []List{ListStocks, ListETFs, ListLOFs, ListIndices}
+	wanted := allLists
 	for _, source := range slices.Backward(s.sources) {
 		lister, ok := source.(Lister)
 		for ok && len(wanted) > 0 {

@@ -46,7 +46,7 @@ document.addEventListener("submit", (event) => {
 
 // A checkbox with data-ticks sets all those of that name in its form, and shows whether all are set.
 document.addEventListener("change", ({ target }) => {
-  const all = target.form?.querySelector("[data-ticks]");
+  const all = [...target.form?.elements ?? []].find((field) => field.dataset.ticks);
   if (!all) return;
   const boxes = [...target.form.elements].filter((box) => box.name === all.dataset.ticks);
   if (target === all) for (const box of boxes) box.checked = all.checked;

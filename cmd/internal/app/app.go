@@ -96,19 +96,22 @@ func (e *Env) WithApp(ctx context.Context, use func(a *App) error) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		for _, closer := range slices.Backward(a.closers) {
-			err = errors.Join(err, closer())
-		}
-	}()
+	defer func() { err = errors.Join(err, a.close()) }()
 	for _, wire := range []func(context.Context) error{
-		a.wireStorage, a.wireSources, a.wireEngines, a.wireDelivery, a.wirePushes,
+		a.wireStorage, a.wireSources, a.wireEngines, a.wireDelivery, a.wirePushes, a.wireChecklist,
 	} {
 		if err := wire(ctx); err != nil {
 			return err
 		}
 	}
 	return use(a)
+}
+
+func (a *App) close() (err error) {
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
 }
 
 // businessClock shifts the wall clock to replay_at. The offset is a setting in the

@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
 	"wxadvisor/internal/account"
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/research"
@@ -61,6 +62,18 @@ func (a *App) TakeOverDemoAccount(ctx context.Context) error {
 		return a.WeChat.CreateMenu(ctx, a.Config.WeChat.Menu)
 	}
 	return err
+}
+
+// StartDemoChecklist syncs the simulated followers and starts the checks, leaving the other steps to be tried.
+func (a *App) StartDemoChecklist(ctx context.Context) error {
+	actor := access.System("demo")
+	if _, err := follower.Sync(ctx, a.DB, actor, a.WeChat, a.Wall, func(follower.SyncResult) {}); err != nil {
+		return err
+	}
+	if a.Config.Engine() != "rules" || a.hasModel() { // the user's model is not called unasked
+		return nil
+	}
+	return a.Checklist.StartChecks(ctx, actor)
 }
 
 // DemoLogin is the demo's admin.

@@ -3,6 +3,8 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"wxadvisor/configs"
 	"wxadvisor/internal/access/signin"
 	"wxadvisor/internal/ops/doctor"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/tasks"
 )
 
@@ -19,8 +22,17 @@ const modelGrace = 5 * time.Second
 // embeddingsTimeout allows for a local server that must first load its model.
 const embeddingsTimeout = 2 * time.Minute
 
-// Checks wires each part on its own, unlike WithApp, so that one that cannot be built fails only its own check.
-func (e *Env) Checks(ctx context.Context, database doctor.Database) []doctor.Check {
+// Diagnose runs every check, on connections of its own.
+func (e *Env) Diagnose(ctx context.Context) ([]doctor.Result, error) {
+	quiet := *e
+	quiet.Log = slog.New(slog.DiscardHandler) // the findings repeat what it would log
+	database := doctor.OpenDatabase(ctx, e.Config.Database, e.Config.DataDir, e.Wall)
+	results := doctor.Run(ctx, quiet.checks(ctx, database))
+	return results, errors.Join(ctx.Err(), database.Close())
+}
+
+// checks wires each part on its own, unlike WithApp, so that one that cannot be built fails only its own check.
+func (e *Env) checks(ctx context.Context, database doctor.Database) []doctor.Check {
 	a, err := e.newApp()
 	if err != nil {
 		return UnconfiguredChecks(err)
@@ -49,11 +61,14 @@ func (e *Env) Checks(ctx context.Context, database doctor.Database) []doctor.Che
 	)
 }
 
-func misconfigured(err error) doctor.Finding { return doctor.Fail.Found("%v", err).MendBy(mendConfig) }
+func misconfigured(err error) doctor.Finding {
+	return doctor.Fail.Because(err).MendBy(fault.Say("doctor.correct_keys_named",
+		"Correct the keys named; configs/example.yaml describes each. `wxadvisor init` writes a file to start from."))
+}
 
 func (e *Env) checkRedis(ctx context.Context) doctor.Finding {
 	if e.Config.Redis == "" {
-		return doctor.OK.Found("embedded in `serve`, and never evicts")
+		return doctor.OK.Found(fault.Say("doctor.embedded_serve_never", "embedded in `serve`, and never evicts"))
 	}
 	redis, err := tasks.OpenRedis(e.Config.Redis)
 	if err != nil {
@@ -93,7 +108,7 @@ func (e *Env) reachCheck(database doctor.Database) doctor.Check {
 
 func (e *Env) callbackCheck(database doctor.Database) doctor.Check {
 	if e.Config.PublicURL == "" {
-		return doctor.Known("callback", doctor.Skipped.Found("needs public_url"))
+		return doctor.Known("callback", doctor.Skipped.Found(fault.Say("doctor.needs_public_url", "needs public_url")))
 	}
 	receiver, err := e.receiver()
 	if err != nil {
@@ -126,12 +141,12 @@ func (a *App) checkEngine(ctx context.Context) doctor.Finding {
 	mends := doctor.ModelMends
 	switch a.Config.Engine() {
 	case "rules":
-		return doctor.OK.Found("rules, which needs no model")
+		return doctor.OK.Found(fault.Say("doctor.rules_engine", "rules, which needs no model"))
 	case "dify":
 		mends = doctor.DifyMends
 	}
 	if a.Files == nil {
-		return doctor.Skipped.Found("needs templates_dir")
+		return doctor.Skipped.Found(fault.Say("doctor.needs_templates_dir", "needs templates_dir"))
 	}
 	engine, err := a.engine()
 	if err != nil {
@@ -142,7 +157,7 @@ func (a *App) checkEngine(ctx context.Context) doctor.Finding {
 
 func (a *App) checkToolCalls(ctx context.Context) doctor.Finding {
 	if !a.hasModel() {
-		return doctor.Skipped.Found("no model is configured")
+		return doctor.Skipped.Found(fault.Say("doctor.no_model_configured", "no model is configured"))
 	}
 	model, err := a.chatModel()
 	if err != nil {

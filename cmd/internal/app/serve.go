@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"wxadvisor/handler"
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/push"
@@ -119,9 +120,10 @@ func (a *App) startWork(ctx context.Context, parts *errgroup.Group, redis *tasks
 	}
 	handlers := slices.Concat(
 		a.Inbox.Handlers(), push.NewWorker(a.Pushes.Options).Handlers(), a.Outbox.Alerts.Handlers(),
-		a.Rehearsals().Handlers(), a.Reviews.Handlers(), a.Watcher.Handlers(), a.Briefs.Handlers(),
+		a.Rehearsals.Handlers(), a.Reviews.Handlers(), a.Watcher.Handlers(), a.Briefs.Handlers(),
 		a.FilingUploads.Handlers(),
 		a.preloader.Handlers(), a.Conversations.Handlers(), a.Subscriptions.Handlers(),
+		a.Checklist.Handlers(), a.Account.Handlers(), []jobs.Handler{follower.SyncHandler(a.DB, a.WeChat, a.Wall)},
 	)
 	workers := tasks.Workers{
 		Redis: redis, Store: a.Jobs, Namespace: namespace, Logger: a.Log,

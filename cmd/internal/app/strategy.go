@@ -98,8 +98,8 @@ func (a *App) chatModel() (*llm.Client, error) {
 	})
 }
 
-// StrategiesOver wires the strategy job as the service does, but with tools that draw on prices.
-func (a *App) StrategiesOver(ctx context.Context, prices *market.Service) (strategy.Options, error) {
+// strategiesOver wires the strategy job as the service does, but with tools that draw on prices.
+func (a *App) strategiesOver(ctx context.Context, prices *market.Service) (strategy.Options, error) {
 	other := *a
 	other.Market, other.Analyst = prices, risk.NewAnalyst(prices)
 	options, err := other.wireStrategyTools(ctx)

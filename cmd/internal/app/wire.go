@@ -31,7 +31,6 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/market/names"
 	"wxadvisor/internal/ops/metrics"
-	"wxadvisor/internal/ops/rehearsal"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/modelportfolio"
 	"wxadvisor/internal/portfolio/preload"
@@ -278,11 +277,6 @@ func (a *App) newInbox() (*inbox.Inbox, error) {
 		}
 	}
 	return inbox.New(options), nil
-}
-
-// Rehearsals returns the sender of a rehearsal's messages.
-func (a *App) Rehearsals() rehearsal.Sender {
-	return rehearsal.Sender{Advice: a.Advice, Jobs: a.Jobs, Outbox: a.Outbox}
 }
 
 func (a *App) apiKeys() access.Keys {

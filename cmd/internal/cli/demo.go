@@ -107,6 +107,9 @@ func (p *Process) runDemo(ctx context.Context, marketDir string, once bool) erro
 			if once {
 				return p.tapOnce(ctx, wx)
 			}
+			if err := a.StartDemoChecklist(ctx); err != nil {
+				return err
+			}
 			p.introduceDemo(password)
 			<-ctx.Done()
 			return nil

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,24 +14,30 @@ import (
 
 // Diagnosis is the output of `doctor --json`.
 type Diagnosis struct {
-	OK     bool            `json:"ok"`
-	Checks []doctor.Result `json:"checks"`
+	OK     bool      `json:"ok"`
+	Checks []Finding `json:"checks"`
+}
+
+// Finding is a doctor.Result in English, without secrets.
+type Finding struct {
+	Check  string        `json:"check"`
+	Status doctor.Status `json:"status"`
+	Detail string        `json:"detail"`
+	Mend   string        `json:"mend,omitempty"`
 }
 
 func (p *Process) doctorCommand() *cobra.Command {
 	var configErr error
 	const short = "Check the installation, and say how to mend what is wrong"
 	command := newCommand("doctor", short, func(ctx context.Context, _ []string) error {
-		p.Log = slog.New(slog.DiscardHandler) // the findings repeat what it would log
 		if configErr != nil {
 			return p.printDiagnosis(doctor.Run(ctx, app.UnconfiguredChecks(configErr)))
 		}
-		database := doctor.OpenDatabase(ctx, p.Config.Database, p.Config.DataDir, p.Wall)
-		results := doctor.Run(ctx, p.Checks(ctx, database))
-		if err := ctx.Err(); err != nil {
-			return errors.Join(err, database.Close())
+		results, err := p.Diagnose(ctx)
+		if ctx.Err() != nil {
+			return err
 		}
-		return errors.Join(p.printDiagnosis(results), database.Close())
+		return errors.Join(p.printDiagnosis(results), err)
 	})
 	command.Long = "Sends no message and changes nothing. It exits non-zero if any check fails."
 	// A configuration that does not load is a finding, not a reason to stop.
@@ -44,21 +48,24 @@ func (p *Process) doctorCommand() *cobra.Command {
 // printDiagnosis returns an error if any check has failed.
 func (p *Process) printDiagnosis(results []doctor.Result) error {
 	counts := make(map[doctor.Status]int)
-	oneLine := strings.NewReplacer("\n", "; ", "\t", "")
-	for i := range results {
-		r := &results[i]
-		r.Detail, r.Mend = oneLine.Replace(p.Redactor.Redact(r.Detail)), p.Redactor.Redact(r.Mend)
+	findings := make([]Finding, len(results))
+	for i, r := range results {
+		r = r.Redacted(p.Redactor)
+		findings[i] = Finding{Check: r.Check, Status: r.Status, Detail: r.Detail.Message}
+		if r.Mend != nil {
+			findings[i].Mend = r.Mend.Message
+		}
 		counts[r.Status]++
 	}
 	if p.asJSON {
 		encoder := json.NewEncoder(p.Stdout)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(Diagnosis{OK: counts[doctor.Fail] == 0, Checks: results}); err != nil {
+		if err := encoder.Encode(Diagnosis{OK: counts[doctor.Fail] == 0, Checks: findings}); err != nil {
 			return err
 		}
 	} else {
-		for _, r := range results {
+		for _, r := range findings {
 			p.printf("%-7s  %-16s  %s", r.Status, r.Check, r.Detail)
 			if r.Mend != "" {
 				p.printf("%25s  %s", "→", r.Mend)

@@ -15,21 +15,27 @@ import (
 	"wxadvisor/wechat"
 )
 
+// menuReport is an account.MenuResult with its notes in English.
+type menuReport struct {
+	account.MenuResult
+	Notes []string `json:"notes"`
+}
+
 func (p *Process) menuCommand() *cobra.Command {
 	var request account.MenuRequest
-	printMenu := func(result account.MenuResult) { p.printMenu(result, request.DryRun) }
+	showMenu := func(result account.MenuResult, err error) error {
+		return show(p, menuReport{result, inEnglish(result.Notes)}, err, func(m menuReport) { p.printMenu(m, request.DryRun) })
+	}
 	push := newCommand("push", "Add the configured buttons to the account's own menu",
 		func(ctx context.Context, _ []string) error {
 			p.warnOfUnknownKeys(p.Config.WeChat.Menu)
-			result, err := p.pushMenu(ctx, request)
-			return show(p, result, err, printMenu)
+			return showMenu(p.pushMenu(ctx, request))
 		})
 	push.Flags().StringArrayVar(&request.Drop, "drop", nil,
 		"leave out the account's button or group `NAME`, or GROUP/NAME; may be repeated")
 	push.Flags().BoolVar(&request.Reopen, "reopen", false, "keep the buttons of a menu that is switched off in WeChat")
 	restore := p.appCommand("restore", "Put back the account's own menu, without our buttons", func(c call) error {
-		result, err := c.Account.RestoreMenu(c.ctx, c.actor, request.DryRun)
-		return show(p, result, err, printMenu)
+		return showMenu(c.Account.RestoreMenu(c.ctx, c.actor, request.MenuChange))
 	})
 	for _, command := range []*cobra.Command{push, restore} {
 		command.Flags().BoolVar(&request.DryRun, "dry-run", false, "show the menu and change nothing")
@@ -59,7 +65,7 @@ func (p *Process) pushMenu(ctx context.Context, request account.MenuRequest) (re
 	return result, err
 }
 
-func (p *Process) printMenu(result account.MenuResult, dryRun bool) {
+func (p *Process) printMenu(result menuReport, dryRun bool) {
 	p.printButtons("", result.Buttons)
 	p.printNotes(result.Notes)
 	switch {

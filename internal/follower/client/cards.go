@@ -123,8 +123,19 @@ func (s *Service) Find(ctx context.Context, actor access.Actor, search Search) (
 	case utf8.RuneCountInString(text) > maxTextLength:
 		return Found{}, fault.Invalid.New("too_long", "q", "is longer than %d characters", maxTextLength)
 	}
+	ids, err := model.Find[string](matching(s.DB.Read(ctx), actor, text).Order("name, customer_id").Limit(MaxFound + 1))
+	if err != nil {
+		return Found{}, err
+	}
+	first := ids[:min(len(ids), MaxFound)]
+	cards, err := s.Cards(ctx, actor, first)
+	return Found{collect.Map(first, func(id string) Card { return cards[id] }), len(ids) > MaxFound}, err
+}
+
+// matching selects the customer ids whose name or phone number has text in it.
+func matching(db *gorm.DB, actor access.Actor, text string) *gorm.DB {
 	pattern := "%" + likeEscapes.Replace(strings.Join(strings.Fields(model.Storable(text, len(text))), "")) + "%"
-	query := s.DB.Read(ctx).Table("client_details").Where("LOWER("+unpaddedName+") LIKE LOWER(?) ESCAPE '!'", pattern)
+	query := db.Table("client_details").Where("LOWER("+unpaddedName+") LIKE LOWER(?) ESCAPE '!'", pattern)
 	if actor.Authorise(access.ReadPhones) == nil {
 		if phone, err := parsePhone(text); err == nil {
 			query = query.Or("phone = ?", phone)
@@ -133,11 +144,5 @@ func (s *Service) Find(ctx context.Context, actor access.Actor, search Search) (
 			query = query.Or("phone LIKE ? OR phone LIKE ?", "%"+digits, "%"+digits+"转%")
 		}
 	}
-	ids, err := model.Find[string](query.Select("customer_id").Order("name, customer_id").Limit(MaxFound + 1))
-	if err != nil {
-		return Found{}, err
-	}
-	first := ids[:min(len(ids), MaxFound)]
-	cards, err := s.Cards(ctx, actor, first)
-	return Found{collect.Map(first, func(id string) Card { return cards[id] }), len(ids) > MaxFound}, err
+	return query.Select("customer_id")
 }

@@ -50,13 +50,12 @@ type InvitationRequest struct {
 // Invite makes a customer's binding code, which replaces any unused one.
 func (s *Service) Invite(ctx context.Context, actor access.Actor, r InvitationRequest) (Invitation, error) {
 	customerID := r.CustomerID
-	lifetime, badLifetime := time.ParseDuration(cmp.Or(r.Lifetime, DefaultLifetime.String()))
+	lifetime, badLifetime := parseLifetime(r.Lifetime)
 	switch err := actor.Authorise(access.InviteClient); {
 	case err != nil:
 		return Invitation{}, err
-	case badLifetime != nil || lifetime < time.Minute || lifetime > maxLifetime:
-		return Invitation{}, fault.Invalid.New("bad_lifetime", "lifetime",
-			"must be from a minute to 30 days, as in 30m or 72h")
+	case badLifetime != nil:
+		return Invitation{}, badLifetime
 	case r.QR && s.WeChat == nil:
 		return Invitation{}, fault.Invalid.New("no_account", "qr", "needs the WeChat account to be configured")
 	}
@@ -69,9 +68,7 @@ func (s *Service) Invite(ctx context.Context, actor access.Actor, r InvitationRe
 			"%s is not a client's customer id", customerID)
 	}
 	code, expiry := newCode(), model.MillisOf(s.Wall.Now().Add(lifetime))
-	invitation := Invitation{
-		CustomerID: customerID, Code: code[:4] + "-" + code[4:8] + "-" + code[8:], ExpiresAt: expiry.InShanghai(),
-	}
+	invitation := Invitation{CustomerID: customerID, Code: inGroups(code), ExpiresAt: expiry.InShanghai()}
 	if r.QR {
 		qr, err := s.WeChat.CreateQRCode(ctx, ScenePrefix+code, lifetime)
 		if err != nil {
@@ -80,18 +77,39 @@ func (s *Service) Invite(ctx context.Context, actor access.Actor, r InvitationRe
 		invitation.QR = &qr
 	}
 	return invitation, s.audit().Write(ctx, actor, access.InviteClient, customerID, "", func(tx *model.Tx) error {
-		return tx.Upsert(&model.Invitation{CustomerID: customerID, CodeHash: hashCode(code), ExpiresAt: expiry})
+		if _, err := bindingsLock.Lock(tx); err != nil { // so that a batch sees this code, and keeps it
+			return err
+		}
+		return tx.Upsert(&model.Invitation{
+			CustomerID: customerID, CodeHash: hashCode(code), ExpiresAt: expiry, IssuedBy: actor.Name(), IssuedAt: s.now(),
+		})
 	})
 }
 
+func parseLifetime(text string) (time.Duration, error) {
+	lifetime, err := time.ParseDuration(cmp.Or(text, DefaultLifetime.String()))
+	if err != nil || lifetime < time.Minute || lifetime > maxLifetime {
+		return 0, fault.Invalid.New("bad_lifetime", "lifetime", "must be from a minute to 30 days, as in 30m or 72h")
+	}
+	return lifetime, nil
+}
+
 func newCode() string {
+	random := make([]byte, codeLength)
+	_, _ = rand.Read(random) // never fails
+	return codeFrom(random)
+}
+
+// codeFrom makes a code of the first of some unguessable bytes.
+func codeFrom(secret []byte) string {
 	code := make([]byte, codeLength)
-	_, _ = rand.Read(code) // never fails
-	for i, b := range code {
-		code[i] = codeAlphabet[int(b)%len(codeAlphabet)]
+	for i := range code {
+		code[i] = codeAlphabet[int(secret[i])%len(codeAlphabet)]
 	}
 	return string(code)
 }
+
+func inGroups(code string) string { return code[:4] + "-" + code[4:8] + "-" + code[8:] }
 
 // hashCode ignores case, width and separators, and reads O, I and L as digits.
 func hashCode(typed string) string {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/wechat"
 )
 
@@ -48,7 +48,8 @@ func (a *Account) Checks() []Check {
 	}
 	if a.Client == nil {
 		for i, check := range checks {
-			checks[i] = Known(check.Name, Skipped.Found("needs the account's settings"))
+			checks[i] = Known(check.Name, Skipped.Found(fault.Say("doctor.needs_account_settings",
+				"needs the account's settings")))
 		}
 	}
 	return checks
@@ -72,7 +73,7 @@ func (a *Account) accessError(ctx context.Context) error {
 func (a *Account) ifAccessible(check func(context.Context) Finding) func(context.Context) Finding {
 	return func(ctx context.Context) Finding {
 		if a.accessError(ctx) != nil {
-			return Skipped.Found("needs access to WeChat")
+			return Skipped.Found(fault.Say("doctor.needs_access_wechat", "needs access to WeChat"))
 		}
 		return check(ctx)
 	}
@@ -82,18 +83,26 @@ func (a *Account) checkCredentials(ctx context.Context) Finding {
 	err := a.accessError(ctx)
 	switch code := wechat.CodeOf(err); {
 	case err == nil:
-		return OK.Found("WeChat accepts the access token")
+		return OK.Found(fault.Say("doctor.wechat_accepts_access", "WeChat accepts the access token"))
 	case code == codeUnlistedIP, code == codeNeedsApproval:
-		return Skipped.Found("needs the allow-list")
+		return Skipped.Found(fault.Say("doctor.needs_allow_list", "needs the allow-list"))
 	case a.TokenService && (code == codeStaleToken || code == codeInvalidToken || code == codeExpiredToken):
-		return Fail.Found("WeChat refuses the token that wechat.token_service hands out (errcode %d)", code).
-			MendBy("Make that service refresh its token, and see that no other program fetches one for this account and so displaces it.")
+		return Fail.Found(fault.Say("doctor.wechat_refuses_token",
+			"WeChat refuses the token that wechat.token_service hands out (errcode %d)", code)).
+			MendBy(fault.Say("doctor.make_service_refresh",
+				"Make that service refresh its token, and see that no other program fetches one for this account and so displaces it."))
 	case a.TokenService && wechat.ClassOf(err) == wechat.Account:
-		return failed(err, "Check the url and api_key of wechat.token_service, and that it serves this account.")
+		return Fail.Because(err).
+			MendBy(fault.Say("doctor.check_url_api",
+				"Check the url and api_key of wechat.token_service, and that it serves this account."))
 	case wechat.ClassOf(err) == wechat.Account:
-		return failed(err, "Copy AppID and AppSecret from the account's development settings into wechat.app_id and wechat.app_secret.")
+		return Fail.Because(err).
+			MendBy(fault.Say("doctor.copy_appid_appsecret",
+				"Copy AppID and AppSecret from the account's development settings into wechat.app_id and wechat.app_secret."))
 	case code == 0:
-		return failed(err, "See that DNS, the firewall and any HTTPS_PROXY let this machine reach wechat.api_base, and wechat.token_service if it is set.")
+		return Fail.Because(err).
+			MendBy(fault.Say("doctor.dns_firewall_any",
+				"See that DNS, the firewall and any HTTPS_PROXY let this machine reach wechat.api_base, and wechat.token_service if it is set."))
 	}
 	return callFailed(err)
 }
@@ -102,54 +111,65 @@ func (a *Account) checkAllowList(ctx context.Context) Finding {
 	err := a.accessError(ctx)
 	switch code := wechat.CodeOf(err); {
 	case err == nil:
-		return OK.Found("WeChat accepts calls from this machine")
+		return OK.Found(fault.Say("doctor.wechat_accepts_calls", "WeChat accepts calls from this machine"))
 	case code == codeUnlistedIP:
-		address := "this machine's public address"
+		address := fault.Say("doctor.machine_public_address", "this machine's public address")
 		if match := refusedIP.FindStringSubmatch(err.Error()); match != nil {
-			address = match[1]
+			address = &fault.Text{Message: match[1]}
 		}
-		return failed(err, "Add %s to IP白名单 in the account's development settings, and the address of every other replica.", address)
+		return Fail.Because(err).
+			MendBy(fault.Say("doctor.add_ip_account",
+				"Add %s to IP白名单 in the account's development settings, and the address of every other replica.", address))
 	case code == codeNeedsApproval:
-		return failed(err, "Ask the account's administrator to approve the request that WeChat has sent to their phone.")
+		return Fail.Because(err).
+			MendBy(fault.Say("doctor.ask_account_administrator",
+				"Ask the account's administrator to approve the request that WeChat has sent to their phone."))
 	}
-	return Skipped.Found("needs the credentials")
+	return Skipped.Found(fault.Say("doctor.needs_credentials", "needs the credentials"))
 }
 
 func callFailed(err error) Finding {
-	found := Fail.Found("%v", err)
+	found := Fail.Because(err)
 	switch code := wechat.CodeOf(err); {
 	case code == codeNoPermission:
-		return found.MendBy("This needs a verified service account (已认证的服务号). See 接口权限 in the account's settings.")
+		return found.MendBy(fault.Say("doctor.needs_verified_service",
+			"This needs a verified service account (已认证的服务号). See 接口权限 in the account's settings."))
 	case code == 0:
-		return found.MendBy("Check wechat.api_base, and that DNS, the firewall and any HTTPS_PROXY let this machine reach it.")
+		return found.MendBy(fault.Say("doctor.check_wechat_api",
+			"Check wechat.api_base, and that DNS, the firewall and any HTTPS_PROXY let this machine reach it."))
 	case wechat.ClassOf(err) == wechat.Quota:
-		return found.MendBy("Find the system that spends this call's quota. It starts again at midnight, Shanghai time.")
+		return found.MendBy(fault.Say("doctor.find_system_spends",
+			"Find the system that spends this call's quota. It starts again at midnight, Shanghai time."))
 	}
-	return found.MendBy("Try again in a minute. If it stays, give WeChat's support the code and the rid.")
+	return found.MendBy(fault.Say("doctor.try_again_minute",
+		"Try again in a minute. If it stays, give WeChat's support the code and the rid."))
 }
 
 func (a *Account) checkMenu(ctx context.Context) Finding {
-	const mend = "Run `wxadvisor menu push`, which adds wechat.menu to the account's own buttons."
+	mend := fault.Say("doctor.run_menu_push",
+		"Run `wxadvisor menu push`, which adds wechat.menu to the account's own buttons.")
 	buttons, err := a.Client.Menu(ctx)
 	if err != nil {
 		return callFailed(err)
 	}
 	if len(buttons) == 0 {
-		return Warn.Found("the account has no menu made through the API").MendBy(mend)
+		return Warn.Found(fault.Say("doctor.account_no_menu",
+			"the account has no menu made through the API")).MendBy(mend)
 	}
 	actual, wanted := menuEntries(buttons), menuEntries(a.Menu)
 	lacking, others := without(wanted, actual), without(actual, wanted)
 	if len(lacking) == 0 {
-		return OK.Found("the account has the configured buttons, and %d of its own", len(others))
+		return OK.Found(fault.Say("doctor.account_configured_buttons",
+			"the account has the configured buttons, and %d of its own", len(others)))
 	}
-	var differences []string
+	var differences []error
 	for _, entry := range lacking {
-		differences = append(differences, "lacks "+entry)
+		differences = append(differences, fault.Say("doctor.lacks", "lacks %s", entry))
 	}
 	for _, entry := range others {
-		differences = append(differences, "also has "+entry)
+		differences = append(differences, fault.Say("doctor.also", "also has %s", entry))
 	}
-	return Warn.Found("the account's menu %s", joinFew(differences)).MendBy(mend)
+	return Warn.Found(fault.Say("doctor.account_menu", "the account's menu %s", joinFew(differences))).MendBy(mend)
 }
 
 // menuEntries describes each button that does something, wherever it is, as in 我的持仓 (MY_PORTFOLIO).
@@ -165,25 +185,36 @@ func menuEntries(buttons []wechat.Button) (entries []string) {
 
 // Takeover warns of what switching the server URL on would stop, until it has been imported.
 func (a *Account) Takeover(
-	isImported func(context.Context) bool, importable func(context.Context) ([]string, error),
+	isImported func(context.Context) bool, importable func(context.Context) ([]error, error),
 ) Check {
 	const name = "import"
 	if a.Client == nil {
-		return Known(name, Skipped.Found("needs the account's settings"))
+		return Known(name, Skipped.Found(fault.Say("doctor.needs_account_settings", "needs the account's settings")))
 	}
 	return Check{Name: name, Run: a.ifAccessible(func(ctx context.Context) Finding {
-		const mend = "Run `wxadvisor account import` before switching the server URL on, which stops the back office's menu and replies."
+		mend := fault.Say("doctor.run_account_import",
+			"Run `wxadvisor account import` before switching the server URL on, which stops the back office's menu and replies.")
 		if isImported(ctx) {
-			return OK.Found("the account's menu, replies and tags have been imported")
+			return OK.Found(fault.Say("doctor.account_menu_replies",
+				"the account's menu, replies and tags have been imported"))
 		}
 		switch found, err := importable(ctx); {
 		case err != nil:
-			return Warn.Found("no import has been made, and WeChat does not say what the account has: %v", err).MendBy(mend)
+			return Warn.Found(fault.Say("doctor.no_import_made",
+				"no import has been made, and WeChat does not say what the account has: %v", err)).MendBy(mend)
 		case len(found) > 0:
-			return Warn.Found("no import has been made, and the account has %s", strings.Join(found, ", ")).MendBy(mend)
+			return Warn.Found(fault.Say("doctor.no_import_made_account",
+				"no import has been made, and the account has %s", withCommas(found))).MendBy(mend)
 		}
-		return OK.Found("the account has nothing to import")
+		return OK.Found(fault.Say("doctor.account_nothing_import", "the account has nothing to import"))
 	})}
+}
+
+func withCommas(items []error) error {
+	if len(items) == 1 {
+		return items[0]
+	}
+	return fault.Say("doctor.comma", "%s, %s", items[0], withCommas(items[1:]))
 }
 
 func without(items, unwanted []string) []string {
@@ -191,20 +222,26 @@ func without(items, unwanted []string) []string {
 }
 
 func (a *Account) checkQuota(ctx context.Context) Finding {
-	const mendSpent = "It starts again at midnight, Shanghai time. The account's other systems draw on it too."
+	mendSpent := fault.Say("doctor.starts_again_midnight",
+		"It starts again at midnight, Shanghai time. The account's other systems draw on it too.")
 	quota, err := a.Client.TemplateQuota(ctx)
 	left := quota.Limit - quota.Used
 	switch {
 	case err != nil:
-		return Warn.Found("WeChat does not tell it: %v", err).
-			MendBy("See that wechat.daily_quota is no more than the limit under 接口权限 in the account's settings.")
+		return Warn.Found(fault.Say("doctor.quota_unknown", "WeChat does not tell it: %v", err)).
+			MendBy(fault.Say("doctor.mend_unknown_quota",
+				"See that wechat.daily_quota is no more than the limit under 接口权限 in the account's settings."))
 	case a.DailyQuota > quota.Limit:
-		return Fail.Found("wechat.daily_quota is %d, and WeChat allows %d: a push could spend the reserve for taps and corrections", a.DailyQuota, quota.Limit).
-			MendBy("Set wechat.daily_quota to %d or less.", quota.Limit)
+		return Fail.Found(fault.Say("doctor.quota_too_high",
+			"wechat.daily_quota is %d, and WeChat allows %d: a push could spend the reserve for taps and corrections", a.DailyQuota, quota.Limit)).
+			MendBy(fault.Say("doctor.set_wechat_daily", "Set wechat.daily_quota to %d or less.", quota.Limit))
 	case left <= 0:
-		return Fail.Found("today's %d template messages are spent", quota.Limit).MendBy(mendSpent)
+		return Fail.Found(fault.Say("doctor.today_template_messages",
+			"today's %d template messages are spent", quota.Limit)).MendBy(mendSpent)
 	case left < a.DailyQuota/10:
-		return Warn.Found("only %d of today's %d template messages are left", left, quota.Limit).MendBy(mendSpent)
+		return Warn.Found(fault.Say("doctor.only_today_template",
+			"only %d of today's %d template messages are left", left, quota.Limit)).MendBy(mendSpent)
 	}
-	return OK.Found("%d of today's %d template messages are left; wechat.daily_quota is %d", left, quota.Limit, a.DailyQuota)
+	return OK.Found(fault.Say("doctor.today_template_messages_left",
+		"%d of today's %d template messages are left; wechat.daily_quota is %d", left, quota.Limit, a.DailyQuota))
 }

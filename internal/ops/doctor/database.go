@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
 )
 
@@ -78,27 +79,36 @@ func (d Database) Checks() []Check {
 func (d Database) check(context.Context) Finding {
 	switch {
 	case d.err != nil && d.isEmbedded:
-		return failed(d.err, "Run as the user who owns %s. If the file is damaged, restore a backup.", d.dataDir)
+		return Fail.Because(d.err).
+			MendBy(fault.Say("doctor.mend_sqlite",
+				"Run as the user who owns %s. If the file is damaged, restore a backup.", d.dataDir))
 	case d.err != nil:
-		return failed(d.err, "Check the host, user, password and name in `database`, and that the server is up and has that database.")
+		return Fail.Because(d.err).
+			MendBy(fault.Say("doctor.check_host_user",
+				"Check the host, user, password and name in `database`, and that the server is up and has that database."))
 	case d.schema.Newer:
-		return Fail.Found("a newer release of wxadvisor has migrated it").MendBy("Run that release or a later one.")
+		return Fail.Found(fault.Say("doctor.newer_release_migrated",
+			"a newer release of wxadvisor has migrated it")).MendBy(fault.Say("doctor.run_release_later", "Run that release or a later one."))
 	}
 	if d.isEmbedded {
 		if err := tryWriting(d.dataDir); err != nil {
-			return Fail.Found("data_dir cannot be written: %v", err).
-				MendBy("Give %s to the user who runs the service, or set data_dir to another folder.", d.dataDir)
+			return Fail.Found(fault.Say("doctor.data_dir_cannot", "data_dir cannot be written: %v", err)).
+				MendBy(fault.Say("doctor.mend_data_dir",
+					"Give %s to the user who runs the service, or set data_dir to another folder.", d.dataDir))
 		}
 	}
 	switch {
 	case !d.isReadable():
-		return Warn.Found("it has no tables yet").
-			MendBy("`wxadvisor serve` creates them. If it has run before, check `data_dir` and `database`.")
+		return Warn.Found(fault.Say("doctor.no_tables_yet", "it has no tables yet")).
+			MendBy(fault.Say("doctor.serve_creates_them",
+				"`wxadvisor serve` creates them. If it has run before, check `data_dir` and `database`."))
 	case d.schema.Pending > 0:
-		return Warn.Found("%s, migrations to apply: %d", d.db.Dialect(), d.schema.Pending).
-			MendBy("Take a backup, then restart `wxadvisor serve`, which applies them.")
+		return Warn.Found(fault.Say("doctor.migrations_apply",
+			"%s, migrations to apply: %d", d.db.Dialect(), d.schema.Pending)).
+			MendBy(fault.Say("doctor.take_backup_then",
+				"Take a backup, then restart `wxadvisor serve`, which applies them."))
 	}
-	return OK.Found("%s, schema up to date", d.db.Dialect())
+	return OK.Found(fault.Say("doctor.schema_up_date", "%s, schema up to date", d.db.Dialect()))
 }
 
 // tryWriting makes and removes a file in dir, or where dir would be made.
@@ -125,25 +135,26 @@ func (d Database) IsIdle(ctx context.Context) bool {
 func (d Database) checkWorkers(ctx context.Context) Finding {
 	switch {
 	case d.err != nil:
-		return Skipped.Found("needs the database")
+		return Skipped.Found(fault.Say("doctor.needs_database", "needs the database"))
 	case d.IsIdle(ctx):
-		return Warn.Found("none is running, so no tap is answered and nothing is sent").
-			MendBy("Start `wxadvisor serve`.")
+		return Warn.Found(fault.Say("doctor.no_worker",
+			"none is running, so no tap is answered and nothing is sent")).
+			MendBy(fault.Say("doctor.start_serve", "Start `wxadvisor serve`."))
 	}
 	dead, err := jobs.NewStore(d.db, d.wall).Dead(ctx, 0, 1)
 	switch {
 	case err != nil:
 		return unreadable(err)
 	case len(dead) > 0:
-		return Warn.Found("running, but some jobs have failed for good").
-			MendBy("Read their errors, and retry them, at /console/jobs.")
+		return Warn.Found(fault.Say("doctor.running_but_some", "running, but some jobs have failed for good")).
+			MendBy(fault.Say("doctor.read_their_errors", "Read their errors, and retry them, at /console/jobs."))
 	}
-	return OK.Found("running")
+	return OK.Found(fault.Say("doctor.running", "running"))
 }
 
 func (d Database) checkSending(ctx context.Context) Finding {
 	if !d.isReadable() {
-		return Skipped.Found("needs the database")
+		return Skipped.Found(fault.Say("doctor.needs_database", "needs the database"))
 	}
 	sending, err := delivery.ReadSwitch(d.db.Read(ctx))
 	switch {
@@ -151,12 +162,14 @@ func (d Database) checkSending(ctx context.Context) Finding {
 		return unreadable(err)
 	case sending.Stopped:
 		at := sending.At.In(clock.Shanghai).Format(time.DateTime)
-		return Warn.Found("stopped by %s at %s, for the reason %q", sending.By, at, sending.Reason).
-			MendBy("When advice may go out again, run `wxadvisor sending resume`.")
+		return Warn.Found(fault.Say("doctor.stopped_by_reason",
+			"stopped by %s at %s, for the reason %q", sending.By, at, sending.Reason)).
+			MendBy(fault.Say("doctor.when_advice_may", "When advice may go out again, run `wxadvisor sending resume`."))
 	}
-	return OK.Found("not stopped")
+	return OK.Found(fault.Say("doctor.not_stopped", "not stopped"))
 }
 
 func unreadable(err error) Finding {
-	return failed(err, "See that the database's user may read and write every table.")
+	return Fail.Because(err).
+		MendBy(fault.Say("doctor.database_user_may", "See that the database's user may read and write every table."))
 }

@@ -5,10 +5,12 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
+
+	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/logging"
 )
 
 // defaultTimeout allows for a token and a call or two at wechat.timeout's default.
@@ -27,26 +29,22 @@ const (
 
 // Finding is what a check found.
 type Finding struct {
-	Status Status `json:"status"`
-	Detail string `json:"detail"`
-	// Mend says what to do about a warning or a failure.
-	Mend string `json:"mend,omitempty"`
+	Status Status      `json:"status"`
+	Detail *fault.Text `json:"detail"`
+	// Mend says what to do about a warning or a failure. Otherwise it is nil.
+	Mend *fault.Text `json:"mend,omitzero"`
 }
 
-// Found returns a Finding whose Detail is formatted.
-func (s Status) Found(format string, args ...any) Finding {
-	return Finding{Status: s, Detail: fmt.Sprintf(format, args...)}
-}
+// Found returns a Finding with the detail.
+func (s Status) Found(detail *fault.Text) Finding { return Finding{Status: s, Detail: detail} }
 
-// MendBy returns f with its Mend formatted.
-func (f Finding) MendBy(format string, args ...any) Finding {
-	f.Mend = fmt.Sprintf(format, args...)
+// Because returns the Finding of a check that met err.
+func (s Status) Because(err error) Finding { return s.Found(fault.Say("doctor.error", "%v", err)) }
+
+// MendBy returns f with the mend.
+func (f Finding) MendBy(mend *fault.Text) Finding {
+	f.Mend = mend
 	return f
-}
-
-// failed returns the Finding of a check that met err.
-func failed(err error, mend string, args ...any) Finding {
-	return Fail.Found("%v", err).MendBy(mend, args...)
 }
 
 // Check tests one part of an installation.
@@ -67,6 +65,13 @@ type Result struct {
 	Finding
 }
 
+// Redacted returns r as it may be shown or stored: without secrets, and with its detail on one line.
+func (r Result) Redacted(secrets *logging.Redactor) Result {
+	r.Detail = r.Detail.Map(secrets.Redact).Map(strings.NewReplacer("\n", "; ", "\t", "").Replace)
+	r.Mend = r.Mend.Map(secrets.Redact)
+	return r
+}
+
 // Run runs the checks together and returns their results in order. One that
 // hangs or panics fails alone.
 func Run(ctx context.Context, checks []Check) []Result {
@@ -76,7 +81,9 @@ func Run(ctx context.Context, checks []Check) []Result {
 		running.Go(func() {
 			finding, err := withTimeout(ctx, cmp.Or(check.Timeout, defaultTimeout), check.Run)
 			if err != nil {
-				finding = failed(err, "See that what it checks is up and that no firewall drops the connection, then run doctor again.")
+				finding = Fail.Because(err).
+					MendBy(fault.Say("doctor.mend_timeout",
+						"See that what it checks is up and that no firewall drops the connection, then run doctor again."))
 			}
 			results[i] = Result{Check: check.Name, Finding: finding}
 		})
@@ -87,13 +94,14 @@ func Run(ctx context.Context, checks []Check) []Result {
 
 // withTimeout stops waiting for work at the timeout, even if work ignores its context.
 func withTimeout[T any](ctx context.Context, timeout time.Duration, work func(context.Context) T) (none T, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer within %s", timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fault.Say("doctor.timed_out",
+		"no answer within %s", timeout))
 	defer cancel()
 	done, panicked := make(chan T, 1), make(chan error, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				panicked <- fmt.Errorf("the check itself broke: %v", cause)
+				panicked <- fault.Say("doctor.check_itself_broke", "the check itself broke: %v", cause)
 			}
 		}()
 		done <- work(ctx)
@@ -109,10 +117,10 @@ func withTimeout[T any](ctx context.Context, timeout time.Duration, work func(co
 }
 
 // joinFew joins the first items of a list that may be long.
-func joinFew(items []string) string {
+func joinFew(items []error) *fault.Text {
 	const shown = 5
 	if len(items) > shown {
-		return fmt.Sprintf("%s; and %d more", strings.Join(items[:shown], "; "), len(items)-shown)
+		return fault.Say("doctor.more", "%s; and %d more", fault.List(items[:shown]...), len(items)-shown)
 	}
-	return strings.Join(items, "; ")
+	return fault.List(items...)
 }

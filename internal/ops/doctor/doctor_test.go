@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -14,6 +15,7 @@ import (
 
 	"wxadvisor/internal/llm"
 	"wxadvisor/internal/llm/llmtest"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/research/filings"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/templates"
@@ -23,7 +25,11 @@ import (
 func expect(t *testing.T, got Finding, status Status, words string) {
 	t.Helper()
 	assert.Equal(t, status, got.Status, "%v", got)
-	assert.Contains(t, got.Detail+" "+got.Mend, words)
+	said := fault.List(got.Detail, cmp.Or(got.Mend, &fault.Text{}))
+	assert.Contains(t, said.Message, words)
+	if got.Mend != nil {
+		assert.NotEqual(t, got.Mend.Message, got.Mend.In(fault.Chinese))
+	}
 }
 
 func byName(t *testing.T, checks []Check) map[string]Finding {
@@ -44,7 +50,7 @@ func TestACheckThatHangsOrPanicsFailsAlone(t *testing.T) {
 	found := byName(t, []Check{
 		{Name: "hangs", Timeout: time.Millisecond, Run: func(context.Context) Finding { <-t.Context().Done(); return Finding{} }},
 		{Name: "panics", Run: func(context.Context) Finding { panic("oops") }},
-		Known("works", OK.Found("fine")),
+		Known("works", OK.Found(&fault.Text{Message: "fine"})),
 	})
 	expect(t, found["hangs"], Fail, "no answer within 1ms")
 	expect(t, found["panics"], Fail, "oops")

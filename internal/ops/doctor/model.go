@@ -4,28 +4,34 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"wxadvisor/internal/llm"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/research/filings"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/answer"
 )
 
 // Mends are the advice for an engine that gives no answer, or a bad one.
-type Mends struct{ NoAnswer, BadAnswer string }
+type Mends struct{ NoAnswer, BadAnswer *fault.Text }
 
 // The mends of the engines that are reached over a network.
 var (
 	ModelMends = Mends{
-		NoAnswer: "Check llm.base_url (it usually ends in /v1), llm.api_key and llm.model. A slow model needs a longer llm.timeout.",
-		BadAnswer: "Use an instruction-tuned model with a JSON mode. If it is cut off, raise llm.max_tokens; " +
-			"if it loses the instructions, lower strategy.prompt_budget.",
+		NoAnswer: fault.Say("doctor.check_llm_base",
+			"Check llm.base_url (it usually ends in /v1), llm.api_key and llm.model. A slow model needs a longer llm.timeout."),
+		BadAnswer: fault.Say("doctor.use_instruction_tuned",
+			"Use an instruction-tuned model with a JSON mode. If it is cut off, raise llm.max_tokens; "+
+				"if it loses the instructions, lower strategy.prompt_budget."),
 	}
 	DifyMends = Mends{
-		NoAnswer:  "Check dify.base_url and dify.api_key, and that the workflow of configs/dify/engine.yml is imported, has a model and is published.",
-		BadAnswer: "Make the end node's `result` the model's JSON answer, as in configs/dify/engine.yml.",
+		NoAnswer: fault.Say("doctor.check_dify_base",
+			"Check dify.base_url and dify.api_key, and that the workflow of configs/dify/engine.yml is imported, has a model and is published."),
+		BadAnswer: fault.Say("doctor.make_end_node",
+			"Make the end node's `result` the model's JSON answer, as in configs/dify/engine.yml."),
 	}
 )
 
@@ -56,32 +62,38 @@ func Engine(ctx context.Context, engine strategy.Engine, mends Mends) Finding {
 	question := sampleQuestion(engine)
 	reply, err := engine.Answer(ctx, question)
 	if err != nil {
-		return failed(err, "%s", mends.NoAnswer)
+		return Fail.Because(err).MendBy(mends.NoAnswer)
 	}
 	parsed, err := answer.Parse(reply.Text)
 	switch views := parsed.About(question.Evidence[0].Code); {
 	case reply.Truncated:
-		return Fail.Found("it ran out of tokens before its answer was complete").MendBy("%s", mends.BadAnswer)
+		return Fail.Found(fault.Say("doctor.ran_out_tokens",
+			"it ran out of tokens before its answer was complete")).MendBy(mends.BadAnswer)
 	case err != nil:
-		return Fail.Found("it does not answer in JSON: %v", err).MendBy("%s", mends.BadAnswer)
+		return Fail.Found(fault.Say("doctor.does_not_answer",
+			"it does not answer in JSON: %v", err)).MendBy(mends.BadAnswer)
 	case len(views) == 0 || views[0].Action == "" || views[0].Reason == "":
-		return Fail.Found("its JSON lacks an action and a reason for an instrument that was asked about").
-			MendBy("%s", mends.BadAnswer)
+		return Fail.Found(fault.Say("doctor.json_lacks_action",
+			"its JSON lacks an action and a reason for an instrument that was asked about")).
+			MendBy(mends.BadAnswer)
 	}
 	for _, e := range question.Evidence {
 		if len(parsed.About(e.Code)) == 0 {
-			return Warn.Found("asked about %d instruments at once, it leaves some out", len(question.Evidence)).
-				MendBy("%s", mends.BadAnswer)
+			return Warn.Found(fault.Say("doctor.asked_about_instruments",
+				"asked about %d instruments at once, it leaves some out", len(question.Evidence))).
+				MendBy(mends.BadAnswer)
 		}
 	}
-	return OK.Found("%s answers in JSON, in %s", reply.Engine, time.Since(started).Round(time.Millisecond))
+	return OK.Found(fault.Say("doctor.answers_json",
+		"%s answers in JSON, in %s", reply.Engine, time.Since(started).Round(time.Millisecond)))
 }
 
 // ToolCalls checks that a model calls a tool and takes its result. Only briefs
 // need that, so failing to is a warning.
 func ToolCalls(ctx context.Context, model *llm.Client) Finding {
-	const mend = "Only briefs in agent mode need it. Use a model with function calling: " +
-		"vLLM needs --enable-auto-tool-choice, and llama.cpp --jinja."
+	mend := fault.Say("doctor.only_briefs_agent",
+		"Only briefs in agent mode need it. Use a model with function calling: "+
+			"vLLM needs --enable-auto-tool-choice, and llama.cpp --jinja.")
 	tools := []llm.Tool{{
 		Name: "get_quote", Description: "Returns the latest price of an instrument.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"code":{"type":"string"}},"required":["code"]}`),
@@ -92,36 +104,43 @@ func ToolCalls(ctx context.Context, model *llm.Client) Finding {
 	case err != nil:
 		// Servers refuse tools with many statuses, so only a call without them tells whether they are the cause.
 		if _, err := model.Chat(ctx, conversation, nil); err != nil {
-			return Skipped.Found("needs a model that answers: %v", err)
+			return Skipped.Found(fault.Say("doctor.needs_model_answers", "needs a model that answers: %v", err))
 		}
-		return Warn.Found("%v", err).MendBy(mend)
+		return Warn.Because(err).MendBy(mend)
 	case len(turn.Calls) == 0:
-		return Warn.Found("it answers in words when asked to call a tool").MendBy(mend)
+		return Warn.Found(fault.Say("doctor.answers_words_when",
+			"it answers in words when asked to call a tool")).MendBy(mend)
 	}
 	conversation = append(conversation, turn.Message)
 	for _, call := range turn.Calls {
 		if call.Name != tools[0].Name || !json.Valid([]byte(call.Arguments)) {
-			return Warn.Found("it calls a tool that was not offered, or with arguments that are not JSON").MendBy(mend)
+			return Warn.Found(fault.Say("doctor.calls_tool_not",
+				"it calls a tool that was not offered, or with arguments that are not JSON")).MendBy(mend)
 		}
 		conversation = append(conversation, llm.ToolResult(call, `{"price":4}`))
 	}
 	if _, err := model.Chat(ctx, conversation, tools); err != nil {
-		return Warn.Found("it calls a tool, but does not take the result: %v", err).MendBy(mend)
+		return Warn.Found(fault.Say("doctor.calls_tool_but",
+			"it calls a tool, but does not take the result: %v", err)).MendBy(mend)
 	}
-	return OK.Found("it calls a tool and takes the result")
+	return OK.Found(fault.Say("doctor.calls_tool_takes", "it calls a tool and takes the result"))
 }
 
 // Embeddings checks that the endpoint embeds full pages, and a question in the time that a search allows.
 func Embeddings(ctx context.Context, endpoint filings.Embeddings) Finding {
 	if endpoint.BaseURL == "" {
-		return Skipped.Found("no endpoint is configured, so filings are searched by their words")
+		return Skipped.Found(fault.Say("doctor.no_endpoint_configured",
+			"no endpoint is configured, so filings are searched by their words"))
 	}
 	dimensions, err := filings.TryEmbeddings(ctx, endpoint)
 	if err != nil {
-		return failed(err, "Check filings.embeddings: base_url (it usually ends in /v1), api_key, "+
-			"and that model is one for embeddings.")
+		return Fail.Because(err).
+			MendBy(fault.Say("doctor.check_filings_embeddings",
+				"Check filings.embeddings: base_url (it usually ends in /v1), api_key, "+
+					"and that model is one for embeddings."))
 	}
-	return OK.Found("%s embeds full pages, in %d dimensions", endpoint.Model, dimensions)
+	return OK.Found(fault.Say("doctor.embeds_full_pages",
+		"%s embeds full pages, in %d dimensions", endpoint.Model, dimensions))
 }
 
 // RemoteTools calls those of an MCP server's named tools that need no follower.
@@ -141,14 +160,16 @@ func RemoteTools(ctx context.Context, tools strategy.Tools, names []string, symb
 	for _, name := range names {
 		if sample, ok := samples[name]; ok {
 			if err := tools.Call(ctx, name, sample, &struct{}{}); err != nil {
-				return Fail.Found("%s: %v", name, err).
-					MendBy("Check mcp.remote.url and mcp.remote.api_key, and that the server has every tool of mcp.remote.tools.")
+				return Fail.Found(fault.Say("doctor.tool_failed", "%s: %v", name, err)).
+					MendBy(fault.Say("doctor.check_mcp_remote",
+						"Check mcp.remote.url and mcp.remote.api_key, and that the server has every tool of mcp.remote.tools."))
 			}
 			answered = append(answered, name)
 		}
 	}
 	if answered == nil {
-		return Skipped.Found("its tools need a follower, and `wxadvisor rehearse` calls them")
+		return Skipped.Found(fault.Say("doctor.tools_need_follower",
+			"its tools need a follower, and `wxadvisor rehearse` calls them"))
 	}
-	return OK.Found("it answers %s", joinFew(answered))
+	return OK.Found(fault.Say("doctor.answers", "it answers %s", strings.Join(answered, "; ")))
 }

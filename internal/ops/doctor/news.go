@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
 )
 
 const (
@@ -20,13 +21,15 @@ func (m Market) newsChecks() (checks []Check) {
 		checks = append(checks, Check{Name: "news " + source.Name(), Run: run})
 	}
 	if checks == nil {
-		return []Check{Known("news", Skipped.Found("market.news_sources is empty"))}
+		return []Check{Known("news", Skipped.Found(fault.Say("doctor.market_news_sources",
+			"market.news_sources is empty")))}
 	}
 	return checks
 }
 
 func (m Market) checkNews(ctx context.Context, source market.NewsSource) Finding {
-	const mendQuiet = "Views are written without news meanwhile. Choose a source that covers strategy.watchlist."
+	mendQuiet := fault.Say("doctor.views_written_without",
+		"Views are written without news meanwhile. Choose a source that covers strategy.watchlist.")
 	// Headlines are matched by name, which comes with a quote.
 	quotes, err := market.NewService(m.Options).Quotes(ctx, m.Watchlist[:min(len(m.Watchlist), newsSample)])
 	var newest time.Time
@@ -41,13 +44,17 @@ func (m Market) checkNews(ctx context.Context, source market.NewsSource) Finding
 	}
 	switch day := market.DateOf(newest); {
 	case err != nil:
-		return failed(err, "See that this machine can reach it (market.hosts, market.rss_feeds), or take %s out of market.news_sources.", source.Name())
+		return Fail.Because(err).
+			MendBy(fault.Say("doctor.mend_news_hosts",
+				"See that this machine can reach it (market.hosts, market.rss_feeds), or take %s out of market.news_sources.", source.Name()))
 	case newest.IsZero():
-		return Warn.Found("it answers, with no headline on the watchlist's first instruments").MendBy(mendQuiet)
+		return Warn.Found(fault.Say("doctor.answers_with_no",
+			"it answers, with no headline on the watchlist's first instruments")).MendBy(mendQuiet)
 	case day < m.tradingDaysAgo(quietDays):
-		return Warn.Found("its newest headline is of %s, over %d trading days ago", day, quietDays).MendBy(mendQuiet)
+		return Warn.Found(fault.Say("doctor.newest_headline_over",
+			"its newest headline is of %s, over %d trading days ago", day, quietDays)).MendBy(mendQuiet)
 	default:
-		return OK.Found("its newest headline is of %s", day)
+		return OK.Found(fault.Say("doctor.newest_headline", "its newest headline is of %s", day))
 	}
 }
 

@@ -3,13 +3,14 @@ package doctor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/fault"
 )
 
 const (
@@ -32,13 +33,16 @@ type Market struct {
 	Exchange market.CalendarSource
 }
 
-// Checks covers the calendar, each source alone, and the sources together.
+// Checks covers the calendar, each source alone, and the sources together. They must be run together, once.
 func (m Market) Checks() []Check {
 	checks := []Check{{Name: "calendar", Timeout: pricesTimeout, Run: m.checkCalendar}}
+	// A feed is asked for its lists last, since their failures would pause a host that also has prices.
+	var priced sync.WaitGroup
+	priced.Add(len(m.Options.Sources) + 1)
 	for _, source := range m.Options.Sources {
 		checks = append(checks, Check{
 			Name: "market " + source.Name(), Timeout: pricesTimeout,
-			Run: func(ctx context.Context) Finding { return m.checkSource(ctx, source) },
+			Run: func(ctx context.Context) Finding { defer priced.Done(); return m.checkSource(ctx, source) },
 		})
 		if folder, ok := source.(market.Folder); ok {
 			checks = append(checks, Check{
@@ -46,8 +50,12 @@ func (m Market) Checks() []Check {
 				Run: func(ctx context.Context) Finding { return checkFiles(ctx, folder) },
 			})
 		}
+		checks = append(checks, m.listChecks(source, priced.Wait)...)
 	}
-	checks = append(checks, Check{Name: "watchlist", Timeout: pricesTimeout, Run: m.checkWatchlist})
+	checks = append(checks, Check{
+		Name: "watchlist", Timeout: pricesTimeout,
+		Run: func(ctx context.Context) Finding { defer priced.Done(); return m.checkWatchlist(ctx) },
+	})
 	return append(checks, m.newsChecks()...)
 }
 
@@ -55,70 +63,84 @@ func (m Market) Checks() []Check {
 func (m Market) checkCalendar(ctx context.Context) Finding {
 	calendar, today := m.Options.Calendar, market.DateOf(m.Options.Business.Now())
 	endsSoon := func() bool { return calendar.Through(today).DaysSince(today) <= market.CalendarNoticeDays }
-	why := "The exchange is not asked without a real account, or with simulated prices."
+	why := fault.Say("doctor.exchange_not_asked",
+		"The exchange is not asked without a real account, or with simulated prices.")
 	if m.Exchange != nil && endsSoon() {
 		months, err := market.FetchMonths(ctx, m.Exchange, today)
 		calendar.Adopt(months)
-		why = "The exchange has published no more yet; `serve` fetches the next year when it does, in late December."
+		why = fault.Say("doctor.exchange_published_no",
+			"The exchange has published no more yet; `serve` fetches the next year when it does, in late December.")
 		if err != nil {
 			first, _, _ := strings.Cut(err.Error(), "\n")
-			why = fmt.Sprintf("See that this machine can reach the exchange (market.hosts.szse_calendar): %s.", first)
+			why = fault.Say("doctor.mend_exchange_host",
+				"See that this machine can reach the exchange (market.hosts.szse_calendar): %s.", first)
 		}
 	}
-	const mend = "%s You can also list the holidays in market.calendar.closed, and set market.calendar.through."
+	mend := fault.Say("doctor.mend_calendar",
+		"%s You can also list the holidays in market.calendar.closed, and set market.calendar.through.", why)
 	switch through := calendar.Through(today); {
 	case today > through:
-		return Fail.Found("it ended on %s, so each day's pushes wait until a source shows trades", through).
-			MendBy(mend, why)
+		return Fail.Found(fault.Say("doctor.ended_on_each",
+			"it ended on %s, so each day's pushes wait until a source shows trades", through)).
+			MendBy(mend)
 	case endsSoon():
-		return Warn.Found("it ends on %s; days left: %d", through, through.DaysSince(today)).MendBy(mend, why)
+		return Warn.Found(fault.Say("doctor.ends_on_days",
+			"it ends on %s; days left: %d", through, through.DaysSince(today))).MendBy(mend)
 	default:
-		return OK.Found("holidays are known through %s", through)
+		return OK.Found(fault.Say("doctor.holidays_known_through", "holidays are known through %s", through))
 	}
 }
 
 func (m Market) checkSource(ctx context.Context, source market.Source) Finding {
-	mend := fmt.Sprintf("See that this machine can reach the feed (market.hosts), or take %s out of market.sources.", source.Name())
+	mend := fault.Say("doctor.mend_feed_hosts",
+		"See that this machine can reach the feed (market.hosts), or take %s out of market.sources.", source.Name())
 	if _, isFeed := source.(market.Feed); !isFeed {
-		mend = "Give market.csv_dir a sound file for each instrument, and bring them up to date after every close."
+		mend = fault.Say("doctor.give_market_csv",
+			"Give market.csv_dir a sound file for each instrument, and bring them up to date after every close.")
 	}
 	s := m.findProblems(ctx, source)
 	if len(s.broken) > 0 {
-		return Fail.Found("%s", joinFew(s.broken)).MendBy("%s", mend)
+		return Fail.Found(joinFew(s.broken)).MendBy(mend)
 	}
 	switch faults := m.trySamples(ctx, source); {
 	case len(faults) > 0:
-		return Warn.Found("%s", joinFew(faults)).MendBy("%s", mend)
+		return Warn.Found(joinFew(faults)).MendBy(mend)
 	case len(s.unknown) > 0:
-		return Warn.Found("%s", joinFew(s.unknown)).
-			MendBy("Check the codes in strategy.watchlist. Another source must supply these.")
+		return Warn.Found(joinFew(s.unknown)).
+			MendBy(fault.Say("doctor.check_codes_strategy",
+				"Check the codes in strategy.watchlist. Another source must supply these."))
 	case len(s.lagging) > 0:
-		return Warn.Found("the market is open, but %s", joinFew(s.lagging)).
-			MendBy("Intraday strategies need a live feed first in market.sources.")
+		return Warn.Found(fault.Say("doctor.market_open_but", "the market is open, but %s", joinFew(s.lagging))).
+			MendBy(fault.Say("doctor.intraday_strategies_need",
+				"Intraday strategies need a live feed first in market.sources."))
 	case len(s.short) == len(m.Watchlist):
-		return OK.Found("quotes are fresh; it does not supply these instruments' history")
+		return OK.Found(fault.Say("doctor.quotes_fresh_does",
+			"quotes are fresh; it does not supply these instruments' history"))
 	}
-	return OK.Found("quotes and daily bars are fresh, through %s", s.lastClose)
+	return OK.Found(fault.Say("doctor.quotes_daily_bars", "quotes and daily bars are fresh, through %s", s.lastClose))
 }
 
 func (m Market) checkWatchlist(ctx context.Context) Finding {
 	s := m.findProblems(ctx, m.Options.Sources...)
 	if lacking := slices.Concat(s.broken, s.unknown, s.short); len(lacking) > 0 {
-		return Fail.Found("no view can be written: %s", joinFew(lacking)).
-			MendBy("Mend the sources above, add one to market.sources, or correct strategy.watchlist.")
+		return Fail.Found(fault.Say("doctor.no_view_can", "no view can be written: %s", joinFew(lacking))).
+			MendBy(fault.Say("doctor.mend_sources_above",
+				"Mend the sources above, add one to market.sources, or correct strategy.watchlist."))
 	}
 	if len(s.halted) > 0 {
-		return Warn.Found("%s", joinFew(s.halted)).
-			MendBy("Strategies leave these out. Take them out of strategy.watchlist if that will last.")
+		return Warn.Found(joinFew(s.halted)).
+			MendBy(fault.Say("doctor.strategies_leave_these",
+				"Strategies leave these out. Take them out of strategy.watchlist if that will last."))
 	}
-	return OK.Found("every instrument has the prices for a view of %s", s.lastClose)
+	return OK.Found(fault.Say("doctor.every_instrument_prices",
+		"every instrument has the prices for a view of %s", s.lastClose))
 }
 
 // priceProblems groups the watchlist's instruments by what is wrong with their prices.
 type priceProblems struct {
 	lastClose market.Date
 	// Each entry is a clause about one instrument.
-	broken, unknown, halted, short, lagging []string
+	broken, unknown, halted, short, lagging []error
 }
 
 func (m Market) serviceOf(sources ...market.Source) *market.Service {
@@ -132,28 +154,30 @@ func (m Market) findProblems(ctx context.Context, sources ...market.Source) pric
 	prices := m.serviceOf(sources...)
 	session, err := prices.Session(ctx)
 	if err != nil {
-		return priceProblems{broken: []string{err.Error()}}
+		return priceProblems{broken: []error{err}}
 	}
 	quotes, err := prices.Quotes(ctx, m.Watchlist)
 	if err != nil {
-		return priceProblems{broken: []string{err.Error()}}
+		return priceProblems{broken: []error{err}}
 	}
 	s := priceProblems{lastClose: session.LastClose}
 	for _, q := range quotes {
 		at := q.Time.In(clock.Shanghai).Format("2006-01-02 15:04")
 		switch {
 		case errors.Is(q.Err, market.ErrUnknownSymbol):
-			s.unknown = append(s.unknown, fmt.Sprintf("%s is not known", q.Symbol))
+			s.unknown = append(s.unknown, fault.Say("doctor.not_known", "%s is not known", q.Symbol))
 		case q.Err != nil:
-			s.broken = append(s.broken, fmt.Sprintf("%s: %v", q.Symbol, q.Err))
+			s.broken = append(s.broken, fault.Say("doctor.instrument_failed", "%s: %v", q.Symbol, q.Err))
 		case q.State == market.StateStale:
-			const stale = "%s is stale: its price is of %s, and the last close was on %s"
-			s.broken = append(s.broken, fmt.Sprintf(stale, q.Symbol, at, session.LastClose))
-		case q.State == market.StateSuspended, q.State == market.StateDelisted:
-			s.halted = append(s.halted, fmt.Sprintf("%s is %s", q.Symbol, q.State))
+			s.broken = append(s.broken, fault.Say("doctor.stale_price_last",
+				"%s is stale: its price is of %s, and the last close was on %s", q.Symbol, at, session.LastClose))
+		case q.State == market.StateSuspended:
+			s.halted = append(s.halted, fault.Say("doctor.suspended", "%s is suspended", q.Symbol))
+		case q.State == market.StateDelisted:
+			s.halted = append(s.halted, fault.Say("doctor.delisted", "%s is delisted", q.Symbol))
 		default:
 			if q.Symbol.Kind() != market.KindFund && q.Traded() && isLagging(q.Time, session) {
-				s.lagging = append(s.lagging, fmt.Sprintf("the price of %s is of %s", q.Symbol, at))
+				s.lagging = append(s.lagging, fault.Say("doctor.price", "the price of %s is of %s", q.Symbol, at))
 			}
 			s.addBars(ctx, prices, q)
 		}
@@ -167,14 +191,16 @@ func (s *priceProblems) addBars(ctx context.Context, prices *market.Service, q m
 	due := min(s.lastClose, market.DateOf(q.Time))
 	switch n := len(history.Bars); {
 	case err != nil && !errors.Is(err, market.ErrUnknownSymbol):
-		s.broken = append(s.broken, fmt.Sprintf("bars of %s: %v", q.Symbol, err))
+		s.broken = append(s.broken, fault.Say("doctor.bars", "bars of %s: %v", q.Symbol, err))
 	case n > 0 && history.Bars[n-1].Date < due:
 		last := history.Bars[n-1].Date
-		s.broken = append(s.broken, fmt.Sprintf("%s is stale: its bars end on %s, not %s", q.Symbol, last, due))
-	case mismatch(q, history.Bars) != "":
+		s.broken = append(s.broken, fault.Say("doctor.stale_bars_end",
+			"%s is stale: its bars end on %s, not %s", q.Symbol, last, due))
+	case mismatch(q, history.Bars) != nil:
 		s.broken = append(s.broken, mismatch(q, history.Bars))
 	case n < barsForView:
-		s.short = append(s.short, fmt.Sprintf("%s has %d daily bars of the %d needed", q.Symbol, n, barsForView))
+		s.short = append(s.short, fault.Say("doctor.daily_bars_needed",
+			"%s has %d daily bars of the %d needed", q.Symbol, n, barsForView))
 	}
 }
 

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -27,10 +26,10 @@ type Reach struct {
 // Check says how many subscribers a broadcast would miss, for lack of time or of quota.
 func (r Reach) Check(ctx context.Context) Finding {
 	if !r.Database.isReadable() {
-		return Skipped.Found("needs the database")
+		return Skipped.Found(fault.Say("doctor.needs_database", "needs the database"))
 	}
 	limit := r.Quota.Limit(delivery.Terms{LeavesReserve: true})
-	var problems []string
+	var problems []error
 	var largest int
 	broadcasts, err := r.Database.activeSchedules(ctx, r.Schedules)
 	if err != nil {
@@ -39,8 +38,9 @@ func (r Reach) Check(ctx context.Context) Finding {
 	broadcasts = slices.DeleteFunc(broadcasts, schedule.Schedule.IsForRobot)
 	scheduled, err := r.toAudiences(ctx, broadcasts)
 	if fault.Invalid.Is(err) {
-		return Fail.Found("a schedule sends nothing: %v", err).
-			MendBy("Create the audience with `wxadvisor audiences set`, or correct its name under schedules.")
+		return Fail.Found(fault.Say("doctor.schedule_sends_nothing", "a schedule sends nothing: %v", err)).
+			MendBy(fault.Say("doctor.create_audience_with",
+				"Create the audience with `wxadvisor audiences set`, or correct its name under schedules."))
 	} else if err != nil {
 		return unreadable(err)
 	}
@@ -59,25 +59,29 @@ func (r Reach) Check(ctx context.Context) Finding {
 		}
 		if inTime := r.inTime(topic, daily, people); inTime < people {
 			problems = append(problems,
-				fmt.Sprintf("%s: %d of %d subscribers would not be reached before a push expires",
+				fault.Say("doctor.subscribers_would_not",
+					"%s: %d of %d subscribers would not be reached before a push expires",
 					topic, people-inTime, people))
 		}
 		if people > limit {
 			problems = append(problems,
-				fmt.Sprintf("%s: %d of %d subscribers are beyond the day's quota", topic, people-limit, people))
+				fault.Say("doctor.subscribers_beyond_day",
+					"%s: %d of %d subscribers are beyond the day's quota", topic, people-limit, people))
 		}
 	}
 	if scheduled > max(limit, largest) {
 		problems = append(problems,
-			fmt.Sprintf("the schedules need %d messages a day, and pushes may use %d", scheduled, limit))
+			fault.Say("doctor.schedules_need_messages",
+				"the schedules need %d messages a day, and pushes may use %d", scheduled, limit))
 	}
 	if len(problems) > 0 {
-		return Warn.Found("%s", joinFew(problems)).
-			MendBy("For more time, raise wechat.send_rate, which is %d a second. "+
+		return Warn.Found(joinFew(problems)).
+			MendBy(fault.Say("doctor.more_time_raise", "For more time, raise wechat.send_rate, which is %d a second. "+
 				"For more quota, ask WeChat and then raise wechat.daily_quota.",
-				r.Policy.SendRate)
+				r.Policy.SendRate))
 	}
-	return OK.Found("the largest audience, of %d, can be reached in time and within the quota", largest)
+	return OK.Found(fault.Say("doctor.largest_audience_can",
+		"the largest audience, of %d, can be reached in time and within the quota", largest))
 }
 
 // toAudiences counts the messages a day that the schedules with named audiences need.

@@ -2,7 +2,6 @@ package rehearsal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
@@ -18,41 +18,39 @@ import (
 // pollEvery is how often the ledger is read, and so the precision of the last two stages' times.
 const pollEvery = 20 * time.Millisecond
 
-// checkConsent refuses a test user who has opted out, as a push would.
-func (o Options) checkConsent(ctx context.Context) error {
-	optedOut, err := follower.OptedOut(o.Sender.Advice.DB.Read(ctx), follower.Topic(o.Type), []string{o.OpenID})
-	if err == nil && len(optedOut) > 0 {
-		return fmt.Errorf("%s has opted out of %s messages: choose another test user, or have them tap 订阅推送",
-			o.OpenID, o.Type)
-	}
-	return err
-}
-
 // deliver adds the stages from composing to the receipt, up to the first that fails.
-func (o Options) deliver(ctx context.Context, run *Run, advice strategy.Strategy) {
+func (p player) deliver(ctx context.Context, run *Run, advice strategy.Strategy) {
 	var m Message
-	step := func(name string, do func() (detail string, err error)) {
+	step := func(name string, do func() (detail *fault.Text, err error)) {
 		if !run.Passed {
 			return
 		}
 		started := time.Now()
 		detail, err := do()
 		if err != nil {
-			detail, run.Passed = err.Error(), false
-			run.Verdict = fmt.Sprintf("the message got no further than %q", name)
+			detail, run.Passed = fault.List(err), false
+			run.Verdict = fault.Say("rehearsal.stopped_at", "the message got no further than %q", name)
 		}
-		run.Stages = append(run.Stages, Stage{Name: name, Took: time.Since(started), Detail: detail})
+		run.Stages = append(run.Stages, Stage{
+			Name: name, Took: time.Since(started), Detail: detail, quotesMessage: name == "compose" && err == nil,
+		})
 	}
-	step("compose", func() (_ string, err error) {
+	step("compose", func() (_ *fault.Text, err error) {
 		var words string
-		m, words, err = o.Sender.Compose(ctx, o.OpenID, advice, run.Number)
-		return fmt.Sprintf("%s %s", m.Channel, strings.Join(strings.Fields(words), " ")), err
+		m, words, err = p.Sender.Compose(ctx, p.OpenID, advice, run.Number)
+		return &fault.Text{Message: fmt.Sprintf("%s %s", m.Channel, strings.Join(strings.Fields(words), " "))}, err
 	})
-	step("follow check", func() (string, error) { return "following", o.checkFollowing(ctx) })
-	if !o.DryRun {
-		step("send", func() (string, error) { return "WeChat took it", o.send(ctx, m) })
+	step("follow check", func() (*fault.Text, error) {
+		return fault.Say("rehearsal.following", "following"), p.checkFollowing(ctx)
+	})
+	if !p.DryRun {
+		step("send", func() (*fault.Text, error) {
+			return fault.Say("rehearsal.wechat_took", "WeChat took it"), p.send(ctx, m)
+		})
 		if m.Channel == model.ChannelTemplate {
-			step("receipt", func() (string, error) { return "delivered", o.awaitReceipt(ctx, m) })
+			step("receipt", func() (*fault.Text, error) {
+				return fault.Say("rehearsal.delivered", "delivered"), p.awaitReceipt(ctx, m)
+			})
 		}
 	}
 	if run.Passed {
@@ -60,43 +58,47 @@ func (o Options) deliver(ctx context.Context, run *Run, advice strategy.Strategy
 	}
 }
 
-func (o Options) checkFollowing(ctx context.Context) error {
-	statuses, err := follower.Check(ctx, o.Sender.Advice.DB, o.Followers, []string{o.OpenID}, o.Sender.Advice.Wall, 0)
-	switch status := statuses[o.OpenID]; {
+func (p player) checkFollowing(ctx context.Context) error {
+	statuses, err := follower.Check(ctx, p.Sender.Advice.DB, p.Followers, []string{p.OpenID}, p.Sender.Advice.Wall, 0)
+	switch status := statuses[p.OpenID]; {
 	case err != nil:
 		return err
 	case status == model.BadOpenID:
-		return fmt.Errorf("%s is neither a known customer id nor an openid of this account", o.OpenID)
+		return fault.Say("rehearsal.neither_known_customer",
+			"%s is neither a known customer id nor an openid of this account", p.OpenID)
 	case status != model.Following:
-		return fmt.Errorf("%s does not follow the account", o.OpenID)
+		return fault.Say("rehearsal.does_not_follow", "%s does not follow the account", p.OpenID)
 	}
 	return nil
 }
 
-func (o Options) send(ctx context.Context, m Message) error {
-	if err := o.Sender.Queue(ctx, m, o.Wait); err != nil {
+func (p player) send(ctx context.Context, m Message) error {
+	if err := p.Sender.Queue(ctx, m, p.Wait); err != nil {
 		return err
 	}
-	row, err := o.await(ctx, m, model.Queued, model.Sending)
+	row, err := p.await(ctx, m, model.Queued, model.Sending)
 	switch {
 	case err != nil:
 		return err
 	case row.State == model.Queued, row.State == model.Sending:
-		return fmt.Errorf("still %s after %s, and given up: see the log of `serve`", row.State, o.Wait)
+		return fault.Say("rehearsal.not_sent_in_time",
+			"still %s after %s, and given up: see the log of `serve`", row.State, p.Wait)
 	case delivery.Reason(row.Reason) == delivery.WindowClosed:
-		return errors.New("no template is configured, so the test user must first write to the account")
+		return fault.Say("rehearsal.no_template_configured",
+			"no template is configured, so the test user must first write to the account")
 	case row.MsgID != 0, row.State == model.Accepted, row.State == model.Delivered:
 		return nil // a receipt may already have said more
 	}
 	return ended(row)
 }
 
-func (o Options) awaitReceipt(ctx context.Context, m Message) error {
-	switch row, err := o.await(ctx, m, model.Accepted); {
+func (p player) awaitReceipt(ctx context.Context, m Message) error {
+	switch row, err := p.await(ctx, m, model.Accepted); {
 	case err != nil:
 		return err
 	case row.State == model.Accepted:
-		return fmt.Errorf("none within %s: see that the account's server URL is public_url/wechat, and is enabled", o.Wait)
+		return fault.Say("rehearsal.no_receipt",
+			"none within %s: see that the account's server URL is public_url/wechat, and is enabled", p.Wait)
 	case row.State != model.Delivered:
 		return ended(row)
 	}
@@ -104,9 +106,9 @@ func (o Options) awaitReceipt(ctx context.Context, m Message) error {
 }
 
 // await returns the message's ledger row once it has left the states, or as it is when the wait is over.
-func (o Options) await(ctx context.Context, m Message, states ...model.DeliveryState) (model.Delivery, error) {
-	for deadline := time.Now().Add(o.Wait); ; {
-		row, err := o.Sender.Outbox.Ledger.Find(ctx, m.Reply)
+func (p player) await(ctx context.Context, m Message, states ...model.DeliveryState) (model.Delivery, error) {
+	for deadline := time.Now().Add(p.Wait); ; {
+		row, err := p.Sender.Outbox.Ledger.Find(ctx, m.Reply)
 		if err != nil || !slices.Contains(states, row.State) || time.Now().After(deadline) {
 			return row, err
 		}
@@ -117,5 +119,6 @@ func (o Options) await(ctx context.Context, m Message, states ...model.DeliveryS
 }
 
 func ended(row model.Delivery) error {
-	return errors.New(strings.TrimSpace(fmt.Sprintf("%s: %s %s", row.State, row.Reason, row.Detail)))
+	return fault.Say("rehearsal.undelivered",
+		"%s", strings.TrimSpace(fmt.Sprintf("%s: %s %s", row.State, row.Reason, row.Detail)))
 }

@@ -3,16 +3,16 @@ package rehearsal
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"sync/atomic"
 
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/answer"
 )
 
-var errInjected = errors.New("broken for the rehearsal")
+var errInjected = fault.Say("rehearsal.broken_rehearsal", "broken for the rehearsal")
 
 // outage is an injected failure of a feed. It records whether any call reached it.
 type outage struct{ reached atomic.Bool }

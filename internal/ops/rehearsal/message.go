@@ -11,6 +11,7 @@ import (
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/jobs"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/strategy/advice"
 	"wxadvisor/model"
@@ -30,15 +31,12 @@ type Message struct {
 
 var sendJob = jobs.Kind[Message]{Name: "rehearsal", Queue: jobs.Express}
 
-// Sender composes a rehearsal's messages in the command, and sends them in the running service.
+// Sender composes a rehearsal's messages wherever it is played, and sends them in the running service.
 type Sender struct {
 	Advice *advice.Desk
 	Jobs   *jobs.Store
 	Outbox *delivery.Outbox
 }
-
-// Handlers returns the handler of the job that sends.
-func (s Sender) Handlers() []jobs.Handler { return []jobs.Handler{sendJob.Handle(s.send)} }
 
 // Compose fits a strategy to its reader and words it as the number-th message of a
 // rehearsal. It goes by template, if there is one, since only that has a receipt.
@@ -89,7 +87,7 @@ func (s Sender) throughGate(ctx context.Context, m Message) (*compliance.Message
 		return nil, err
 	}
 	if !strings.Contains(made[0].Record().Content, mark) {
-		return nil, errors.New(
+		return nil, fault.Say("rehearsal.unmarked",
 			"the message would not show that it is a rehearsal: one of its fields must use {{.Title}} or {{.Summary}}")
 	}
 	return made[0], nil

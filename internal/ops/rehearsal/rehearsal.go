@@ -17,6 +17,7 @@ import (
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
@@ -35,59 +36,61 @@ const (
 type Stage struct {
 	Name   string
 	Took   time.Duration
-	Detail string
+	Detail *fault.Text
+	// quotesMessage is set if Detail holds the message's words.
+	quotesMessage bool
 }
 
 // Run is the record of one scene.
 type Run struct {
 	Number int
 	Scene  Scene
+	IsDry  bool
 	Stages []Stage
 	// Verdict says what came of the scene, and why it failed if it did.
-	Verdict string
+	Verdict *fault.Text
 	Passed  bool
+	openid  string
 }
 
-// Options are the parts and settings of a rehearsal.
-type Options struct {
-	OpenID string
-	Type   strategy.RequestType
+// Parts are what a rehearsal runs on.
+type Parts struct {
 	// Market is the service's, and gets no DB: stored bars must not hide a source that cannot stand in.
 	Market market.Options
 	// Strategies returns the service's options for strategies drawn from prices. Its DB is not used.
 	Strategies func(ctx context.Context, prices *market.Service) (strategy.Options, error)
 	// RemoteFeed is set when daily bars come from another MCP server, which is then the feed to break.
 	RemoteFeed bool
-	Sender     Sender
 	Followers  follower.Lookup
-	DryRun     bool
-	// Wait bounds the wait for each send, and again for its receipt.
-	Wait time.Duration
 }
 
-// Play plays every scene, reporting each as it ends. An error means that the rehearsal itself could not go on.
-func Play(ctx context.Context, o Options, report func(Run)) error {
-	if err := o.checkConsent(ctx); err != nil {
-		return err
-	}
+// player plays one rehearsal.
+type player struct {
+	Parts
+	Request
+	Sender Sender
+	OpenID string
+}
+
+func (p player) play(ctx context.Context, report func(Run)) error {
 	var healthy attempt
 	for i, scene := range []Scene{Healthy, BrokenFeed, BrokenModel} {
-		a, err := o.build(ctx, scene)
+		a, err := p.build(ctx, scene)
 		if err != nil {
 			return fmt.Errorf("with %s: %w", scene, err)
 		}
-		run := Run{Number: i + 1, Scene: scene, Stages: a.stages()}
+		run := Run{Number: i + 1, Scene: scene, IsDry: p.DryRun, Stages: a.stages(), openid: p.OpenID}
 		switch scene {
 		case Healthy:
 			healthy = a
 			run.Verdict, run.Passed = judgeHealthy(a)
 		case BrokenFeed:
-			run.Verdict, run.Passed = o.judgeBrokenFeed(a, healthy)
+			run.Verdict, run.Passed = p.judgeBrokenFeed(a, healthy)
 		case BrokenModel:
 			run.Verdict, run.Passed = judgeBrokenModel(a)
 		}
 		if run.Passed {
-			o.deliver(ctx, &run, a.advice)
+			p.deliver(ctx, &run, a.advice)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -106,7 +109,7 @@ type attempt struct {
 	feed   *outage
 }
 
-func (o Options) build(ctx context.Context, scene Scene) (a attempt, err error) {
+func (p player) build(ctx context.Context, scene Scene) (a attempt, err error) {
 	dir, err := os.MkdirTemp("", "wxadvisor-rehearsal-")
 	if err != nil {
 		return a, err
@@ -117,37 +120,37 @@ func (o Options) build(ctx context.Context, scene Scene) (a attempt, err error) 
 		return a, err
 	}
 	defer func() { err = errors.Join(err, scratch.Close()) }()
-	strategies, err := o.wire(ctx, scene, scratch, &a)
+	strategies, err := p.wire(ctx, scene, scratch, &a)
 	if err != nil {
 		return a, err
 	}
 
 	started := time.Now()
-	a.advice, err = strategies.Build(ctx, strategy.Request{Type: o.Type, UserID: o.OpenID, IncludePosition: true})
+	a.advice, err = strategies.Build(ctx, strategy.Request{Type: p.Type, UserID: p.OpenID, IncludePosition: true})
 	if errors.Is(err, market.ErrUnavailable) { // as for a tap
-		a.advice, err = strategy.NoData(o.Type), nil
+		a.advice, err = strategy.NoData(p.Type), nil
 	}
 	a.took = time.Since(started)
 	return a, err
 }
 
 // wire returns a strategy service on scratch with the scene's faults, and stores its timers in a.
-func (o Options) wire(ctx context.Context, scene Scene, scratch *model.DB, a *attempt) (*strategy.Service, error) {
+func (p player) wire(ctx context.Context, scene Scene, scratch *model.DB, a *attempt) (*strategy.Service, error) {
 	a.feed = &outage{}
-	prices := o.Market
+	prices := p.Market
 	prices.DB = nil
 	if scene != Healthy {
 		prices.Logger = slog.New(slog.DiscardHandler) // injected faults are not worth logging
 	}
-	if scene == BrokenFeed && !o.RemoteFeed {
+	if scene == BrokenFeed && !p.RemoteFeed {
 		prices.Sources = slices.Clone(prices.Sources)
 		prices.Sources[0] = brokenSource{name: prices.Sources[0].Name(), outage: a.feed}
 	}
-	options, err := o.Strategies(ctx, market.NewService(prices))
+	options, err := p.Strategies(ctx, market.NewService(prices))
 	if err != nil {
 		return nil, err
 	}
-	if scene == BrokenFeed && o.RemoteFeed {
+	if scene == BrokenFeed && p.RemoteFeed {
 		options.Tools = brokenBars{Tools: options.Tools, outage: a.feed}
 	}
 	if scene == BrokenModel {
@@ -163,25 +166,30 @@ func (o Options) wire(ctx context.Context, scene Scene, scratch *model.DB, a *at
 }
 
 func (a attempt) stages() []Stage {
-	tools := Stage{Name: "tools", Took: a.tools.busy.total(), Detail: "no instrument has enough data"}
+	tools := Stage{Name: "tools", Took: a.tools.busy.total()}
+	tools.Detail = fault.Say("rehearsal.no_instrument_enough", "no instrument has enough data")
 	if sources := a.engine.sources(); len(sources) > 0 {
-		tools.Detail = count(len(a.engine.evidence), "instrument") + " priced by " + strings.Join(sources, ", ")
+		tools.Detail = fault.Say("rehearsal.instrument_priced_by", "%d instrument%s priced by %s",
+			len(a.engine.evidence), plural(len(a.engine.evidence)), strings.Join(sources, ", "))
 	}
-	engine := Stage{Name: "engine", Took: a.engine.busy.total(), Detail: count(a.engine.calls, "call")}
+	engine := Stage{Name: "engine", Took: a.engine.busy.total()}
+	engine.Detail = fault.Say("rehearsal.call", "%d call%s", a.engine.calls, plural(a.engine.calls))
 	if a.engine.err != nil {
-		engine.Detail += ": " + a.engine.err.Error()
+		engine.Detail = fault.Say("rehearsal.with_cause", "%s: %v", engine.Detail, a.engine.err)
 	}
-	checks := Stage{Name: "checks", Took: max(0, a.took-tools.Took-engine.Took)}
-	checks.Detail = count(len(a.advice.Suggestions), "view") + " passed"
+	clauses := []error{fault.Say("rehearsal.passed", "%s passed", views(len(a.advice.Suggestions)))}
 	for _, omitted := range a.advice.Omitted {
-		checks.Detail += fmt.Sprintf("; %s left out (%s)", omitted.Code, omitted.Reason)
+		clauses = append(clauses, fault.Say("rehearsal.left_out", "%s left out (%s)", omitted.Code, omitted.Reason))
 	}
+	checks := Stage{Name: "checks", Took: max(0, a.took-tools.Took-engine.Took), Detail: fault.List(clauses...)}
 	return []Stage{tools, engine, checks}
 }
 
-func count(n int, noun string) string {
+func views(n int) *fault.Text { return fault.Say("rehearsal.view", "%d view%s", n, plural(n)) }
+
+func plural(n int) string {
 	if n == 1 {
-		return "1 " + noun
+		return ""
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return "s"
 }

@@ -51,7 +51,8 @@ var working = []rule{
 	{table: "receipts", key: "id", stale: "received_at < ?", keep: 7 * day, cutoff: wallMillis},
 	// A caller's own key never expires, and stays as long as its push.
 	{table: "push_keys", key: "id", stale: "expires_at BETWEEN 1 AND ?", keep: time.Hour, cutoff: wallMillis},
-	{table: "invitations", key: "customer_id", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
+	// An expired invitation tells staff whom to invite again.
+	{table: "invitations", key: "customer_id", stale: "expires_at < ?", keep: 30 * day, cutoff: wallMillis},
 	{table: "staff_sessions", key: "id", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
 	{table: "login_counters", key: "id", stale: "expires_at < ?", keep: time.Hour, cutoff: wallMillis},
 	{table: "uploads", key: "id", stale: "expires_at < ?", cutoff: wallMillis},

@@ -72,6 +72,18 @@ func (t *Text) Unwrap() error { return t.wrapped }
 // Error is the English wording, after the field.
 func (t *Text) Error() string { return t.WithField(English) }
 
+// Map returns a copy in which change has been applied to the words of t and of its arguments. t may be nil.
+func (t *Text) Map(change func(string) string) *Text {
+	if t == nil {
+		return nil
+	}
+	changed := &Text{Key: t.Key, Field: t.Field, Message: change(t.Message)}
+	for _, arg := range t.Args {
+		changed.Args = append(changed.Args, *arg.Map(change))
+	}
+	return changed
+}
+
 // Keys that have no line in chinese.yaml.
 const (
 	// rawKey marks the words of an error that was not made here.

@@ -23,6 +23,7 @@ import (
 const (
 	Followers = 300
 	clients   = 30
+	unbound   = 8
 )
 
 // The service tiers.
@@ -95,11 +96,19 @@ func (f *filler) addPeople(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(f.signUp(ctx, f.people[:clients]), f.expectVisitor(ctx), f.nameAudiences(ctx))
+	err = errors.Join(f.signUp(ctx, f.people[:clients]), f.expectVisitor(ctx), f.addUnbound(ctx), f.nameAudiences(ctx))
 	if err != nil || !f.hasPortfolios {
 		return err
 	}
 	return f.subscribe(ctx, f.people[:clients])
+}
+
+// addUnbound adds clients who are yet to be invited.
+func (f *filler) addUnbound(ctx context.Context) (err error) {
+	for n := clients + 2; n < clients+2+unbound && err == nil; n++ {
+		err = f.setTerms(ctx, fmt.Sprintf("SIM-NEW-%02d", n), n, "C3", []string{goldTier, silverTier}[n%2])
+	}
+	return err
 }
 
 // expectVisitor binds the visitor to a client who may have every portfolio.
