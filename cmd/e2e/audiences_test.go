@@ -105,7 +105,7 @@ func TestConsoleKeepsWhatWasTypedOfClientsAndAudiences(t *testing.T) {
 		assert.Contains(t, refused.body, `value="&lt;白金&gt;"`)
 	}
 	stale := operator.post("/pushes/preview", "to", "audience:gone")
-	assert.Contains(t, stale.body, `<option value="audience:gone" selected>`, "a draft does not fall back to everyone")
+	assert.Contains(t, stale.body, `<option value="audience:gone" selected="">`, "a draft does not fall back to everyone")
 
 	auditor := d.logIn(access.Auditor)
 	for _, path := range []string{"/followers/u_0", "/followers?q=客户甲"} {

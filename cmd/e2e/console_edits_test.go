@@ -22,7 +22,7 @@ import (
 func (p consolePage) basis(action string) []string {
 	_, form, _ := strings.Cut(p.body, `action="/console`+action+`"`)
 	p.body = form
-	return []string{"version", p.hidden("version"), "opened", html.UnescapeString(p.hidden("opened"))}
+	return []string{"version", p.hidden("version"), "opened", html.UnescapeString(p.hidden("opened")), "_page", p.hidden("_page")}
 }
 
 // versionAt reads a version from the API: that of holdings by a dry run.
@@ -125,14 +125,14 @@ func TestConsoleFormsKeepBothSidesOfAConflict(t *testing.T) {
 	refused("/audiences/gold/delete", opened)
 	d.must("audiences", "delete", "gold")
 	page = admin.post("/audiences/gold", append([]string{"grades", "C3"}, opened...)...)
-	assert.Regexp(t, `(?s)name="name" value="gold".*name="grades" value="C3"`, page.body)
+	assert.Regexp(t, `(?s)id="unplaced".*>C3<`, page.body)
 	assert.Zero(t, d.count(&model.Audience{}, "1 = 1"))
 
 	d.defineSteady()
 	opened = admin.get("/portfolios/steady/edit").basis("/portfolios/steady")
 	d.defineSteady("--description", "股债均衡。")
 	page = refused("/portfolios/steady", opened, "title", "稳健组合", "risk", "R4", "benchmark", "sh000300", "commission", "0.025")
-	assert.Regexp(t, `(?s)<option selected>R4.*股债均衡。</textarea>`, page.body)
+	assert.Regexp(t, `(?s)<option selected="">R4.*股债均衡。</textarea>`, page.body)
 
 	opened = admin.get("/portfolios/steady/rebalance").basis("/portfolios/steady/rebalance")
 	d.must("portfolios", "rebalance", "steady", "--weights", "510300=0.4", "--reason", "首次建仓。")

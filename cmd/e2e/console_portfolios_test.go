@@ -22,12 +22,12 @@ func TestConsoleDefinesAndRebalancesAPortfolio(t *testing.T) {
 	adviser, path := d.logIn(access.Adviser), "/portfolios/"+url.PathEscape("稳健")
 	save := func(to string, more ...string) consolePage {
 		return adviser.post(to, append([]string{
-			"name", "稳健", "title", "示例稳健", "risk", "R3", "benchmark", "000300", "commission", "0.025", "tiers", "金卡\r\n白金",
+			"_page", "/console/portfolios/_new", "name", "稳健", "title", "示例稳健", "risk", "R3", "benchmark", "000300", "commission", "0.025", "tiers", "金卡\r\n白金",
 		}, more...)...)
 	}
 	refused := save("/portfolios", "kind", "fixed_mix", "mix", "510300 70%\n511260 40%", "description", "<b>均衡</b>")
 	assert.Equal(t, http.StatusUnprocessableEntity, refused.status)
-	for _, kept := range []string{"110%", "510300 70%", "&lt;b&gt;均衡", "白金", "<option selected>R3"} {
+	for _, kept := range []string{"110%", "510300 70%", "&lt;b&gt;均衡", "白金", `<option selected="">R3`} {
 		assert.Contains(t, refused.body, kept)
 	}
 	assert.Equal(t, "/console/portfolios/稳健", save("/portfolios", "mix", "left over from another kind").path)

@@ -74,7 +74,7 @@ func TestConsoleRepliesInABrowser(t *testing.T) {
 		chromedp.Click(chromedp.CSS("#save")), chromedp.WaitVisible(chromedp.CSS(".flash.bad")), chromedp.WaitVisible(chromedp.CSS("form img")))
 	step("reply-bad-picture", chromedp.Click(chromedp.CSS(`[name="remove.0"]`)), chromedp.SendKeys(chromedp.CSS("#add textarea"), "见上图"),
 		chromedp.SetUploadFiles(chromedp.CSS("#add [type=file]"), []string{notPicture}),
-		chromedp.Click(chromedp.CSS("#save")), chromedp.WaitVisible(chromedp.Search(`//p[contains(., "图片须为")]`)))
+		chromedp.Click(chromedp.CSS("#save")), chromedp.WaitVisible(chromedp.Search(`//label/span[contains(., "图片须为")]`)))
 	step("replies-saved", chromedp.Click(chromedp.CSS("#save")), chromedp.WaitVisible(chromedp.CSS("#new-rule")))
 	d.replica(func(s *account.Service) {
 		replies := d.replies(s.ForKeyword(t.Context(), "请问怎么走", ""))

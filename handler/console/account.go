@@ -1,6 +1,9 @@
 package console
 
-import "strings"
+import (
+	"net/http"
+	"strings"
+)
 
 // SetupURL is the address at which a set-up token creates the first admin.
 func SetupURL(publicURL, token string) string {
@@ -16,9 +19,34 @@ func (c *console) loginPage(r *request) error {
 
 func (c *console) logIn(r *request) error {
 	if err := c.startSession(r, r.value("login")); err != nil {
-		return r.showForm("login", nil, err)
+		return r.showForm("login", r.value(heldField), err)
+	}
+	if _, found := r.held(); found {
+		r.offerAgain(http.StatusOK)
+		return nil
 	}
 	return r.redirect(pathOr(r.value("next"), "/overview"), "")
+}
+
+// holdForLogin answers with a login form that carries what was typed. It reports false, unanswered,
+// if nothing was typed or the login form could not take it.
+func (r *request) holdForLogin() bool {
+	const maxHeld = defaultMaxBody - 8<<10
+	s := r.submission()
+	held := s.encode()
+	notice := flash{Bad: true, Text: r.t("登录已过期，内容尚未提交。重新登录后，您填写的内容仍在。",
+		"Your session has ended, so nothing was submitted. Log in, and what you typed will be there.")}
+	return len(s.typed(nil)) > 0 && len(held) <= maxHeld && r.write(http.StatusUnauthorized, "login", held, notice) == nil
+}
+
+// offerAgain shows a form that was filled in during an earlier session. It is never carried out unseen.
+func (r *request) offerAgain(status int) {
+	s, found := r.held()
+	if !found {
+		s = r.submission()
+	}
+	r.refuse(refusal{submission: s, status: status, text: r.t("页面已过期，内容尚未提交。请核对后再提交一次。",
+		"The page had expired, so nothing was submitted. Check it, and submit it again.")})
 }
 
 func (c *console) startSession(r *request, login string) error {
@@ -66,10 +94,8 @@ func (c *console) changePassword(r *request) error {
 	if err == nil {
 		err = c.startSession(r, r.member.Login)
 	}
-	if err != nil {
-		return r.showForm("account", nil, err)
-	}
-	return r.redirect("/account", r.t("密码已修改，其他设备均已退出。", "Password changed. Your other sessions have ended."))
+	return r.finish(inputs{"wrong_password": "current"}.blame(err), "/account",
+		r.t("密码已修改，其他设备均已退出。", "Password changed. Your other sessions have ended."))
 }
 
 func newPassword(r *request) (string, error) {

@@ -8,7 +8,6 @@ import (
 	"wxadvisor/internal/account"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
-	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 )
 
@@ -26,8 +25,8 @@ type audienceData struct {
 // audienceForm is what the form of a filter needs.
 type audienceForm struct {
 	Tags []account.TagCount
-	// Typed is the text of each field, by its name.
-	Typed map[string]string
+	// Saved is the text of each field, by its name.
+	Saved map[string]string
 	Basis basis
 }
 
@@ -39,14 +38,11 @@ func (audienceForm) Count(size *int) int { return *size }
 
 func audiencePath(name string) string { return "/audiences/" + url.PathEscape(name) }
 
-// audienceForm shows a saved filter or, after a mistake, what was submitted.
-func (c *console) audienceForm(r *request, saved audience.Audience, mistake error) (form audienceForm, err error) {
+func (c *console) audienceForm(r *request, saved audience.Audience) (form audienceForm, err error) {
 	fields := filterFields(r, saved.Filter)
-	form.Basis, form.Typed = r.basisOf(saved.Version, fields, mistake), map[string]string{}
+	form.Basis, form.Saved = r.basisOf(saved.Version, fields), map[string]string{}
 	for _, f := range fields {
-		if form.Typed[f.name] = f.text; mistake != nil {
-			form.Typed[f.name] = r.value(f.name)
-		}
+		form.Saved[f.name] = f.text
 	}
 	form.Tags, err = c.Account.Tags(r.ctx)
 	return form, err
@@ -69,55 +65,42 @@ func filterFields(r *request, f audience.Filter) []storedField {
 	}
 }
 
-func (c *console) audiencesPage(r *request) error { return c.showAudiences(r, nil) }
-
-func (c *console) showAudiences(r *request, mistake error) (err error) {
+func (c *console) audiencesPage(r *request) (err error) {
 	var data audiencesData
 	if data.Audiences, err = c.Audiences.List(r.ctx); err != nil {
 		return err
 	}
-	if data.audienceForm, err = c.audienceForm(r, audience.Audience{}, mistake); err != nil {
-		return err
-	}
-	return r.showForm("audiences", data, mistake)
+	data.audienceForm, err = c.audienceForm(r, audience.Audience{})
+	return r.show("audiences", data, err)
 }
 
-func (c *console) audiencePage(r *request) error { return c.showAudience(r, nil) }
-
-func (c *console) showAudience(r *request, mistake error) (err error) {
+func (c *console) audiencePage(r *request) (err error) {
 	data := audienceData{Topics: follower.AllTopics()}
-	data.Audience, err = c.Audiences.Get(r.ctx, r.param("name"))
-	if fault.NotFound.Is(err) && mistake != nil { // deleted while it was being edited: offer the edit as a new one
-		r.gin.Request.Form.Set("name", r.param("name"))
-		return c.showAudiences(r, err)
-	} else if err != nil {
+	if data.Audience, err = c.Audiences.Get(r.ctx, r.param("name")); err != nil {
 		return err
 	}
-	if data.audienceForm, err = c.audienceForm(r, data.Audience, mistake); err != nil {
-		return err
-	}
-	return r.showForm("audience", data, mistake)
+	data.audienceForm, err = c.audienceForm(r, data.Audience)
+	return r.show("audience", data, err)
 }
 
 func (c *console) addAudience(r *request) error {
-	return c.putAudience(r, audience.Definition{Name: r.value("name"), MustBeNew: true}, c.showAudiences)
+	return c.putAudience(r, audience.Definition{Name: r.value("name"), MustBeNew: true})
 }
 
 func (c *console) editAudience(r *request) error {
-	return c.putAudience(r, audience.Definition{Name: r.param("name"), Version: r.value("version")}, c.showAudience)
+	return c.putAudience(r, audience.Definition{Name: r.param("name"), Version: r.value("version")})
 }
 
-// putAudience saves the form's filter, or shows the form again.
-func (c *console) putAudience(r *request, d audience.Definition, again func(*request, error) error) error {
+func (c *console) putAudience(r *request, d audience.Definition) error {
 	binder := input.NewBinder(&d.Filter)
 	for _, f := range filterFields(r, audience.Filter{}) {
 		if err := binder.Text(f.name, r.value(f.name)); err != nil {
-			return again(r, err)
+			return err
 		}
 	}
 	saved, err := c.Audiences.Put(r.ctx, r.actor(), d)
 	if err != nil {
-		return again(r, err)
+		return err
 	}
 	return r.redirect(audiencePath(saved.Name), r.t("已保存。", "Saved."))
 }

@@ -84,6 +84,12 @@ func (c *console) previewed(r *request) (composeData, error) {
 	}
 }
 
+var draftInputs = inputs{"user_id": "user_ids", "audience": "to", "robot": "to", "msg_type": "to"}
+
+func (r *request) showDraft(data composeData, cause error) error {
+	return r.showForm("compose", data, draftInputs.blame(cause))
+}
+
 func (c *console) composePage(r *request) error { return r.render("compose", c.composeData(r)) }
 
 func (c *console) previewPush(r *request) error { return c.showPreview(r, nil) }
@@ -91,7 +97,7 @@ func (c *console) previewPush(r *request) error { return c.showPreview(r, nil) }
 // showPreview previews the draft as it now is, under the refusal of an action on it if there was one.
 func (c *console) showPreview(r *request, refusal error) error {
 	data, err := c.previewed(r)
-	return r.showForm("compose", data, cmp.Or(err, refusal))
+	return r.showDraft(data, cmp.Or(err, refusal))
 }
 
 // checkPreviewed refuses a draft that has been edited since its preview.
@@ -107,24 +113,24 @@ func checkPreviewed(r *request) error {
 func (c *console) testPush(r *request) error {
 	data, err := c.previewed(r)
 	if err = cmp.Or(err, checkPreviewed(r)); err != nil {
-		return r.showForm("compose", data, err)
+		return r.showDraft(data, err)
 	}
 	draft := draftedPush(r)
 	draft.Audience, draft.MsgType, draft.Robot, draft.Test, draft.IdempotencyKey = "", "", "", true, model.NewID()
 	if draft.UserIDs, err = c.Staff.TestRecipients(r.ctx); err != nil {
-		return r.showForm("compose", data, err)
+		return r.showDraft(data, err)
 	}
 	test, err := c.Pushes.Start(r.ctx, r.actor(), draft)
 	if err == nil {
 		data.Test = test.ID
 	}
-	return r.showForm("compose", data, err)
+	return r.showDraft(data, err)
 }
 
 func (c *console) startPush(r *request) error {
 	draft := draftedPush(r)
 	if draft.IdempotencyKey = r.value("key"); draft.IdempotencyKey == "" {
-		return r.showForm("compose", c.composeData(r), fault.Invalid.New("required", "key", "is missing"))
+		return r.showDraft(c.composeData(r), fault.Invalid.New("required", "key", "is missing"))
 	}
 	if err := checkPreviewed(r); err != nil {
 		return c.showPreview(r, err)
@@ -140,5 +146,5 @@ func (c *console) startPush(r *request) error {
 	case earlier != "":
 		return c.showPreview(r, err)
 	}
-	return r.showForm("compose", c.composeData(r), err)
+	return r.showDraft(c.composeData(r), err)
 }

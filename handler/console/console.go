@@ -1,6 +1,9 @@
 // Package console serves the staff's pages at /console. A page is a route, its
 // handler, and a template in console/ that defines "title" and "content". For
 // every route, serve checks the session, the role, forgery and size limits, and logs what is refused.
+//
+// A POST handler that returns an error has done enough: refuse draws the form's page again, puts
+// back what was entered, and shows the fault beside the input that its field names.
 package console
 
 import (
@@ -15,8 +18,6 @@ import (
 
 	"wxadvisor/handler/web"
 	"wxadvisor/internal/access"
-	"wxadvisor/internal/access/staff"
-	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
@@ -28,17 +29,22 @@ type console struct {
 	pages   pageSet
 	table   []route
 	origins http.CrossOriginProtection
+	// drawer routes the pages that are drawn again for a refused form.
+	drawer *gin.Engine
 }
 
 // Mount adds the console to router.
 func Mount(router *gin.Engine, services *web.Services) (err error) {
-	c := &console{Services: services}
+	c := &console{Services: services, drawer: gin.New()}
 	if c.pages, err = parsePages(c.Files); err != nil {
 		return err
 	}
 	c.table = c.routes()
 	for _, rt := range c.table {
 		router.Handle(rt.method, root+rt.path, func(g *gin.Context) { c.serve(g, rt) })
+		if rt.method == http.MethodGet {
+			c.drawer.GET(root+rt.path, func(g *gin.Context) { c.draw(g, rt) })
+		}
 	}
 	return nil
 }
@@ -67,7 +73,8 @@ func (c *console) serve(g *gin.Context, rt route) {
 	r := &request{console: c, gin: g, ctx: g.Request.Context(), route: rt}
 	r.chooseLanguage()
 	if err := r.identify(); err != nil {
-		r.fail(err)
+		r.logFailure(err)
+		r.problem(http.StatusInternalServerError, r.refusalOf(err).text)
 		return
 	}
 	switch {
@@ -98,23 +105,51 @@ func (r *request) identify() (err error) {
 
 func (r *request) formToken() string { return model.HashID("form", r.token) }
 
+// askToLogIn leads to the login form. That carries what was typed into a form of ours whose
+// session has ended, if it is small enough, so that nothing is stored for a stranger.
 func (r *request) askToLogIn() {
+	next := r.gin.Request.URL.RequestURI()
+	if r.route.method == http.MethodPost {
+		next = ""
+		if r.isFromOurSite() && r.parseForm(defaultMaxBody) == nil {
+			if r.holdForLogin() {
+				return
+			}
+			next = r.origin()
+		}
+	}
 	target := root + "/login"
-	if r.route.method == http.MethodGet && r.route.path != "" {
-		target += "?next=" + url.QueryEscape(r.gin.Request.URL.RequestURI())
+	if next != "" && r.route.path != "" {
+		target += "?next=" + url.QueryEscape(next)
 	}
 	r.gin.Redirect(http.StatusSeeOther, target)
+}
+
+// isFromOurSite reports whether the browser says that one of our pages sent the request.
+func (r *request) isFromOurSite() bool {
+	req := r.gin.Request
+	return r.console.origins.Check(req) == nil && (req.Header.Get("Origin") != "" || req.Header.Get("Sec-Fetch-Site") == "same-origin")
+}
+
+func (r *request) parseForm(limit int64) error {
+	req := r.gin.Request
+	req.Body = http.MaxBytesReader(r.gin.Writer, req.Body, limit)
+	err := req.ParseForm()
+	if err == nil && r.gin.ContentType() == gin.MIMEMultipartPOSTForm {
+		err = req.ParseMultipartForm(limit)
+	}
+	return err
 }
 
 // readForm reads the body, and reports whether it came from a page of ours. If not, it has answered.
 func (r *request) readForm() bool {
 	req, limit := r.gin.Request, r.route.maxBody
-	req.Body = http.MaxBytesReader(r.gin.Writer, req.Body, limit)
 	var err error
 	if r.route.maxFiles > 0 {
+		req.Body = http.MaxBytesReader(r.gin.Writer, req.Body, limit)
 		err = r.receiveFiles()
-	} else if err = req.ParseForm(); err == nil && r.gin.ContentType() == gin.MIMEMultipartPOSTForm {
-		err = req.ParseMultipartForm(limit)
+	} else {
+		err = r.parseForm(limit)
 	}
 	switch {
 	case errors.Is(err, upload.ErrStorage):
@@ -126,10 +161,12 @@ func (r *request) readForm() bool {
 			r.t("提交的内容超过 %d KB 的上限。", "The form is over the limit of %d KB.", limit>>10))
 	case err != nil:
 		r.problem(http.StatusBadRequest, r.t("无法读取表单。", "The form cannot be read."))
-	case !r.isFromOurPage():
-		r.problem(http.StatusForbidden, r.t("页面已过期，请刷新后重试。", "The page has expired. Reload it and try again."))
-	default:
+	case r.isFromOurPage():
 		return true
+	case r.isFromOurSite(): // they have logged in again since the page was opened
+		r.offerAgain(http.StatusForbidden)
+	default:
+		r.problem(http.StatusForbidden, r.t("页面已过期，请刷新后重试。", "The page has expired. Reload it and try again."))
 	}
 	r.discardUploads()
 	return false
@@ -137,36 +174,5 @@ func (r *request) readForm() bool {
 
 func (r *request) isFromOurPage() bool {
 	return r.console.origins.Check(r.gin.Request) == nil &&
-		subtle.ConstantTimeCompare([]byte(r.gin.Request.PostFormValue("csrf")), []byte(r.formToken())) == 1
-}
-
-// fail answers for a handler that returned err. A refused action goes back to the page it came from.
-func (r *request) fail(err error) {
-	mistake := fault.Of(err)
-	if mistake == nil && r.ctx.Err() == nil {
-		r.console.Logger.Error("console request failed", "route", r.gin.FullPath(), "error", err)
-	}
-	if !web.Retract(r.gin) {
-		return
-	}
-	if err := r.logRefusal(err); err != nil {
-		r.console.Logger.Error("console request failed", "route", r.gin.FullPath(), "error", err)
-	}
-	switch back := ownAddress(r.gin.Request.Referer()); {
-	case mistake == nil:
-		r.problem(http.StatusInternalServerError,
-			r.t("服务出错，详情见服务日志。", "Something went wrong. The service's log has the cause."))
-	case r.route.method == http.MethodPost && back != "":
-		r.setFlash(flash{Text: r.explain(err), Bad: true})
-		r.gin.Redirect(http.StatusSeeOther, back)
-	default:
-		r.problem(statusOf(err), r.explain(err))
-	}
-}
-
-func statusOf(err error) int {
-	if errors.Is(err, staff.ErrThrottled) {
-		return http.StatusTooManyRequests
-	}
-	return fault.Of(err).Kind.HTTPStatus()
+		subtle.ConstantTimeCompare([]byte(r.gin.Request.PostFormValue(tokenField)), []byte(r.formToken())) == 1
 }

@@ -44,23 +44,21 @@ func (r *request) chooseLanguage() {
 	r.english = language == "en"
 }
 
-// flash is a message shown once, at the top of the next page.
+// flash is a message at the top of a page. A Bad one is the reason for a refusal.
 type flash struct {
 	Text string
 	Bad  bool
 }
 
-func (r *request) setFlash(f flash) {
-	r.setCookie(flashCookie, fmt.Sprintf("%t %.300s", f.Bad, f.Text), 60) // a cookie holds 4 KB
+// setFlash has the next page show a message, once.
+func (r *request) setFlash(message string) {
+	r.setCookie(flashCookie, fmt.Sprintf("%.300s", message), 60) // a cookie holds 4 KB
 }
 
 func (r *request) takeFlash() flash {
-	if r.gin.GetHeader(scriptedUpload) != "" { // the script is about to open this page, which then shows it
-		return flash{}
-	}
-	bad, text, found := strings.Cut(r.cookie(flashCookie), " ")
-	if found {
+	message := r.cookie(flashCookie)
+	if message != "" {
 		r.setCookie(flashCookie, "", -1)
 	}
-	return flash{Text: text, Bad: bad == "true"}
+	return flash{Text: message}
 }

@@ -9,7 +9,6 @@ import (
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
-	"wxadvisor/internal/platform/version"
 	"wxadvisor/internal/portfolio"
 	"wxadvisor/internal/portfolio/subscription"
 )
@@ -87,13 +86,13 @@ func (c *console) person(r *request) (data personData, err error) {
 	id := r.param("id")
 	data = personData{ID: personID(id), Grades: grades}
 	if data.Client, err = c.Clients.Open(r.ctx, r.actor(), id); err == nil {
-		data.Basis = termsBasis(r, data.Client, nil)
+		data.Basis = termsBasis(r, data.Client)
 		data.Book, err = c.Holdings.Book(r.ctx, id)
 	}
 	return data, err
 }
 
-func termsBasis(r *request, c client.Client, refusal error) basis {
+func termsBasis(r *request, c client.Client) basis {
 	return r.basisOf(c.Version, []storedField{
 		{"name", r.t("姓名", "Name"), c.Name},
 		{"phone", r.t("手机号", "Phone"), c.Phone},
@@ -104,7 +103,7 @@ func termsBasis(r *request, c client.Client, refusal error) basis {
 		{"grade", r.t("风险等级", "Risk grade"), string(c.Terms.Grade)},
 		{"grade_until", r.t("测评到期日", "Grade until"), string(c.Terms.GradeUntil)},
 		{"adviser", r.t("投资顾问", "Adviser"), c.Terms.Adviser},
-	}, refusal)
+	})
 }
 
 type followerData struct {
@@ -116,15 +115,11 @@ type followerData struct {
 	Next          string
 }
 
-func (c *console) followerPage(r *request) error { return c.showFollower(r, nil) }
-
-// showFollower shows a mistake in the form of terms, if there is one, with what was typed.
-func (c *console) showFollower(r *request, mistake error) (err error) {
+func (c *console) followerPage(r *request) (err error) {
 	data := followerData{Topics: follower.AllTopics()}
 	if data.personData, err = c.person(r); err != nil {
 		return err
 	}
-	data.Basis = termsBasis(r, data.Client, mistake)
 	if data.Profile, err = follower.ProfileOf(r.ctx, c.DB, data.Client.OpenID); err != nil {
 		return err
 	}
@@ -133,13 +128,13 @@ func (c *console) showFollower(r *request, mistake error) (err error) {
 	}
 	timeline, err := c.Records.Timeline(r.ctx, r.param("id"), r.value("after"), timelinePerPage+1)
 	data.Timeline, data.Next = cutPage(timeline, timelinePerPage, record.Item.Cursor)
-	return r.showForm("follower", data, cmp.Or(err, mistake))
+	return r.show("follower", data, err)
 }
 
 func (c *console) addClient(r *request) error {
 	id := r.value("customer_id")
 	_, err := c.Clients.Set(r.ctx, r.actor(), client.Change{CustomerID: id})
-	return r.finish(err, personID(id).Path(), "")
+	return r.finish(inputs{"user_id": "customer_id"}.blame(err), personID(id).Path(), "")
 }
 
 // customerID is that of the person in the path.
@@ -162,9 +157,6 @@ func (c *console) setTerms(r *request) error {
 		AgreementFrom: new(r.value("agreement_from")), AgreementUntil: new(r.value("agreement_until")),
 		Tier: r.given("tier"), Name: r.given("name"), Phone: r.given("phone"), Version: r.value("version"),
 	})
-	if fault.Invalid.Is(err) || version.IsConflict(err) {
-		return c.showFollower(r, err)
-	}
 	return r.finish(err, personID(r.param("id")).Path(), r.t("已保存。", "Saved."))
 }
 

@@ -22,8 +22,6 @@ type holdingsData struct {
 	Report holdingsfile.Report
 	// File travels with the preview's form, so nothing is stored before it is confirmed and any replica can take it.
 	File string
-	// Mistakes names the rows that are wrong, one to a line.
-	Mistakes string
 }
 
 func (c *console) previewHoldings(r *request) error {
@@ -46,7 +44,7 @@ func (c *console) previewHoldings(r *request) error {
 func (c *console) showHoldings(r *request, file []byte, conflict error) error {
 	report, err := c.applyHoldings(r, file, holdingsfile.Options{DryRun: true})
 	if err != nil {
-		return r.refuseHoldings(err)
+		return aboutFile(err)
 	}
 	encoded := base64.RawURLEncoding.EncodeToString(file)
 	return r.showForm("holdings", holdingsData{ID: personID(r.param("id")), Report: report, File: encoded}, conflict)
@@ -60,7 +58,7 @@ func (c *console) importHoldings(r *request) error {
 	if _, err := c.applyHoldings(r, file, holdingsfile.Options{Version: r.value("version")}); version.IsConflict(err) {
 		return c.showHoldings(r, file, err)
 	} else if err != nil {
-		return r.refuseHoldings(err)
+		return aboutFile(err)
 	}
 	return r.redirect(personID(r.param("id")).Path(), r.t("持仓已导入。", "Holdings imported."))
 }
@@ -70,12 +68,10 @@ func (c *console) applyHoldings(r *request, file []byte, options holdingsfile.Op
 	return holdingsfile.Import(r.ctx, c.Holdings, r.actor(), bytes.NewReader(file), options)
 }
 
-// refuseHoldings gives a file's mistakes a page, as they may be too many for a flash.
-func (r *request) refuseHoldings(err error) error {
-	mistake := fault.Of(err)
-	if mistake == nil || mistake.Kind != fault.Invalid {
-		return err
+// aboutFile puts a mistake in the file beside the file's input.
+func aboutFile(err error) error {
+	if mistake := fault.Of(err); mistake != nil && mistake.Kind == fault.Invalid {
+		return fault.Rename(err, mistake.Field, "file")
 	}
-	data := holdingsData{ID: personID(r.param("id")), Mistakes: mistake.Error()}
-	return r.showForm("holdings", data, r.invalid("file", "未导入任何内容。", "Nothing was imported."))
+	return err
 }

@@ -7,7 +7,6 @@ import (
 	"wxadvisor/handler/web"
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/inbox/conversation"
-	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
 )
 
@@ -25,15 +24,9 @@ type conversationData struct {
 	Allowance, MaxLength int
 }
 
-// showConversation draws the conversation, under the refusal of a form if cause is one.
-func (c *console) showConversation(r *request, cause error) (err error) {
+func (c *console) conversationPage(r *request) (err error) {
 	data := conversationData{
 		Key: model.NewID(), Allowance: conversation.Allowance, MaxLength: compliance.StaffText.MaxLength(),
-	}
-	if cause != nil && fault.Of(cause) == nil { // it may have been stored, so a second try must be a repeat
-		c.Logger.ErrorContext(r.ctx, "console request failed", "route", r.gin.FullPath(), "error", cause)
-		data.Key = r.value("key")
-		cause = r.invalid("", "服务出错，请再提交一次，不会重复发送。", "Something went wrong. Submit it again: it will not be sent twice.")
 	}
 	query := conversation.ThreadQuery{UserID: r.param("id"), After: r.value("after")}
 	if data.Thread, err = c.Conversations.Thread(r.ctx, query); err != nil {
@@ -42,20 +35,14 @@ func (c *console) showConversation(r *request, cause error) (err error) {
 	if data.Signature, err = c.Reviews.Gate.Signature(c.DB.Read(r.ctx), r.actor().Name()); err != nil {
 		return err
 	}
-	if data.personData, err = c.person(r); err != nil {
-		return err
-	}
-	return r.showForm("conversation", data, cause)
+	data.personData, err = c.person(r)
+	return r.show("conversation", data, err)
 }
-
-func (c *console) conversationPage(r *request) error { return c.showConversation(r, nil) }
 
 func (c *console) replyToFollower(r *request) error {
 	reply := conversation.Reply{UserID: r.param("id"), Text: r.value("text"), Key: r.value("key")}
-	if _, err := c.Conversations.Reply(r.ctx, r.actor(), reply); err != nil {
-		return c.showConversation(r, err)
-	}
-	return r.redirect("/inbox/"+url.PathEscape(reply.UserID), r.t("回复已提交。", "The reply has been accepted."))
+	_, err := c.Conversations.Reply(r.ctx, r.actor(), reply)
+	return r.finish(err, "/inbox/"+url.PathEscape(reply.UserID), r.t("回复已提交。", "The reply has been accepted."))
 }
 
 func (c *console) markDone(r *request) error {

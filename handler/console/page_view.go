@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
-	"strings"
 
 	"wxadvisor/internal/access/staff"
 	"wxadvisor/internal/delivery"
@@ -36,18 +35,11 @@ func (v view) CanPost(path string) bool {
 // Value returns a field of the query or of the submitted form.
 func (v view) Value(name string) string { return v.request.value(name) }
 
-// Entered returns a field of the submitted form or, if that has none, the stored value.
-func (v view) Entered(name string, stored any) string {
-	if typed := v.request.given(name); typed != nil && v.IsForm() {
-		return *typed
-	}
-	return fmt.Sprint(stored)
-}
-
 // Query returns "?" and this page's query, with names set to values. An empty value removes its name.
 func (v view) Query(namesAndValues ...any) template.URL {
 	query := v.request.gin.Request.URL.Query()
 	query.Del("lang")
+	query.Del(pageField)
 	for i := 0; i+1 < len(namesAndValues); i += 2 {
 		name, value := fmt.Sprint(namesAndValues[i]), fmt.Sprint(namesAndValues[i+1])
 		if query.Del(name); value != "" {
@@ -63,44 +55,10 @@ func (v view) IsDemo() bool { return v.request.console.IsDemo }
 // IsForm reports whether the page answers a form, and so has no address to come back to.
 func (v view) IsForm() bool { return v.request.route.method != http.MethodGet }
 
-// navItem is an entry of the sidebar.
-type navItem struct {
-	Path, Label, Icon string
-	// Badge counts what waits there, if anything does.
-	Badge   string
-	Current bool
-}
-
-// Nav returns the sidebar's entries that the user may open.
-func (v view) Nav() (items []navItem) {
-	for _, entry := range [][3]string{
-		{"overview", "概览", "Overview"}, {"inbox", "会话", "Inbox"},
-		{"pushes", "推送", "Pushes"}, {"unreached", "未触达", "Unreached"},
-		{"followers", "关注者", "Followers"}, {"audiences", "客群", "Audiences"},
-		{"views", "观点", "Views"}, {"portfolios", "投顾组合", "Portfolios"}, {"reviews", "审核", "Reviews"},
-		{"replies", "自动回复", "Replies"},
-		{"backcheck", "回测", "Back-check"}, {"research", "研究", "Research"}, {"jobs", "任务", "Jobs"},
-		{"audit", "审计", "Audit"}, {"staff", "员工", "Staff"},
-	} {
-		if section := "/" + entry[0]; v.CanGet(section) {
-			items = append(items, navItem{
-				Path: root + section, Label: v.request.t(entry[1], entry[2]), Icon: entry[0],
-				Current: strings.HasPrefix(v.request.route.path, section), Badge: v.badge(entry[0]),
-			})
-		}
+// Page returns the address of this page or, if it answers a form, of the page on which that began.
+func (v view) Page() string {
+	if v.IsForm() {
+		return v.request.origin()
 	}
-	return items
-}
-
-// maxBadge keeps a large backlog from slowing every page.
-const maxBadge = 999
-
-func (v view) badge(section string) string {
-	switch {
-	case section != "inbox" || v.waiting == 0:
-		return ""
-	case v.waiting > maxBadge:
-		return fmt.Sprint(maxBadge, "+")
-	}
-	return fmt.Sprint(v.waiting)
+	return v.request.gin.Request.URL.RequestURI()
 }

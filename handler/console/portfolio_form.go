@@ -8,12 +8,11 @@ import (
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
-	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/portfolio/allocation"
 	"wxadvisor/internal/portfolio/modelportfolio"
 )
 
-// portfolioForm is a definition as it is typed.
+// portfolioForm is a definition as its form shows it.
 type portfolioForm struct {
 	Name, Title, Risk, Benchmark, Commission, Tiers, Description string
 
@@ -90,7 +89,19 @@ func submittedAllocation(r *request) (ruleForm, allocation.Rule, error) {
 		}
 	}
 	rule, err := draft.Check()
-	return form, rule, cmp.Or(badMix, badBand, badTarget, badWindow, err)
+	return form, rule, cmp.Or(badMix, badBand, badTarget, badWindow, ruleInputs(kind).blame(err))
+}
+
+// ruleInputs names the inputs of a rule. A fault about the rule as a whole is about its instruments.
+func ruleInputs(kind allocation.Kind) inputs {
+	names := inputs{
+		"rule": "mix", "rule.kind": "kind", "rule.weights": "mix", "rule.symbols": "symbols",
+		"rule.band": "band", "rule.target": "target", "rule.window": "window",
+	}
+	if kind.Uses("symbols") {
+		names["rule"] = "symbols"
+	}
+	return names
 }
 
 func (c *console) newPortfolioPage(r *request) error {
@@ -102,57 +113,42 @@ func (c *console) newPortfolioPage(r *request) error {
 func (c *console) editPortfolioPage(r *request) error {
 	p, err := c.ModelPortfolios.Summary(r.ctx, r.param("name"))
 	form := portfolioFormOf(p)
-	form.Basis = r.basisOf(p.Version, form.fields(r), nil)
+	form.Basis = r.basisOf(p.Version, form.fields(r))
 	return r.show("portfolio_form", form, err)
 }
 
 func (c *console) createPortfolio(r *request) error {
-	form := portfolioForm{Name: r.value("name"), IsNew: true}
-	d, err := form.read(r)
+	d, err := submittedDefinition(r, r.value("name"))
 	if err == nil {
 		_, err = c.ModelPortfolios.Create(r.ctx, r.actor(), d)
 	}
-	return form.answer(r, err)
+	return r.finishDefinition(d, inputs{"portfolio_exists": "name"}.blame(err))
 }
 
 func (c *console) updatePortfolio(r *request) error {
-	form := portfolioForm{Name: r.param("name")}
-	d, refusal := form.read(r)
-	if _, err := c.ModelPortfolios.Summary(r.ctx, form.Name); err != nil { // Put would create it
+	if _, err := c.ModelPortfolios.Summary(r.ctx, r.param("name")); err != nil { // Put would create it
 		return err
 	}
-	if d.Version = r.value("version"); refusal == nil {
-		_, refusal = c.ModelPortfolios.Put(r.ctx, r.actor(), d)
+	d, err := submittedDefinition(r, r.param("name"))
+	if d.Version = r.value("version"); err == nil {
+		_, err = c.ModelPortfolios.Put(r.ctx, r.actor(), d)
 	}
-	if fault.Of(refusal) == nil {
-		return form.answer(r, refusal)
-	}
-	p, err := c.ModelPortfolios.Summary(r.ctx, form.Name)
-	form = portfolioFormOf(p)
-	form.Basis = r.basisOf(p.Version, form.fields(r), refusal)
-	_, _ = form.read(r) // only to show it
-	return form.answer(r, cmp.Or(err, refusal))
+	return r.finishDefinition(d, err)
 }
 
-// read fills the form with what was typed, all of it even if some is refused.
-func (f *portfolioForm) read(r *request) (modelportfolio.Definition, error) {
-	f.Title, f.Risk, f.Benchmark = r.value("title"), r.value("risk"), r.value("benchmark")
-	f.Commission, f.Tiers, f.Description = r.value("commission"), r.value("tiers"), r.value("description")
+func submittedDefinition(r *request, name string) (modelportfolio.Definition, error) {
 	d := modelportfolio.Definition{
-		Name: f.Name, Title: f.Title, Risk: client.Risk(f.Risk), Benchmark: market.Symbol(f.Benchmark),
-		Commission: modelportfolio.DefaultCommission, Tiers: filledLines(f.Tiers), Description: f.Description,
+		Name: name, Title: r.value("title"), Risk: client.Risk(r.value("risk")), Benchmark: market.Symbol(r.value("benchmark")),
+		Commission: modelportfolio.DefaultCommission, Tiers: filledLines(r.value("tiers")), Description: r.value("description"),
 	}
 	var badCommission, badRule error
-	if f.Commission != "" {
+	if r.value("commission") != "" {
 		d.Commission, badCommission = r.percent("commission")
 	}
-	f.Rule, d.Rule, badRule = submittedAllocation(r)
+	_, d.Rule, badRule = submittedAllocation(r)
 	return d, cmp.Or(badCommission, badRule)
 }
 
-func (f *portfolioForm) answer(r *request, err error) error {
-	if err != nil {
-		return r.showForm("portfolio_form", f, err)
-	}
-	return r.redirect(portfolioPath(f.Name), r.t("已保存。", "Saved."))
+func (r *request) finishDefinition(d modelportfolio.Definition, err error) error {
+	return r.finish(ruleInputs(d.Rule.Kind).blame(err), portfolioPath(d.Name), r.t("已保存。", "Saved."))
 }

@@ -11,9 +11,11 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/net/html"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"wxadvisor/handler/console/dom"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
@@ -96,48 +98,63 @@ func (r *request) show(name string, data any, err error) error {
 	return r.render(name, data)
 }
 
-// showForm is show for a page with a form. A fault is shown above the form, so
-// that what was typed is not lost.
-func (r *request) showForm(name string, data any, cause error) error {
-	if fault.Of(cause) == nil {
-		return r.show(name, data, cause)
-	}
-	if err := r.logRefusal(cause); err != nil {
-		return err
-	}
-	return r.write(statusOf(cause), name, data, flash{Text: r.explain(cause), Bad: true})
-}
-
 func (r *request) problem(status int, text string) {
 	if err := r.write(status, "problem", text, flash{}); err != nil {
 		r.gin.String(status, "%s", text)
 	}
 }
 
+const htmlType = "text/html; charset=utf-8"
+
 func (r *request) write(status int, name string, data any, f flash) (err error) {
+	if r.drawing != nil {
+		r.drawing.markup, err = r.execute(name, data, r.drawing.notice)
+		return err
+	}
+	markup, err := r.execute(name, data, f)
+	if err == nil {
+		r.gin.Data(status, htmlType, markup)
+	}
+	return err
+}
+
+// execute returns the whole of a page.
+func (r *request) execute(name string, data any, f flash) (_ []byte, err error) {
 	v := view{Data: data, Member: r.member, Firm: r.console.Firm.Name, CSRF: r.formToken(), Flash: f, request: r}
 	if r.member.Login != "" {
 		if v.Sending, err = r.console.Pushes.Sending(r.ctx); err != nil {
-			return err
+			return nil, err
 		}
 		if v.waiting, err = r.console.Conversations.CountOpen(r.ctx, maxBadge+1); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	load, found := r.console.pages[pageKey{name, r.english}]
+	return r.executeIn(name, "layout", v)
+}
+
+// part returns the elements of a template in console/parts.
+func (r *request) part(name string, data any) ([]*html.Node, error) {
+	markup, err := r.executeIn("problem", name, data) // every page has the parts
+	if err != nil {
+		return nil, err
+	}
+	return html.ParseFragment(bytes.NewReader(markup), dom.Element("div", ""))
+}
+
+func (r *request) executeIn(pageName, name string, data any) ([]byte, error) {
+	load, found := r.console.pages[pageKey{pageName, r.english}]
 	if !found {
-		return fmt.Errorf("there is no page %s", name)
+		return nil, fmt.Errorf("there is no page %s", pageName)
 	}
 	page, err := load()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var html bytes.Buffer
-	if err := page.ExecuteTemplate(&html, "layout", v); err != nil {
-		return err
+	var markup bytes.Buffer
+	if err := page.ExecuteTemplate(&markup, name, data); err != nil {
+		return nil, err
 	}
-	r.gin.Data(status, "text/html; charset=utf-8", html.Bytes())
-	return nil
+	return markup.Bytes(), nil
 }
 
 // translate picks a wording, and formats it if there are args.

@@ -32,5 +32,5 @@ func (c *console) replayPage(r *request) error {
 	if err == nil {
 		data.Performance = performanceOf(r, r.t("历史回放", "Replay"), data.Replay.NAV, data.Replay.BenchmarkNAV)
 	}
-	return r.showForm("replay", data, err)
+	return r.showForm("replay", data, ruleInputs(in.Rule.Kind).blame(err))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"wxadvisor/internal/account"
+	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/wechat"
@@ -100,7 +101,31 @@ func (c *console) saveReply(r *request) error {
 	if errors.Is(err, account.ErrStale) && stored.Version != edit.Version {
 		data.Theirs, data.Rule.Version = &stored, stored.Version // having seen it, they may save over it
 	}
-	return r.showForm("reply", data, err)
+	return r.showForm("reply", data, replyInputs(edit).blame(err))
+}
+
+// replyInputs names the inputs of the form that shows the rule, whose last slot is for a new reply.
+func replyInputs(rule account.Rule) inputs {
+	slot := func(name string, isAtFault func(wechat.Reply) bool) string {
+		return name + "." + strconv.Itoa(slices.IndexFunc(rule.Replies, isAtFault))
+	}
+	added := "." + strconv.Itoa(len(rule.Replies))
+	names := inputs{
+		"bad_rule_name": "name", "bad_keywords": "equal", "reply_missing": "text" + added,
+		"bad_picture": "picture" + added, "picture_not_taken": "picture" + added,
+		"reply_too_long": slot("text", func(reply wechat.Reply) bool { return len(reply.Text) > wechat.MaxTextBytes }),
+		"bad_article": slot("url", func(reply wechat.Reply) bool {
+			_, unfit := reply.Fit()
+			return unfit != nil
+		}),
+		"wording_refused": slot("text", func(reply wechat.Reply) bool {
+			return compliance.Check("", compliance.AccountPassages(reply)...) != nil
+		}),
+	}
+	if len(rule.Equal) == 0 && len(rule.Contain) > 0 {
+		names["bad_keywords"] = "contain"
+	}
+	return names
 }
 
 // submittedRule returns the rule as it was typed, whole even if one of its pictures is refused.

@@ -28,6 +28,10 @@ type request struct {
 	token   string
 	// member is the zero Member before login.
 	member staff.Member
+	// fileFields names the inputs whose files were received as uploads.
+	fileFields []string
+	// drawing is nil unless the page is drawn to answer another request.
+	drawing *drawing
 	// uploads are the files that a receiving route has stored.
 	uploads []upload.File
 }
@@ -73,7 +77,7 @@ func (r *request) logRefusal(cause error) error {
 // redirect ends an action at a path that follows /console, where message is shown unless it is empty.
 func (r *request) redirect(to, message string) error {
 	if message != "" {
-		r.setFlash(flash{Text: message})
+		r.setFlash(message)
 	}
 	r.gin.Redirect(http.StatusSeeOther, root+to)
 	return nil
@@ -88,7 +92,7 @@ func (r *request) finish(err error, to, message string) error {
 }
 
 // back returns the page that the form was on, with its filters, or else fallback.
-func (r *request) back(fallback string) string { return pathOr(r.gin.Request.Referer(), fallback) }
+func (r *request) back(fallback string) string { return pathOr(r.origin(), fallback) }
 
 // pathOr returns what follows /console in address or, if that is outside the console, fallback.
 func pathOr(address, fallback string) string {
@@ -97,7 +101,7 @@ func pathOr(address, fallback string) string {
 
 // download answers with a file, unless making it has failed.
 func (r *request) download(file sheet.Download, err error) error {
-	if err != nil {
+	if err != nil || r.drawing != nil {
 		return err
 	}
 	return web.Stream(r.gin, file, true)

@@ -45,22 +45,6 @@ func TestLoggingInLeadsToThePageAskedForIfItIsOurs(t *testing.T) {
 	}
 }
 
-func TestARefusedActionGoesBackWithItsReasonShownOnce(t *testing.T) {
-	s := newSite(t)
-	admin := s.logIn(access.Admin)
-	taken := url.Values{"login": {"admin"}, "role": {"operator"}, "password": {testPassword}}
-	logged := len(s.auditLog())
-
-	assert.Equal(t, "/console/staff?a=1", admin.post("/staff", taken, "Referer: "+s.url+"/console/staff?a=1").location)
-	assert.Contains(t, admin.get("/staff").body, "该登录名已被使用。")
-	assert.NotContains(t, admin.get("/staff").body, "该登录名已被使用")
-	assert.Len(t, s.auditLog(), logged+1)
-
-	withoutReferrer := admin.post("/staff", taken)
-	assert.Equal(t, http.StatusConflict, withoutReferrer.status)
-	assert.Contains(t, withoutReferrer.body, "该登录名已被使用。")
-}
-
 func TestAFormMustComeFromOurOwnPage(t *testing.T) {
 	s := newSite(t)
 	admin := s.logIn(access.Admin)

@@ -17,34 +17,27 @@ type reviewEditData struct {
 	Draft string
 }
 
-func (c *console) reviewEditPage(r *request) error { return c.showReviewEdit(r, nil) }
-
 func (c *console) editReview(r *request) error {
-	_, refusal := c.Reviews.Edit(r.ctx, r.actor(), review.Edit{
+	_, err := c.Reviews.Edit(r.ctx, r.actor(), review.Edit{
 		ID: r.param("id"), Action: strategy.Action(r.value("action")), Text: input.Document(r.value("text")),
 	})
-	if refusal != nil {
-		return c.showReviewEdit(r, refusal)
-	}
-	return r.redirect("/reviews", r.t("已修改，须由另一位投顾批准。", "Edited. Another adviser must now approve it."))
+	return r.finish(err, "/reviews", r.t("已修改，须由另一位投顾批准。", "Edited. Another adviser must now approve it."))
 }
 
-func (c *console) showReviewEdit(r *request, refusal error) error {
+func (c *console) reviewEditPage(r *request) error {
 	item, err := c.Reviews.Get(r.ctx, r.param("id"))
 	if err != nil {
 		return err
 	}
 	if !item.IsEditable() {
-		return r.finish(refusal, "/reviews", "")
+		return r.redirect("/reviews", "")
 	}
 	var data reviewEditData
 	if data.reviewCard, err = c.reviewCard(r, item); err != nil {
 		return err
 	}
-	if data.Draft, err = draftOf(item); err != nil {
-		return err
-	}
-	return r.showForm("review_edit", data, refusal)
+	data.Draft, err = draftOf(item)
+	return r.show("review_edit", data, err)
 }
 
 func draftOf(item review.Item) (string, error) {

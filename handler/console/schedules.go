@@ -10,7 +10,6 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
-	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/schedule"
 	"wxadvisor/templates"
 )
@@ -50,8 +49,8 @@ type scheduleData struct {
 }
 
 type scheduleForm struct {
-	// Typed is the text of each field, by its name.
-	Typed  map[string]string
+	// Saved is the text of each field, by its name.
+	Saved  map[string]string
 	Basis  basis
 	Topics []follower.Topic
 	// Audiences begin with all subscribers.
@@ -62,19 +61,19 @@ type scheduleForm struct {
 
 // LacksAudience reports whether the chosen audience is gone. The form then keeps it, and never falls back to another.
 func (f scheduleForm) LacksAudience() bool {
-	chosen := f.Typed["audience"]
+	chosen := f.Saved["audience"]
 	return chosen != "" && !slices.ContainsFunc(f.Audiences, func(a audience.Audience) bool { return a.Name == chosen })
 }
 
 // LacksRobot is LacksAudience for the robot.
 func (f scheduleForm) LacksRobot() bool {
-	return f.Typed["robot"] != "" && f.Robots.Find(f.Typed["robot"]) == nil
+	return f.Saved["robot"] != "" && f.Robots.Find(f.Saved["robot"]) == nil
 }
 
 func scheduleFields(r *request, s schedule.Schedule) []storedField {
 	var holdings string
 	if s.IncludePosition {
-		holdings = "on"
+		holdings = tickedValue
 	}
 	return []storedField{
 		{"rename_to", r.t("名称", "Name"), s.Name},
@@ -88,17 +87,14 @@ func scheduleFields(r *request, s schedule.Schedule) []storedField {
 	}
 }
 
-// scheduleForm shows a saved schedule or, after a mistake, what was submitted.
-func (c *console) scheduleForm(r *request, saved schedule.Schedule, mistake error) (*scheduleForm, error) {
+func (c *console) scheduleForm(r *request, saved schedule.Schedule) (*scheduleForm, error) {
 	fields := scheduleFields(r, saved)
 	form := &scheduleForm{
-		Typed: map[string]string{}, Basis: r.basisOf(saved.Version, fields, mistake), Topics: schedule.Topics(),
+		Saved: map[string]string{}, Basis: r.basisOf(saved.Version, fields), Topics: schedule.Topics(),
 		Robots: c.Outbox.Sender.Robots(), InReview: c.Pushes.Gate.Review,
 	}
 	for _, f := range fields {
-		if form.Typed[f.name] = f.text; mistake != nil {
-			form.Typed[f.name] = r.value(f.name)
-		}
+		form.Saved[f.name] = f.text
 	}
 	everyone, everyoneErr := c.Audiences.Subscribers(r.ctx)
 	named, namedErr := c.Audiences.List(r.ctx)
@@ -106,24 +102,14 @@ func (c *console) scheduleForm(r *request, saved schedule.Schedule, mistake erro
 	return form, cmp.Or(everyoneErr, namedErr)
 }
 
-func (c *console) newSchedulePage(r *request) error { return c.showNewSchedule(r, nil) }
-
-func (c *console) showNewSchedule(r *request, mistake error) error {
-	form, err := c.scheduleForm(r, schedule.Schedule{}, mistake)
-	if err != nil {
-		return err
-	}
-	return r.showForm("schedule", scheduleData{Form: form}, mistake)
+func (c *console) newSchedulePage(r *request) error {
+	form, err := c.scheduleForm(r, schedule.Schedule{})
+	return r.show("schedule", scheduleData{Form: form}, err)
 }
 
-func (c *console) schedulePage(r *request) error { return c.showSchedule(r, nil) }
-
-func (c *console) showSchedule(r *request, mistake error) error {
+func (c *console) schedulePage(r *request) error {
 	status, err := c.Schedules.Get(r.ctx, r.param("name"))
-	if fault.NotFound.Is(err) && mistake != nil { // deleted or renamed meanwhile: offer the edit as a new one
-		r.gin.Request.Form.Set("name", r.value("rename_to"))
-		return c.showNewSchedule(r, err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	data := scheduleData{Schedule: scheduleRow{status}}
@@ -131,11 +117,9 @@ func (c *console) showSchedule(r *request, mistake error) error {
 		return err
 	}
 	if !status.FromFile && c.allows(r.actor(), http.MethodPost, "/schedules/:name") {
-		if data.Form, err = c.scheduleForm(r, status.Schedule, mistake); err != nil {
-			return err
-		}
+		data.Form, err = c.scheduleForm(r, status.Schedule)
 	}
-	return r.showForm("schedule", data, mistake)
+	return r.show("schedule", data, err)
 }
 
 // draftedSchedule leaves out what does not apply, which the form hides and still submits.
@@ -153,20 +137,19 @@ func draftedSchedule(r *request) schedule.Definition {
 }
 
 func (c *console) addSchedule(r *request) error {
-	return c.putSchedule(r, schedule.Change{Name: r.value("name"), MustBeNew: true}, c.showNewSchedule)
+	return c.putSchedule(r, schedule.Change{Name: r.value("name"), MustBeNew: true})
 }
 
 func (c *console) editSchedule(r *request) error {
 	change := schedule.Change{Name: r.param("name"), RenameTo: r.value("rename_to"), Version: r.value("version")}
-	return c.putSchedule(r, change, c.showSchedule)
+	return c.putSchedule(r, change)
 }
 
-// putSchedule saves the form's schedule, or shows the form again.
-func (c *console) putSchedule(r *request, change schedule.Change, again func(*request, error) error) error {
+func (c *console) putSchedule(r *request, change schedule.Change) error {
 	change.Definition = draftedSchedule(r)
 	saved, err := c.Schedules.Put(r.ctx, r.actor(), change)
 	if err != nil {
-		return again(r, err)
+		return err
 	}
 	return r.redirect("/schedules", r.t("已保存。", "Saved. ")+whatComesNext(r, saved))
 }

@@ -1,8 +1,6 @@
 package console
 
 import (
-	"cmp"
-
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
 )
@@ -10,25 +8,18 @@ import (
 type staffData struct {
 	Members []memberForm
 	Roles   []access.Role
-	// Refused is the form that was just submitted in vain.
-	Refused *memberForm
 }
 
-// memberForm is a login, and the form that edits it.
+// memberForm is a login, and the basis of the form that edits it.
 type memberForm struct {
 	staff.Member
-	Typed staff.Member
 	Basis basis
-	// NeedsPassword says that one was typed, which a page never repeats.
-	NeedsPassword bool
-	Roles         []access.Role
-	CSRF          string
 }
 
 func memberFields(r *request, m staff.Member) []storedField {
 	var disabled string
 	if m.Disabled {
-		disabled = "on"
+		disabled = tickedValue
 	}
 	return []storedField{
 		{"role", r.t("角色", "Role"), string(m.Role)},
@@ -39,24 +30,13 @@ func memberFields(r *request, m staff.Member) []storedField {
 	}
 }
 
-func (c *console) staffPage(r *request) error { return c.showStaff(r, nil) }
-
-// showStaff shows the refusal, if there is one, of an edit of the login in the path.
-func (c *console) showStaff(r *request, refusal error) error {
+func (c *console) staffPage(r *request) error {
 	members, err := c.Staff.List(r.ctx)
 	data := staffData{Roles: access.Roles()}
 	for _, m := range members {
-		form := memberForm{Member: m, Typed: m, Roles: data.Roles, CSRF: r.formToken()}
-		if refusal != nil && m.Login == access.CanonicalLogin(r.param("login")) {
-			form.Basis = r.basisOf(m.Version(), memberFields(r, m), refusal)
-			form.Typed, form.NeedsPassword = submittedMember(r, m.Login), r.gin.PostForm("password") != ""
-			data.Refused = &form
-		} else {
-			form.Basis = r.basisOf(m.Version(), memberFields(r, m), nil)
-		}
-		data.Members = append(data.Members, form)
+		data.Members = append(data.Members, memberForm{m, r.basisOf(m.Version(), memberFields(r, m))})
 	}
-	return r.showForm("staff", data, cmp.Or(err, refusal))
+	return r.show("staff", data, err)
 }
 
 func submittedMember(r *request, login string) staff.Member {
@@ -85,7 +65,7 @@ func (c *console) updateMember(r *request) error {
 		edit.Byline = &m.Byline
 	}
 	if err := c.Staff.Update(r.ctx, r.actor(), edit); err != nil {
-		return c.showStaff(r, err)
+		return err
 	}
 	next, message := "/staff", r.t("已保存。", "Saved.")
 	if m.Login == r.member.Login && m.Role != access.Admin {

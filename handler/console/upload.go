@@ -54,8 +54,10 @@ func (r *request) receiveFiles() error {
 		case err != nil:
 		case part.FileName() == "":
 			err = r.receiveField(part, &textRoom)
-		case r.isFromOurPage():
-			err = r.receiveFile(part)
+		default:
+			if r.fileFields = append(r.fileFields, part.FormName()); r.isFromOurPage() {
+				err = r.receiveFile(part)
+			}
 		}
 		if err != nil {
 			return err

@@ -22,7 +22,7 @@ import (
 func TestAReceivingRouteKeepsOnlyTheFilesThatItsHandlerTakes(t *testing.T) {
 	s := newSite(t)
 	s.Uploads = upload.Store{DB: s.DB, Wall: clock.Wall{}}
-	b, c := s.logIn(access.Operator), &console{Services: s.Services}
+	b, c := s.logIn(access.Operator), &console{Services: s.Services, drawer: gin.New()}
 	var err error
 	c.pages, err = parsePages(s.Files)
 	require.NoError(t, err)

@@ -79,8 +79,6 @@ func (c *console) withdrawView(r *request) error {
 		return err
 	}
 	err = c.Reviews.Withdraw(r.ctx, r.actor(), review.Withdrawal{ViewID: v.ID, Explanation: r.value("explanation")})
-	if err != nil {
-		return r.showForm("withdraw", withdrawalData{View: v, InReviewMode: c.Reviews.Gate.Review}, err)
-	}
-	return r.redirect("/views/"+v.ID, r.t("观点已撤回，更正即将发出。", "The view is withdrawn, and its correction is on the way."))
+	return r.finish(inputs{"correction": "explanation"}.blame(err), "/views/"+v.ID,
+		r.t("观点已撤回，更正即将发出。", "The view is withdrawn, and its correction is on the way."))
 }

@@ -34,8 +34,10 @@ document.addEventListener("submit", (event) => {
       show("", false);
       status.hidden = true; // Back returns to a form that works
       location.assign(request.responseURL);
-    } else if (refusal) document.querySelector("main").replaceWith(refusal);
-    else show(status.dataset.failed, false);
+    } else if (refusal) {
+      document.querySelector("main").replaceWith(refusal);
+      showRefusal();
+    } else show(status.dataset.failed, false);
   };
   request.open("POST", form.getAttribute("action"));
   request.responseType = "document";
@@ -69,6 +71,23 @@ for (const form of document.querySelectorAll("form[data-previewed]")) {
   addEventListener("pageshow", mark); // Back restores what was typed
 }
 
+document.querySelector("aside [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+// A page that was drawn again for a refused form takes back its own address, so that
+// neither reloading nor Back submits the form again. Its popover opens as it was.
+const address = document.body.dataset.page;
+function showRefusal() {
+  const reason = document.querySelector("#refusal"), reopened = document.querySelector("[data-reopened]");
+  if (address && reason) history.replaceState(null, "", address);
+  if (reopened?.showPopover) {
+    delete reopened.dataset.reopened;
+    reopened.showPopover();
+  }
+  document.querySelector("[aria-invalid], #refusal[tabindex]")?.focus({ preventScroll: true });
+  reason?.scrollIntoView({ block: "center" });
+}
+showRefusal();
+
 // patch makes node like fresh and touches only what differs, so that focus and scrolling stay. A control is
 // replaced whole, never turned into another. Selected text is left as it is, and patch then returns false.
 function patch(node, fresh) {
@@ -92,14 +111,14 @@ function patch(node, fresh) {
 }
 
 // An element with an id and data-live follows its fresh self, until that has no data-live.
-// It waits while it is being clicked, or has a form open.
+// It waits while it is being clicked, or has a form open. A page that only answers a form has no address to fetch.
 async function refresh() {
   const parts = document.querySelectorAll("[data-live]");
-  if (parts.length === 0) return;
+  if (parts.length === 0 || !address) return;
   if (!document.hidden) {
     try {
-      const response = await fetch(location.href);
-      if (response.redirected) return location.reload(); // the session has ended
+      const response = await fetch(address);
+      if (response.redirected) return document.querySelector("#refusal") || location.reload(); // the session has ended
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       for (const part of parts) {
         const fresh = page.getElementById(part.id);
@@ -113,5 +132,3 @@ async function refresh() {
   setTimeout(refresh, 1000);
 }
 setTimeout(refresh, 500);
-
-document.querySelector("aside [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
