@@ -191,7 +191,7 @@ func TestEveryRouteWithAFormKeepsItsInputAndPlacesItsError(t *testing.T) {
 	// No page that is opened below has a form for these.
 	unseen := []string{
 		"/login", "/setup", // before login
-		"/pushes/test", "/pushes", "/followers/:id/holdings", // after a preview
+		"/pushes/test", "/pushes", "/followers/:id/holdings", "/followers/clients/invitations/export", // after another form
 		"/proposals/:id/decline", "/reviews/approve", // need a proposal, and two reviews
 		// Only buttons:
 		"/pushes/:id/pause", "/pushes/:id/resume", "/pushes/:id/cancel", "/pushes/:id/retry", "/sending/resume", "/schedules/:name/pause",
@@ -204,6 +204,7 @@ func TestEveryRouteWithAFormKeepsItsInputAndPlacesItsError(t *testing.T) {
 	d.shelveThree()
 	routes := d.everyRoute()
 	ids := d.serve().plantHostileText()
+	d.must("clients", "set", "u_unbound", "--grade", "C3")
 	d.must("staff", "set-name", d.hire(access.Adviser), "--name", "示例投顾甲", "--licence", "S0000000000001")
 
 	var forms []pageForm

@@ -16,7 +16,7 @@ import (
 const tickedValue = "on"
 
 // stateFields differ between two drawings of one form. Any other hidden field says which row a form is about.
-var stateFields = []string{tokenField, pageField, heldField, "version", "opened", "key"}
+var stateFields = []string{tokenField, pageField, heldField, "version", "opened", "key", "seen_at"}
 
 // form is a form in a parsed page.
 type form struct {

@@ -13,7 +13,7 @@ const maxTriedText = 10_000
 func tryWording(r *request) error {
 	text := r.value("text")
 	if utf8.RuneCountInString(text) > maxTriedText {
-		return r.showForm("guard", nil, fault.Invalid.New("too_long", "text", "is longer than %d characters", maxTriedText))
+		return fault.Invalid.New("too_long", "text", "is longer than %d characters", maxTriedText)
 	}
 	return r.render("guard", struct{ Violations []guard.Violation }{guard.Check(text)})
 }

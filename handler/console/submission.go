@@ -23,9 +23,7 @@ const (
 var secretFields = []string{tokenField, "password", "again", "current"}
 
 // untypedFields are filled in by pages and not by people, so they are not worth showing.
-var untypedFields = []string{
-	pageField, heldField, "version", "opened", "key", "previewed", "token", "next", "step", "file", "id", "ids", "written",
-}
+var untypedFields = append([]string{"previewed", "token", "next", "step", "file", "id", "ids", "written"}, stateFields...)
 
 // submission is a form as it was sent.
 type submission struct {
