@@ -16,6 +16,7 @@ import (
 
 	"wxadvisor/cmd/internal/app"
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/ops/doctor"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/schedule"
@@ -296,6 +297,23 @@ func TestAScheduleThatCannotStartSaysWhy(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, 2, failing)
 	})
+}
+
+func TestDoctorKnowsStoredSchedules(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{settings: []string{"WECHAT__DAILY_QUOTA=100"}}).subscribers(60)
+	for _, name := range []string{"closing", "again"} {
+		d.must("schedules", "set", name, "--at", "16:00", "--type", "closing", "--audience", "subscribers")
+	}
+	d.diagnose().expect(t, "reach", doctor.Warn, "the schedules need 120 messages a day")
+	d.must("schedules", "pause", "again")
+	d.must("schedules", "set", "group", "--at", "16:00", "--type", "closing", "--msg-type", "robot")
+	d.diagnose().expect(t, "reach", doctor.OK, "")
+	d.diagnose("ROBOTS__0__NAME=sales").expect(t, "reach", doctor.Fail, "group posts to the robot ops")
+	d.diagnose(closingInFile).expect(t, "reach", doctor.Warn, "the stored schedule closing does not fire")
+
+	d.execSQL("DROP TABLE schedules") // as before an upgrade
+	d.diagnose(closingInFile).expect(t, "reach", doctor.OK, "")
 }
 
 func TestTheNextRunFollowsTheCalendar(t *testing.T) {

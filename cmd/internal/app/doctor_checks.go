@@ -103,6 +103,9 @@ func (e *Env) reachCheck(database doctor.Database) doctor.Check {
 		return doctor.Known("reach", misconfigured(err))
 	}
 	reach := doctor.Reach{Database: database, Policy: policy, Quota: e.quota(), Schedules: e.configuredSchedules()}
+	for _, robot := range e.Config.Robots {
+		reach.Robots = append(reach.Robots, robot.Name)
+	}
 	return doctor.Check{Name: "reach", Run: reach.Check}
 }
 

@@ -21,6 +21,8 @@ type Reach struct {
 	Policy    push.Policy
 	Quota     delivery.Quota
 	Schedules schedule.File
+	// Robots are the names of those configured.
+	Robots []string
 }
 
 // Check says how many subscribers a broadcast would miss, for lack of time or of quota.
@@ -31,11 +33,14 @@ func (r Reach) Check(ctx context.Context) Finding {
 	limit := r.Quota.Limit(delivery.Terms{LeavesReserve: true})
 	var problems []error
 	var largest int
-	broadcasts, err := r.Database.activeSchedules(ctx, r.Schedules)
+	active, err := r.Database.activeSchedules(ctx, r.Schedules)
 	if err != nil {
 		return unreadable(err)
 	}
-	broadcasts = slices.DeleteFunc(broadcasts, schedule.Schedule.IsForRobot)
+	if finding, found := r.withoutRobot(active); found {
+		return finding
+	}
+	broadcasts := slices.DeleteFunc(slices.Clone(active), schedule.Schedule.IsForRobot)
 	scheduled, err := r.toAudiences(ctx, broadcasts)
 	if fault.Invalid.Is(err) {
 		return Fail.Found(fault.Say("doctor.schedule_sends_nothing", "a schedule sends nothing: %v", err)).
@@ -79,6 +84,9 @@ func (r Reach) Check(ctx context.Context) Finding {
 			MendBy(fault.Say("doctor.more_time_raise", "For more time, raise wechat.send_rate, which is %d a second. "+
 				"For more quota, ask WeChat and then raise wechat.daily_quota.",
 				r.Policy.SendRate))
+	}
+	if finding, found := overridden(active); found {
+		return finding
 	}
 	return OK.Found(fault.Say("doctor.largest_audience_can",
 		"the largest audience, of %d, can be reached in time and within the quota", largest))
