@@ -182,6 +182,7 @@ func TestFirstDayInABrowser(t *testing.T) {
 	e.click("#step-followers .button", "#start-sync")
 	step("sync", "#start-sync", "#synced")
 	e.click("#see-unbound", "#unbound")
+	e.click("#invite-ticked", "#invite #refusal")
 	e.click("#unbound [data-ticks]", "[name=ids]:checked")
 	step("invitations", "#invite-ticked", "#kept")
 	assert.Contains(t, e.eval(`document.querySelector("#batch").innerText`), "已为 3 位客户")

@@ -41,7 +41,7 @@ func (c *console) unboundPage(r *request) (err error) {
 
 // inviteBatch answers with a page and not a redirect, since the key must stay out of addresses.
 func (c *console) inviteBatch(r *request) error {
-	seenAt, _ := strconv.ParseInt(r.value("seen_at"), 10, 64) // without it, no valid code is replaced
+	seenAt, _ := strconv.ParseInt(r.value("version"), 10, 64) // the time at which the list was read
 	result, err := c.Clients.InviteBatch(r.ctx, r.actor(), client.BatchRequest{
 		Key: client.BatchKey(r.value("key")), All: r.value("all") != "", Filter: unboundFilter(r), CustomerIDs: r.values("ids"),
 		Lifetime: r.value("lifetime"), Replace: r.value("replace") != "", SeenAt: model.Millis(seenAt),
