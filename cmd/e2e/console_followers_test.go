@@ -48,7 +48,7 @@ func TestConsoleFollowerFromBindingToErasure(t *testing.T) {
 
 	refused := admin.uploadFile("/followers/oReader/holdings/preview", "证券代码,证券数量\n510300,100\n510500,many\n")
 	assert.Equal(t, http.StatusBadRequest, refused.status)
-	assert.Contains(t, refused.body, "line 3")
+	assert.Contains(t, refused.body, `<td>3</td><td>证券数量</td><td class="wrap">数量不是数字`)
 	preview := admin.uploadFile("/followers/oReader/holdings/preview", "证券代码,证券数量\n510300,4321\n")
 	assert.Contains(t, preview.body, "4321")
 	assert.Zero(t, d.count(&model.Holding{}, "1 = 1"), "a preview stores nothing")

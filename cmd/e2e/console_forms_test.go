@@ -198,8 +198,8 @@ func TestEveryRouteWithAFormKeepsItsInputAndPlacesItsError(t *testing.T) {
 		"/portfolios/:name/confirm", "/proposals/:id/approve", "/reviews/:id/reopen", "/research/briefs/:id/publish",
 		"/followers/:id/subscriptions", "/followers/:id/subscriptions/end",
 	}
-	// These cut a long note short, so that nothing holds them up.
-	neverRefused := []string{"/sending/stop", "/reviews/:id/reject"}
+	// These cut a long note short, so that nothing holds them up. An import's file is judged later, by its job.
+	neverRefused := []string{"/sending/stop", "/reviews/:id/reject", "/imports/new/:kind"}
 	d := newDesk(t, setup{})
 	d.shelveThree()
 	routes := d.everyRoute()

@@ -189,7 +189,12 @@ func (d *desk) plantHostileText() (ids []string) {
 		&model.Review{ID: view, State: model.ReviewPending, Submitter: hostile("submitter"), Announced: true, CreatedAt: now},
 		&model.Job{ID: hostile("job"), Queue: "background", Kind: "reply", State: model.JobDead, LastError: hostile("error")},
 	)
-	return []string{openid, hostile("customer"), sent, notice, view, brief, picture, hostile("filing") + "_2024_10K", "steady", string(access.Admin)}
+	d.must("ratings", "set", "159915", "R4")
+	admin := d.logIn(access.Admin)
+	quoted := func(source string) string { return `""` + hostile(source) + `"` }
+	clients := "customer_id,name," + quoted("heading") + "\nu_9," + quoted("cell") + "\n"
+	imported := strings.TrimPrefix(admin.awaitImport(admin.uploadFile("/imports/new/clients", clients)).path, "/console/imports/")
+	return []string{imported, "clients", openid, hostile("customer"), sent, notice, view, brief, picture, hostile("filing") + "_2024_10K", "steady", string(access.Admin)}
 }
 
 func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
@@ -238,7 +243,7 @@ func TestHostileTextStaysTextOnEveryPage(t *testing.T) {
 	}
 	for _, source := range []string{
 		"scene", "customer", "holding", "message", "caller", "reason", "answer", "submitter", "rule", "error", "query", "title", "url", "kind",
-		"schedule", "scheduler", "run", "filter", "tier", "portfolio", "rebalance",
+		"schedule", "scheduler", "run", "filter", "heading", "cell", "tier", "portfolio", "rebalance",
 		"filing", "page", "upload",
 	} {
 		assert.True(t, strings.Contains(shown.String(), hostile(source)), "no page shows the hostile %s", source)

@@ -52,6 +52,7 @@ var bodyLimits = []bodyLimit{
 	{"/dify/retrieval", 64 << 10, "64 KiB"},
 	{"/p/", 4 << 10, "4 KB"},
 	{"/m/", 4 << 10, "4 KB"},
+	{"/console/imports/new/", 256<<20 + 256<<10, "256 MiB"},
 	consoleLimit("/followers/:id/holdings", 8<<20*4/3+256<<10),
 	consoleLimit("/replies/:id/delete", 256<<10),
 	consoleLimit("/replies/:id", 30<<20+256<<10),

@@ -29,7 +29,7 @@ type auditLine struct {
 var subjectPages = map[auditlog.Kind]string{
 	auditlog.Push: "/pushes/", auditlog.View: "/views/", auditlog.Brief: "/research/briefs/",
 	auditlog.Portfolio: "/portfolios/", auditlog.Person: "/followers/", auditlog.Audience: "/audiences/",
-	auditlog.Reply: "/replies/", auditlog.Staff: "/staff#",
+	auditlog.Reply: "/replies/", auditlog.Staff: "/staff#", auditlog.Import: "/imports/",
 }
 
 // Address is that of the subject's page, if it has one.

@@ -56,6 +56,9 @@ func (r *request) setFlash(message string) {
 }
 
 func (r *request) takeFlash() flash {
+	if r.gin.GetHeader(scriptedUpload) != "" { // the script is about to open this page, which then shows it
+		return flash{}
+	}
 	message := r.cookie(flashCookie)
 	if message != "" {
 		r.setCookie(flashCookie, "", -1)

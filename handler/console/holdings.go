@@ -8,6 +8,7 @@ import (
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/version"
 	"wxadvisor/internal/portfolio/holdingsfile"
+	"wxadvisor/internal/tabular/importing"
 )
 
 const (
@@ -15,6 +16,8 @@ const (
 	maxHoldingsFile = 8 << 20
 	// maxHoldingsForm has room for that file in base 64.
 	maxHoldingsForm = maxHoldingsFile*4/3 + defaultMaxBody
+	// maxHoldingsRemarks is how many remarks of each sort its page lists.
+	maxHoldingsRemarks = 500
 )
 
 type holdingsData struct {
@@ -22,6 +25,9 @@ type holdingsData struct {
 	Report holdingsfile.Report
 	// File travels with the preview's form, so nothing is stored before it is confirmed and any replica can take it.
 	File string
+	// Counts are of all the remarks on rows, of which these lists hold the first.
+	Counts                    importing.Counts
+	Errors, Warnings, Skipped []rowRemark
 }
 
 func (c *console) previewHoldings(r *request) error {
@@ -40,14 +46,29 @@ func (c *console) previewHoldings(r *request) error {
 	return c.showHoldings(r, file, nil)
 }
 
-// showHoldings previews a file against the holdings as they stand, under a conflict if there was one.
-func (c *console) showHoldings(r *request, file []byte, conflict error) error {
-	report, err := c.applyHoldings(r, file, holdingsfile.Options{DryRun: true})
-	if err != nil {
-		return aboutFile(err)
+// showHoldings previews a file against the holdings as they stand, under the refusal of an import if there was one.
+func (c *console) showHoldings(r *request, file []byte, refusal error) error {
+	var observer importing.Observer
+	report, err := c.applyHoldings(r, file, holdingsfile.Options{DryRun: true, Observer: &observer})
+	found := observer.Report
+	first := func(remarks []importing.Remark) []rowRemark {
+		return r.wordRemarks(found.Layout, remarks[:min(len(remarks), maxHoldingsRemarks)])
 	}
-	encoded := base64.RawURLEncoding.EncodeToString(file)
-	return r.showForm("holdings", holdingsData{ID: personID(r.param("id")), Report: report, File: encoded}, conflict)
+	data := holdingsData{
+		ID: personID(r.param("id")), Report: report, Counts: found.Counts,
+		Errors: first(found.Errors), Warnings: first(found.Warnings), Skipped: first(found.Skipped),
+	}
+	switch {
+	case found.Counts.Errors > 0:
+		refusal = r.invalid("file", "文件有错误，未导入任何内容。", "The file has errors, so nothing was imported.")
+	case fault.Invalid.Is(err):
+		return fault.Rename(err, fault.Of(err).Field, "file")
+	case err != nil:
+		return err
+	default:
+		data.File = base64.RawURLEncoding.EncodeToString(file)
+	}
+	return r.showForm("holdings", data, refusal)
 }
 
 func (c *console) importHoldings(r *request) error {
@@ -55,23 +76,14 @@ func (c *console) importHoldings(r *request) error {
 	if err != nil {
 		return r.invalid("file", "文件已损坏，请重新上传。", "The file is damaged. Upload it again.")
 	}
-	if _, err := c.applyHoldings(r, file, holdingsfile.Options{Version: r.value("version")}); version.IsConflict(err) {
+	_, err = c.applyHoldings(r, file, holdingsfile.Options{Version: r.value("version")})
+	if version.IsConflict(err) || fault.Invalid.Is(err) {
 		return c.showHoldings(r, file, err)
-	} else if err != nil {
-		return aboutFile(err)
 	}
-	return r.redirect(personID(r.param("id")).Path(), r.t("持仓已导入。", "Holdings imported."))
+	return r.finish(err, personID(r.param("id")).Path(), r.t("持仓已导入。", "Holdings imported."))
 }
 
 func (c *console) applyHoldings(r *request, file []byte, options holdingsfile.Options) (holdingsfile.Report, error) {
 	options.UserID, options.Merge = r.param("id"), r.value("merge") != ""
 	return holdingsfile.Import(r.ctx, c.Holdings, r.actor(), bytes.NewReader(file), options)
-}
-
-// aboutFile puts a mistake in the file beside the file's input.
-func aboutFile(err error) error {
-	if mistake := fault.Of(err); mistake != nil && mistake.Kind == fault.Invalid {
-		return fault.Rename(err, mistake.Field, "file")
-	}
-	return err
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/imports"
 )
 
 // routes lists every page and action.
@@ -79,6 +80,21 @@ func (c *console) routes() []route {
 		get("/followers/clients/unbound", access.ReadConsole, c.unboundPage),
 		post("/followers/clients/invitations", access.InviteClients, c.inviteBatch),
 		post("/followers/clients/invitations/export", access.ExportInvitations, c.exportBatch),
+
+		get("/imports", access.ReadConsole, c.importsPage),
+		get("/imports/new/:kind", access.CheckImport, c.newImportPage),
+		get("/imports/new/:kind/sample", access.CheckImport, c.sampleImport),
+		post("/imports/new/:kind", access.CheckImport, c.startImport).receiving(imports.MaxBytes),
+		get("/imports/:id", access.ReadConsole, c.importPage),
+		get("/imports/:id/rows", access.ExportImportRemarks, c.exportImportRemarks),
+		post("/imports/:id/check", access.CheckImport, c.recheckImport),
+		post("/imports/:id/confirm", access.ConfirmImport, c.confirmImport),
+		post("/imports/:id/cancel", access.CancelImport, c.cancelImport),
+
+		get("/ratings", access.ReadConsole, c.ratingsPage),
+		post("/ratings", access.SetRating, c.addRating),
+		post("/ratings/:code", access.SetRating, c.setRating),
+		post("/ratings/:code/delete", access.SetRating, c.removeRating),
 
 		get("/audiences", access.ReadAudiences, c.audiencesPage),
 		post("/audiences", access.SaveAudience, c.addAudience),

@@ -19,6 +19,7 @@ import (
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/imports"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
@@ -58,6 +59,7 @@ type Services struct {
 	Library   *filings.Library
 	Briefs    *research.Service
 	Clients   *client.Service
+	Imports   *imports.Service
 	Audiences *audience.Service
 	Account   *account.Service
 	Inbox     *inbox.Inbox

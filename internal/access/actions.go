@@ -97,6 +97,12 @@ var (
 	ImportFollowers = Action{Name: "followers.import", Roles: operators}
 	SyncFollowers   = Action{Name: "followers.sync", Roles: operators}
 
+	// These also need the action of the kind of file.
+	CheckImport         = Action{Name: "import.check", Roles: operators}
+	ConfirmImport       = Action{Name: "import.confirm", Roles: operators}
+	CancelImport        = Action{Name: "import.cancel", Roles: operators}
+	ExportImportRemarks = Action{Name: "import.export", Roles: operators}
+
 	SaveAudience    = Action{Name: "audience.save", Scope: Clients, Roles: senders}
 	DeleteAudience  = Action{Name: "audience.delete", Scope: Clients, Roles: senders}
 	AddSubscription = Action{Name: "subscription.add", Scope: Clients, Roles: senders}

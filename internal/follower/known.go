@@ -10,7 +10,7 @@ import (
 )
 
 // ErrErased is what every import says of a row about someone whose data was erased.
-var ErrErased = fault.Say("row_erased", "this person's data was erased")
+var ErrErased error = fault.Say("row_erased", "this person's data was erased")
 
 // StoppedPartWay explains the error of an import that may have written some of its batches.
 func StoppedPartWay(err error) error {

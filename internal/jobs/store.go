@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"gorm.io/gorm"
+
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
@@ -130,6 +132,11 @@ func (k Kind[P]) IsOpen(tx *model.Tx, key string) (bool, error) {
 func (k Kind[P]) State(ctx context.Context, s *Store, key string) (model.JobState, error) {
 	job, err := model.First[model.Job](s.db.Read(ctx).Select("state").Where("id = ?", k.id(key)))
 	return job.State, err
+}
+
+// Status returns the state and the last error of the job of the kind with the key. It is zero if there is none.
+func (k Kind[P]) Status(db *gorm.DB, key string) (model.Job, error) {
+	return model.First[model.Job](db.Select("state", "last_error").Where("id = ?", k.id(key)))
 }
 
 // States returns the state of each job of the kind that has one of the keys, by key.

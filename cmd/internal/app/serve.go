@@ -124,6 +124,7 @@ func (a *App) startWork(ctx context.Context, parts *errgroup.Group, redis *tasks
 		a.FilingUploads.Handlers(),
 		a.preloader.Handlers(), a.Conversations.Handlers(), a.Subscriptions.Handlers(),
 		a.Checklist.Handlers(), a.Account.Handlers(), []jobs.Handler{follower.SyncHandler(a.DB, a.WeChat, a.Wall)},
+		a.Imports.Handlers(),
 	)
 	workers := tasks.Workers{
 		Redis: redis, Store: a.Jobs, Namespace: namespace, Logger: a.Log,

@@ -23,6 +23,7 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/imports"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/inbox/intent"
@@ -91,6 +92,9 @@ func (a *App) wireSources(ctx context.Context) (err error) {
 	}
 	a.Clients = a.newClients(a.DB)
 	a.Clients.WeChat = a.WeChat
+	a.Imports = imports.New(imports.Options{
+		DB: a.DB, Jobs: a.Jobs, Uploads: a.Uploads, Audit: a.Audit, Clients: a.Clients, Holdings: a.Holdings, Wall: a.Wall,
+	})
 	if err := a.calendar.Load(ctx, a.DB); err != nil {
 		return err
 	}

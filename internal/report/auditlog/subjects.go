@@ -29,6 +29,7 @@ const (
 	Audience  Kind = "audience"
 	Reply     Kind = "reply"
 	Staff     Kind = "staff"
+	Import    Kind = "import"
 	// reviewed is whichever of a push, a view, a brief and a portfolio a review was of.
 	reviewed Kind = "reviewed"
 )
@@ -87,6 +88,10 @@ func (k Kind) name(db *gorm.DB, ids []string) (names, error) {
 	case Staff:
 		return nameRows(k, db.Select("login", "name"), "login", ids, func(m model.StaffMember) (id, name string) {
 			return m.Login, strings.TrimSpace(m.Login + " " + m.Name)
+		})
+	case Import:
+		return nameRows(k, db.Select("id", "created_at"), "id", ids, func(i model.Import) (id, name string) {
+			return i.ID, i.CreatedAt.InShanghai().Format("2006-01-02 15:04")
 		})
 	case Reply:
 		return nameReplies(db, ids)

@@ -66,4 +66,4 @@ func (r *Remarks) Named(word func(Remark) error) []error {
 }
 
 // ErrNothingImported is the usual headline of a Refusal.
-var ErrNothingImported = fault.Say("nothing_imported", "nothing was imported:")
+var ErrNothingImported error = fault.Say("nothing_imported", "nothing was imported:")
