@@ -104,6 +104,7 @@ func TestNginxExample(t *testing.T) {
 	}
 	assert.True(t, n.reaches(http.MethodPost, "/api/v1/pushes", 8<<20))
 	assert.True(t, n.reaches(http.MethodPost, "/api/v1/holdings/import", 9<<20))
+	assert.True(t, n.reaches(http.MethodPost, "/console/imports/new/clients", 12<<20))
 
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()

@@ -163,7 +163,7 @@ func TestEveryWrongRowIsNamedWithItsColumn(t *testing.T) {
 			[]string{"2 客户号", "3 订阅", "4 同意日期", "5 openid"}},
 		{holdings, "客户号,证券代码,证券数量,成本价\nu_1,510300,很多,\nu_1,000300.SH,1,\n,510500,1,\nu_1,510050,1,贵\n",
 			[]string{"2 证券数量", "3 证券代码", "4 客户号", "5 成本价"}},
-		{ratings, "代码,评级\n510300,C4\n12,R1\n", []string{"2 评级", "3 代码"}},
+		{ratings, "代码,评级\n510300,C4\n12,R1\n#N/A,R2\n", []string{"2 评级", "3 代码", "4 代码"}},
 	} {
 		i := r.check(c.kind, c.file)
 		assert.Equal(t, Refused, i.State)
@@ -230,6 +230,14 @@ func TestAChangeDuringTheImportStopsIt(t *testing.T) {
 		assert.ErrorIs(t, err, importing.ErrUnseen, c.kind.Name)
 		assert.Equal(t, 1, r.check(c.kind, c.theirs).Counts.Unchanged, c.kind.Name)
 	}
+}
+
+func TestAFullWidthCustomerIDIsTheSameClient(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, modeltest.Open(t))
+	r.confirm(r.check(clients, "客户号,风险等级\n１０００１,C3\n"))
+	r.confirm(r.check(holdings, "客户号,代码,数量\n１０００１,510300,100\n"))
+	assert.Equal(t, 2, r.count("client_terms", "customer_id = '10001'")+r.count("holdings", "owner = '10001'"))
 }
 
 func TestReplacingHoldingsShowsWhatGoes(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"golang.org/x/text/width"
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/access"
@@ -140,7 +141,7 @@ func (f *termsFile) read(t *table.Table) error {
 	}
 	var rows spool.Seq[termsRow] = func(visit func(termsRow) error) error {
 		return t.Each(func(row table.Row, kind table.Kind) error {
-			if kind == table.Comment || kind == table.Total {
+			if kind == table.Comment && !startsWithError(row) || kind == table.Total {
 				return nil
 			}
 			change, err := f.changeOf(t.Header, row)
@@ -153,9 +154,14 @@ func (f *termsFile) read(t *table.Table) error {
 	return errNoRows
 }
 
+// startsWithError tells a row whose first cell is a spreadsheet's #N/A or #REF! from a comment.
+func startsWithError(row table.Row) bool {
+	return len(row.Cells) > 1 && row.Cells[0] != "#" && follower.IsMissingValue(row.Cells[0])
+}
+
 // changeOf reads a row. With an error it returns only the customer id, if that is valid.
 func (f *termsFile) changeOf(header table.Header, row table.Row) (Change, error) {
-	change := Change{CustomerID: header.Cell(row, "customer_id")}
+	change := Change{CustomerID: width.Fold.String(header.Cell(row, "customer_id"))}
 	var unreadable error
 	for _, field := range change.fields() {
 		if header.Heading(field.name) == "" {

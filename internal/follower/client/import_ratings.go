@@ -114,6 +114,9 @@ func readRatingsFile(file io.Reader, observer *importing.Observer) (*reading[mod
 		read.ignored = t.Unread()
 		return t.Each(func(row table.Row, kind table.Kind) error {
 			observer.Advance(1)
+			if kind == table.Comment && startsWithError(row) {
+				kind = table.Data
+			}
 			for _, code := range spellOut(row) {
 				// A code with an empty rating is no note.
 				if _, err := market.ParseSymbol(code); kind != table.Data && (kind != table.Note || err != nil) {

@@ -68,7 +68,7 @@ func ratingsIn(file io.Reader) (ratings []model.Rating, err error) {
 
 func TestDamagedCustomerIDsAreRefused(t *testing.T) {
 	db := modeltest.Open(t)
-	for _, id := range []string{"1.2E+17", "1E+17", "10001.0", `"10,001"`, "NULL", "310101199001011000"} {
+	for _, id := range []string{"1.2E+17", "1E+17", "10001.0", `"10,001"`, "NULL", "#N/A", "310101199001011000"} {
 		_, err := changesIn(t, db, "customer_id,grade\n"+id+",C3\n")
 		assert.ErrorContains(t, err, "line 2", id)
 	}

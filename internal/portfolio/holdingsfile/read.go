@@ -128,7 +128,7 @@ func (f *file) records(visit func(record) error) error {
 		switch {
 		case kind == table.Data:
 			r.Position, r.err = f.position(row, &r.warning)
-			if id := f.table.Cell(row, colUser); follower.ValidUserID(id) {
+			if id := width.Fold.String(f.table.Cell(row, colUser)); follower.ValidUserID(id) {
 				r.userID = id
 			} else {
 				r.badUserID = id != ""
