@@ -11,6 +11,7 @@ import (
 
 var sourceNames = map[string]string{
 	"tencent": "腾讯财经", "sina": "新浪财经", "eastmoney": "东方财富", "csv": "本机构行情数据", "simulated": "模拟行情",
+	"szse": "深交所",
 }
 
 // source names a market source as followers know it.

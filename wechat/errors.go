@@ -84,6 +84,12 @@ func refusal(code int, errmsg string) *Error {
 	return &Error{Code: code, Message: meaning, Class: class}
 }
 
+// Meaning says in English what an errcode means.
+func Meaning(code int) string {
+	_, meaning := classify(code)
+	return meaning
+}
+
 func isTokenRejection(code int) bool { return code == 40001 || code == 40014 || code == 42001 }
 
 func classify(code int) (class Class, meaning string) {

@@ -93,7 +93,7 @@ func TestConsoleExplainsAndWithdrawsAView(t *testing.T) {
 	refused := admin.post(path+"/withdraw", "explanation", "应在4.5元买入。")
 	assert.Equal(t, http.StatusUnprocessableEntity, refused.status)
 	assert.Contains(t, refused.body, "应在4.5元买入。</textarea>")
-	assert.Contains(t, admin.post(path+"/withdraw").body, "由 staff:admin 撤回")
+	assert.Contains(t, admin.post(path+"/withdraw").body, "由 admin 撤回")
 	assert.Equal(t, http.StatusConflict, admin.post(path+"/withdraw").status)
 }
 
@@ -138,7 +138,7 @@ func TestConsoleReviewsNeedASecondAdviser(t *testing.T) {
 	_, page = d.get(d.messages(nth(1), 1)[0].URL)
 	assert.Contains(t, page, "量能不足")
 	assert.NotContains(t, page, llmtest.Reason)
-	assert.Contains(t, second.get(strings.Replace(edited, "reviews", "views", 1)).body, "staff:second")
+	assert.Contains(t, second.get(strings.Replace(edited, "reviews", "views", 1)).body, "<dd>second</dd>")
 }
 
 func TestConsoleBackcheckFollowsTheHorizon(t *testing.T) {

@@ -94,7 +94,7 @@ func TestAnOldPageCannotLiftANewerStop(t *testing.T) {
 	old := adviser.post("/sending/stop", "reason", "a drill").hidden("version")
 	adviser.post("/sending/resume", "version", old)
 	operator.post("/sending/stop", "reason", "wrong prices")
-	assert.Contains(t, adviser.post("/sending/resume", "version", old).body, "staff:operator 已于")
+	assert.Contains(t, adviser.post("/sending/resume", "version", old).body, "，operator 已于")
 
 	old = adviser.get("/overview").hidden("version")
 	d.must("sending", "stop", "--reason", "a wrong view too")

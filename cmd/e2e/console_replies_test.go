@@ -44,7 +44,7 @@ func TestConsoleRefusesBadRepliesAndKeepsWhatWasTyped(t *testing.T) {
 	assert.Equal(t, "/console/replies", save(operator, "0", "先保存的").path)
 	stale := save(admin, "0", "后保存的")
 	assert.Equal(t, http.StatusConflict, stale.status)
-	assert.Regexp(t, `(?s)staff:operator.*先保存的.*后保存的`, stale.body)
+	assert.Regexp(t, `(?s)<small>operator ·.*先保存的.*后保存的`, stale.body)
 	assert.Contains(t, d.logIn(access.Auditor).get("/replies").body, "先保存的")
 	assert.Equal(t, http.StatusForbidden, save(d.logIn(access.Adviser), "1", "无权").status)
 	assert.Contains(t, save(admin, stale.hidden("version"), "后保存的").body, "后保存的")

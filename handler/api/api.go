@@ -58,15 +58,15 @@ func Mount(router *gin.Engine, services *web.Services) error {
 		return fmt.Errorf("the OpenAPI document: %w", err)
 	}
 	router.GET("/openapi.json", func(c *gin.Context) { c.Data(http.StatusOK, jsonType, document) })
-	router.NoRoute(s.unrouted(http.StatusNotFound, "no_such_route", "there is no such route; /openapi.json lists them"))
-	router.NoMethod(s.unrouted(http.StatusMethodNotAllowed, "wrong_method", "this route does not take that method"))
+	router.NoRoute(s.unrouted(errNoRoute))
+	router.NoMethod(s.unrouted(errWrongMethod))
 	return nil
 }
 
-func (s *server) unrouted(status int, code, message string) gin.HandlerFunc {
+func (s *server) unrouted(err error) gin.HandlerFunc {
 	return func(c *gin.Context) {
 		if strings.HasPrefix(c.Request.URL.Path, "/api/") {
-			s.fail(c, &problem{status: status, Code: code, Message: message})
+			s.fail(c, err)
 		}
 	}
 }

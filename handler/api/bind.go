@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"mime"
@@ -66,11 +65,8 @@ func bodyError(err error, maxBytes int64) error {
 }
 
 func bodyTooLarge(maxBytes int64) error {
-	return &problem{
-		status:  http.StatusRequestEntityTooLarge,
-		Code:    "body_too_large",
-		Message: fmt.Sprintf("the body is over %d MiB", maxBytes>>20),
-	}
+	return refusal{http.StatusRequestEntityTooLarge, "body_too_large",
+		fault.Say("body_too_large", "the body is over %d MiB", maxBytes>>20)}
 }
 
 // bindBody goes by content before type, because curl and others label JSON as a form.

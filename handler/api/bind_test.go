@@ -112,7 +112,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		_, err := decodePush(c.body, c.header)
 		require.ErrorContains(t, err, c.says, "%.80s", c.body)
-		p := problemOf(err)
+		p := refusalOf(err)
 		assert.Equal(t, []any{http.StatusBadRequest, c.field}, []any{p.status, p.Field}, "%.80s", c.body)
 		assert.Contains(t, p.Message, err.Error())
 	}
@@ -123,7 +123,7 @@ func FuzzEveryFailureIsTheCallers(f *testing.F) {
 	f.Add(`user_ids=%5B%22a%22%5D&message=x`)
 	f.Fuzz(func(t *testing.T, body string) {
 		if _, err := decodePush(body, formHeader); err != nil {
-			require.Less(t, problemOf(err).status, http.StatusInternalServerError, err)
+			require.Less(t, refusalOf(err).status, http.StatusInternalServerError, err)
 		}
 	})
 }

@@ -50,7 +50,7 @@ func FuzzUpload(f *testing.F) {
 		var stored spool.Buffer
 		defer stored.Close()
 		if _, err := bindUpload(c, new(importInput), &stored, maxBodyBytes); err != nil {
-			require.Equal(t, http.StatusBadRequest, problemOf(err).status, err)
+			require.Equal(t, http.StatusBadRequest, refusalOf(err).status, err)
 		} else {
 			require.Contains(t, body, "--b--", "a form that was cut short may have lost its dry_run")
 		}

@@ -20,7 +20,9 @@ func newDocument(services *web.Services) *huma.OpenAPI {
 	return &huma.OpenAPI{
 		Info: &huma.Info{
 			Title: "wxadvisor", Version: services.Version,
-			Description: "Send investment strategies to the followers of a WeChat Official Account, and learn who was not reached.",
+			Description: "Send investment strategies to the followers of a WeChat Official Account, and learn who was not reached. " +
+				"An error's message is in English, or in Chinese if the header Accept-Language prefers that, as in zh-CN. " +
+				"Content-Language says which. Its error_code and field are the same in both.",
 		},
 		Servers: []*huma.Server{{URL: strings.TrimRight(services.PublicURL, "/")}},
 		Components: &huma.Components{

@@ -2,7 +2,6 @@ package console
 
 import (
 	"net/url"
-	"strings"
 
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/compliance/inspection"
@@ -22,7 +21,8 @@ type auditData struct {
 // auditLine is an entry as the page shows it.
 type auditLine struct {
 	auditlog.Line
-	Words auditlog.Action
+	Words   auditlog.Action
+	Details string
 }
 
 // subjectPages are the addresses to which a subject's id is added.
@@ -48,14 +48,6 @@ func (l auditLine) ShortSubject() string {
 	return l.Subject
 }
 
-// Who is the actor, without the mark of a login.
-func (l auditLine) Who() string { return strings.TrimPrefix(l.Actor, "staff:") }
-
-// IsRefusal reports whether the attempt changed nothing.
-func (l auditLine) IsRefusal() bool {
-	return l.Detail == "failed" || strings.HasPrefix(l.Detail, "refused; ")
-}
-
 func auditQuery(r *request) auditlog.Query {
 	return auditlog.Query{
 		Format: r.value("format"), Actor: r.value("actor"), Action: r.value("code"), Subject: r.value("subject"),
@@ -64,9 +56,12 @@ func auditQuery(r *request) auditlog.Query {
 }
 
 func (c *console) auditPage(r *request) error {
-	lines, err := auditlog.Service{Log: c.Audit}.Page(r.ctx, auditQuery(r), r.olderThan(), auditPerPage+1)
+	language := languageOf(r.english)
+	lines, err := auditlog.Service{Log: c.Audit, Language: language}.Page(r.ctx, auditQuery(r), r.olderThan(), auditPerPage+1)
 	lines, next := cutPage(lines, auditPerPage, func(line auditlog.Line) int64 { return line.ID })
-	shown := collect.Map(lines, func(line auditlog.Line) auditLine { return auditLine{line, auditlog.ActionOf(line.Action)} })
+	shown := collect.Map(lines, func(line auditlog.Line) auditLine {
+		return auditLine{line, auditlog.ActionOf(line.Action), line.DetailIn(language)}
+	})
 	return r.showForm("audit", auditData{shown, auditlog.Actions(), next}, err)
 }
 

@@ -61,7 +61,7 @@ func parsePages(files fs.FS) (pageSet, error) {
 }
 
 func newTemplate(english bool) *template.Template {
-	return template.New("").Funcs(templates.Funcs()).Funcs(pageFuncs(english))
+	return template.New("").Funcs(templates.Funcs()).Funcs(pageFuncs(english)).Funcs(wordFuncs(languageOf(english)))
 }
 
 func pageFuncs(english bool) template.FuncMap {
@@ -177,7 +177,7 @@ func (r *request) explain(err error) string {
 	if r.english {
 		return fault.Of(err).Error()
 	}
-	return strings.TrimSuffix(fault.Of(err).Chinese(), "。") + "。"
+	return strings.TrimSuffix(fault.Of(err).In(fault.Chinese), "。") + "。"
 }
 
 // invalid returns a fault of the console's own, about the input named field or, if that is empty, the whole form.

@@ -44,9 +44,6 @@ func (k Kind) New(key, field, format string, args ...any) error {
 	return &Error{Kind: k, Code: code, Text: *text}
 }
 
-// Chinese is In(Chinese).
-func (e *Error) Chinese() string { return e.In(Chinese) }
-
 // Of returns the Error in err's chain, or nil.
 func Of(err error) *Error {
 	found, _ := errors.AsType[*Error](err)

@@ -64,3 +64,34 @@ func TestMatchFollowsAcceptLanguage(t *testing.T) {
 		assert.Equal(t, want, Match(header), "%q", header)
 	}
 }
+
+func TestSayWrapsLikeErrorf(t *testing.T) {
+	cause := Say("required", "is required")
+	err := Say("bad_row", "line %d: %w", 3, cause)
+	assert.ErrorIs(t, err, cause)
+	assert.Equal(t, "第 3 行：此项必填", err.In(Chinese))
+}
+
+func TestStoredEnglishIsReworded(t *testing.T) {
+	for english, chinese := range map[string]string{
+		"closing to 12 named":           "收盘复盘，发给指定的 12 人",
+		`csv from "" to "2026-06-30"`:   "csv，从 — 到 2026-06-30",
+		"refused; too_long":             "被拒绝：最多 … 个字",
+		"refused; since_removed":        "被拒绝：since_removed",
+		"rejected by command line":      "原由 命令行 驳回",
+		"written by an earlier release": "written by an earlier release",
+	} {
+		assert.Equal(t, chinese, Chinese.Reword(english))
+		assert.Equal(t, english, English.Reword(english))
+	}
+}
+
+func TestTheCauseOfAStoredErrorIsFoundBehindItsContext(t *testing.T) {
+	const stored = "send a chunk: wechat: errcode 40164: fetching the access token: " +
+		"this server is not on the account's IP allow-list (ip 192.0.2.1)"
+	const chinese = "微信错误 40164：获取 access_token 时，本服务器不在公众号的 IP 白名单中（ip 192.0.2.1）"
+	assert.Equal(t, chinese, Chinese.Cause(stored))
+	assert.Equal(t, chinese, TextOf(errors.New(stored)).In(Chinese))
+	assert.Equal(t, stored, English.Cause(stored))
+	assert.Empty(t, Chinese.Cause("read a row: disk I/O error"))
+}

@@ -91,10 +91,14 @@ func (l Language) TermOf(group, value string) string {
 
 // Actor words a name that access.Actor gave: a login, a key, or a part of the service.
 func (l Language) Actor(name string) string {
-	if login, isStaff := strings.CutPrefix(name, "staff:"); isStaff {
-		return login
+	switch kind, which, hasKind := strings.Cut(name, ":"); {
+	case !hasKind:
+		return l.TermOf("actor", name)
+	case kind == "staff":
+		return which
+	default:
+		return l.TermOf("actor", kind) + ":" + which
 	}
-	return l.TermOf("actor", name)
 }
 
 // terms words a slice of values as fmt prints it.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,30 +24,46 @@ type call struct {
 	args    []ast.Expr
 }
 
-func callsInSource(t *testing.T) (calls []call) {
-	constructor, files := regexp.MustCompile(`^fault\.(\w+\.New|Say)$`), token.NewFileSet()
+var files = token.NewFileSet()
+
+// source returns the module's files, apart from tests.
+func source(t *testing.T) (parsed []*ast.File) {
 	require.NoError(t, filepath.WalkDir("../../..", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		file, err := parser.ParseFile(files, path, nil, parser.SkipObjectResolution)
-		require.NoError(t, err)
+		parsed = append(parsed, file)
+		return err
+	}))
+	return parsed
+}
+
+func callsInSource(t *testing.T) (calls []call) {
+	constructor := regexp.MustCompile(`^fault\.(\w+\.New|Say)$`)
+	for _, file := range source(t) {
 		for node := range ast.Preorder(file) {
 			made, ok := node.(*ast.CallExpr)
 			if !ok || !constructor.MatchString(types.ExprString(made.Fun)) {
 				continue
 			}
-			c := call{at: files.Position(made.Pos()).String(), args: made.Args[2:]}
+			c := call{at: files.Position(made.Pos()).String(), key: literal(made.Args[0]), args: made.Args[2:]}
 			if types.ExprString(made.Fun) != "fault.Say" {
 				c.args = c.args[1:]
 			}
-			c.key, err = strconv.Unquote(types.ExprString(made.Args[0]))
-			require.NoError(t, err, "%s: a key must be a literal", c.at)
+			require.NotEmpty(t, c.key, "%s: a key must be a literal", c.at)
 			calls = append(calls, c)
 		}
-		return nil
-	}))
+	}
 	return calls
+}
+
+// literal returns the text of a string literal, or "" for any other node.
+func literal(node ast.Node) (text string) {
+	if lit, ok := node.(*ast.BasicLit); ok && lit.Kind == token.STRING {
+		text, _ = strconv.Unquote(lit.Value)
+	}
+	return text
 }
 
 func chineseLines(t *testing.T) (lines map[string]string) {
@@ -60,7 +77,7 @@ func TestEveryKeyHasChineseWording(t *testing.T) {
 		code, _, _ := strings.Cut(c.key, ".")
 		used[c.key], used[code] = true, true
 		if assert.NotEmpty(t, lines[c.key], "%s: chinese.yaml has no line for %s", c.at, c.key) {
-			assert.NotEmpty(t, Text{Key: c.key, Args: make([]Text, len(c.args))}.withArgs("x").In(Chinese),
+			assert.NotEmpty(t, Chinese.localize(c.key, slices.Repeat([]string{"x"}, len(c.args))...),
 				"%s: the line for %s is not a template that %d arguments fill", c.at, c.key, len(c.args))
 		}
 	}
@@ -70,9 +87,63 @@ func TestEveryKeyHasChineseWording(t *testing.T) {
 	}
 }
 
-func (t Text) withArgs(message string) Text {
-	for i := range t.Args {
-		t.Args[i].Message = message
+var englishWords = regexp.MustCompile(`(^|[^%\w])[A-Za-z]{2,} [a-z]+\b`)
+
+// An argument is printed as it is in every language, unless it is a fault itself.
+func TestNoArgumentIsEnglish(t *testing.T) {
+	for _, c := range callsInSource(t) {
+		for _, arg := range c.args {
+			ast.Inspect(arg, func(node ast.Node) bool {
+				if made, ok := node.(*ast.CallExpr); ok {
+					name := types.ExprString(made.Fun)
+					assert.NotRegexp(t, `^(errors\.New|fmt\.Errorf)$|\.Error$`, name, "%s: pass a fault, not an error's text", c.at)
+					return !strings.HasPrefix(name, "fault.")
+				}
+				assert.NotRegexp(t, englishWords, literal(node), "%s: put the words in the format, or in a fault.Say", c.at)
+				return true
+			})
+		}
 	}
-	return t
+}
+
+// Faults quote the errors of these files, which must therefore have Chinese too.
+var quotedFiles = regexp.MustCompile(`internal/(tabular/(table|textfile)/|strategy/(answer/|adopt\.go)|` +
+	`portfolio/(holdingsfile/|position\.go|set\.go|book\.go)|market/(symbol|date|find)\.go|` +
+	`follower/(import_row|import_file|customer_column|client/(change|level|phone|details|import\w*))\.go)`)
+
+func TestQuotedErrorsAreNotPlain(t *testing.T) {
+	for _, file := range source(t) {
+		if !quotedFiles.MatchString(filepath.ToSlash(files.Position(file.Pos()).Filename)) {
+			continue
+		}
+		for node := range ast.Preorder(file) {
+			made, ok := node.(*ast.CallExpr)
+			if !ok || !regexp.MustCompile(`^errors\.New$|\.Errorf$`).MatchString(types.ExprString(made.Fun)) {
+				continue
+			}
+			// Wrapping adds only what a log needs, and errEnough ends a loop.
+			if format := literal(made.Args[0]); format != "" && format != "enough rows have been read" {
+				assert.Contains(t, format, "%w", "%s: use fault.Say", files.Position(made.Pos()))
+			}
+		}
+	}
+}
+
+// stored.yaml finds English by its words, so a change to them would silently undo its Chinese.
+func TestStoredFormatsAreStillWritten(t *testing.T) {
+	var written strings.Builder
+	for _, file := range source(t) {
+		for node := range ast.Preorder(file) {
+			written.WriteString(literal(node))
+		}
+	}
+	verb := regexp.MustCompile(`\[?%[dqs]\]?`)
+	for _, form := range storedForms() {
+		for _, words := range verb.Split(form.format, -1) {
+			words = strings.Trim(words, " ,:;()")
+			assert.True(t, strings.Contains(written.String(), words), "no code writes %q of %q", words, form.format)
+		}
+		sample := strings.NewReplacer("%d", "7", "%q", `"x"`, "%s", "x").Replace(form.format)
+		assert.Regexp(t, `\p{Han}`, Chinese.recognise(sample), form.format)
+	}
 }

@@ -143,7 +143,7 @@ func (s *Service) reportObstacle(tx *model.Tx, head modelportfolio.Head, row mod
 		return nil
 	}
 	key := model.HashID("rule", head.Name, row.Rule, cause.Code, string(day.Month()))
-	return s.Portfolios.Alerts.Alert(tx, key, "rule_stuck", s.notice(head, cause.Chinese()))
+	return s.Portfolios.Alerts.Alert(tx, key, "rule_stuck", s.notice(head, cause.In(fault.Chinese)))
 }
 
 func (s *Service) notice(head modelportfolio.Head, text string) notice {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -13,6 +15,7 @@ import (
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/model"
 )
@@ -21,7 +24,11 @@ import (
 const exportBatch = 500
 
 // Service reads the audit log. It is safe for concurrent use.
-type Service struct{ Log audit.Log }
+type Service struct {
+	Log audit.Log
+	// Language is that of subjects' names. The default is Chinese.
+	Language fault.Language
+}
 
 // Query filters the log. An empty field matches everything.
 type Query struct {
@@ -39,6 +46,23 @@ type Line struct {
 	Named Subject `json:"named,omitzero"`
 }
 
+// DetailIn words the entry's detail, unless that is what a person wrote.
+func (l Line) DetailIn(language fault.Language) string {
+	takesWords := slices.Contains([]string{access.StopSending.Name, access.RejectReview.Name, access.WithdrawView.Name}, l.Action)
+	if takesWords && !l.IsRefusal() && !replacement.MatchString(l.Detail) {
+		return l.Detail
+	}
+	return language.Reword(l.Detail)
+}
+
+var (
+	refusal     = regexp.MustCompile(`^(failed|refused; (\w+|from \S*))$`)
+	replacement = regexp.MustCompile(`^replaced by [0-9a-f]{32}$`)
+)
+
+// IsRefusal reports whether the attempt changed nothing.
+func (l Line) IsRefusal() bool { return refusal.MatchString(l.Detail) }
+
 // Page returns up to limit of the lines that match, newest first, with ids below before unless that is zero.
 func (s Service) Page(ctx context.Context, q Query, before int64, limit int) ([]Line, error) {
 	db := s.Log.DB.Read(ctx)
@@ -53,7 +77,7 @@ func (s Service) Page(ctx context.Context, q Query, before int64, limit int) ([]
 	if err != nil {
 		return nil, err
 	}
-	subjects, err := nameAll(db, collect.Map(rows, subjectOf))
+	subjects, err := nameAll(db, cmp.Or(s.Language, fault.Chinese), collect.Map(rows, subjectOf))
 	return collect.Map(rows, func(row model.AuditEntry) Line {
 		return Line{audit.EntryOf(row), subjects[subjectOf(row)]}
 	}), err

@@ -10,9 +10,8 @@ import (
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/compliance/review"
-	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/collect"
-	"wxadvisor/internal/strategy"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
 )
 
@@ -55,12 +54,12 @@ func subjectOf(row model.AuditEntry) reference {
 type names map[string]Subject
 
 // nameAll makes a few queries for each kind of subject.
-func nameAll(db *gorm.DB, references []reference) (map[reference]Subject, error) {
+func nameAll(db *gorm.DB, l fault.Language, references []reference) (map[reference]Subject, error) {
 	subjects := map[reference]Subject{}
 	for kind, some := range collect.Groups(references, func(r reference) Kind { return r.kind }) {
 		ids := collect.Map(some, func(r reference) string { return r.id })
 		slices.Sort(ids)
-		found, err := kind.name(db, slices.Compact(ids))
+		found, err := kind.name(db, l, slices.Compact(ids))
 		if err != nil {
 			return nil, err
 		}
@@ -71,12 +70,15 @@ func nameAll(db *gorm.DB, references []reference) (map[reference]Subject, error)
 	return subjects, nil
 }
 
-func (k Kind) name(db *gorm.DB, ids []string) (names, error) {
+func (k Kind) name(db *gorm.DB, l fault.Language, ids []string) (names, error) {
 	switch k {
 	case Push:
-		return nameRows(k, db.Select("id", "request", "created_at"), "id", ids, namePush)
+		return nameRows(k, db.Select("id", "request", "created_at"), "id", ids, func(p model.Push) (id, name string) {
+			return p.ID, namePush(p, l)
+		})
 	case View:
-		return nameRows(k, db.Select("id", "symbol", "action", "evidence", "trading_date"), "id", ids, nameView)
+		return nameRows(k, db.Select("id", "symbol", "action", "evidence", "trading_date"), "id", ids,
+			func(v model.StrategyView) (id, name string) { return v.ID, nameView(v, l) })
 	case Brief:
 		return nameRows(k, db.Select("id", "company", "fiscal_year"), "id", ids, func(b model.Brief) (id, name string) {
 			return b.ID, strings.TrimSuffix(fmt.Sprint(b.Company, " ", b.FiscalYear), " 0")
@@ -94,11 +96,11 @@ func (k Kind) name(db *gorm.DB, ids []string) (names, error) {
 			return i.ID, i.CreatedAt.InShanghai().Format("2006-01-02 15:04")
 		})
 	case Reply:
-		return nameReplies(db, ids)
+		return nameReplies(db, l, ids)
 	case Person:
 		return namePeople(db, ids)
 	case reviewed:
-		return nameReviewed(db, ids)
+		return nameReviewed(db, l, ids)
 	}
 	return nil, nil
 }
@@ -115,28 +117,28 @@ func nameRows[Row any](
 	return found, err
 }
 
-func namePush(p model.Push) (id, name string) {
+func namePush(p model.Push, l fault.Language) string {
 	var request struct {
-		Topic follower.Topic `json:"request_type"`
-		Title string         `json:"title"`
+		Topic string `json:"request_type"`
+		Title string `json:"title"`
 	}
 	_ = json.Unmarshal([]byte(p.Request), &request) // its time still names it
-	return p.ID, cmp.Or(request.Title, request.Topic.Title()) + " " + p.CreatedAt.InShanghai().Format("2006-01-02 15:04")
+	return cmp.Or(request.Title, l.Term(request.Topic)) + " " + p.CreatedAt.InShanghai().Format("2006-01-02 15:04")
 }
 
-func nameView(v model.StrategyView) (id, name string) {
+func nameView(v model.StrategyView, l fault.Language) string {
 	var evidence struct{ Name string }
 	_ = json.Unmarshal([]byte(v.Evidence), &evidence) // its code still names it
-	return v.ID, cmp.Or(evidence.Name, v.Symbol) + " " + strategy.Action(v.Action).Label() + " " + v.TradingDate
+	return cmp.Or(evidence.Name, v.Symbol) + " " + l.Term(v.Action) + " " + v.TradingDate
 }
 
-func nameReplies(db *gorm.DB, ids []string) (names, error) {
+func nameReplies(db *gorm.DB, l fault.Language, ids []string) (names, error) {
 	rules, err := model.FindIn[model.AccountRule](db, "id", ids)
 	found := names{}
 	for _, rule := range rules {
 		var content struct{ Name string }
 		_ = json.Unmarshal([]byte(rule.Content), &content) // its kind still names it
-		subject := Subject{Kind: Reply, Name: cmp.Or(content.Name, rule.Kind)}
+		subject := Subject{Kind: Reply, Name: cmp.Or(content.Name, l.TermOf("reply", rule.Kind))}
 		if !rule.Deleted {
 			subject.ID = rule.ID
 		}
@@ -160,7 +162,7 @@ func namePeople(db *gorm.DB, ids []string) (names, error) {
 	return found, cmp.Or(err, boundErr, clientsErr)
 }
 
-func nameReviewed(db *gorm.DB, ids []string) (names, error) {
+func nameReviewed(db *gorm.DB, l fault.Language, ids []string) (names, error) {
 	reviews, reviewsErr := model.FindIn[model.Review](db, "id", ids)
 	rebalances, rebalancesErr := model.FindIn[model.Rebalance](db, "id", ids)
 	if err := cmp.Or(reviewsErr, rebalancesErr); err != nil {
@@ -187,7 +189,7 @@ func nameReviewed(db *gorm.DB, ids []string) (names, error) {
 	for _, r := range rebalances {
 		targets[r.ID] = reference{Portfolio, r.Portfolio}
 	}
-	subjects, err := nameAll(db, collect.Map(ids, func(id string) reference { return targets[id] }))
+	subjects, err := nameAll(db, l, collect.Map(ids, func(id string) reference { return targets[id] }))
 	found := names{}
 	for id, target := range targets {
 		found[id] = subjects[target]
