@@ -50,7 +50,7 @@ func (r *request) percent(name string) (float64, error) {
 }
 
 func notAPercent(r *request, name, typed string) error {
-	return fault.Invalid.New("console_form", name, "%s", r.t("%.40q 不是百分数", "%.40q is not a percentage", typed))
+	return fault.Invalid.New("console_form.percent", name, "%.40q is not a percentage", typed)
 }
 
 // cells splits a typed line, or a row pasted from a spreadsheet.

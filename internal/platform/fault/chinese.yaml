@@ -107,6 +107,7 @@ company_unknown: "无法从文件名或封面识别公司：请指定公司，�
 conflicting_rows: "{{.Arg1}} 已在第 {{.Arg2}} 行出现，且内容不同"
 consent_date_out_of_range: "同意日期“{{.Arg1}}”晚于今天，或早于 {{.Arg2}} 年"
 console_form: "{{.Arg1}}"
+console_form.percent: "“{{.Arg1}}”不是百分数"
 contradicts_view: "对 {{.Arg2}} 的建议是{{term .Arg1}}，与本机构的观点（{{term .Arg3}}）不一致；除非投顾撤回，本时段以该观点为准"
 cost_ambiguous: "成本中的逗号可能是千分位，也可能是小数点：请写成 1234.5"
 cost_heading_unit: "成本列标题中的单位不是“元/股”：请先换算；如果是总额，请把标题改为“总成本”"
