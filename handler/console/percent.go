@@ -44,12 +44,12 @@ func hundredfold(fraction float64) float64 { return 100 * fraction }
 func (r *request) percent(name string) (float64, error) {
 	fraction, ok := parsePercent(r.value(name))
 	if !ok && r.value(name) != "" {
-		return 0, notAPercent(r, name, r.value(name))
+		return 0, notAPercent(name, r.value(name))
 	}
 	return fraction, nil
 }
 
-func notAPercent(r *request, name, typed string) error {
+func notAPercent(name, typed string) error {
 	return fault.Invalid.New("console_form.percent", name, "%.40q is not a percentage", typed)
 }
 
@@ -73,7 +73,7 @@ func (r *request) weights(name string) (map[string]float64, error) {
 		weight, ok := parsePercent(typed)
 		switch _, repeated := weights[code]; {
 		case !ok:
-			return nil, notAPercent(r, name, typed)
+			return nil, notAPercent(name, typed)
 		case slices.ContainsFunc(row[1:len(row)-1], typedPercent.MatchString):
 			return nil, refuse("%.60q 有多个数字，每行只写一个品种", "%.60q has several numbers; give each instrument a line")
 		case weight > 0 && weight <= 0.01 && !strings.HasSuffix(typed, "%"): // 0.4 may mean 40%

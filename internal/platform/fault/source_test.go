@@ -108,8 +108,8 @@ func TestNoArgumentIsEnglish(t *testing.T) {
 
 // Faults quote the errors of these files, which must therefore have Chinese too.
 var quotedFiles = regexp.MustCompile(`internal/(tabular/(table|textfile)/|strategy/(answer/|adopt\.go)|` +
-	`portfolio/(set\.go|book\.go)|market/(symbol|date|find)\.go|` +
-	`follower/(client/(change|level|phone|details|import\w*))\.go)`)
+	`portfolio/(holdingsfile/|position\.go|set\.go|book\.go)|market/(symbol|date|find)\.go|` +
+	`follower/(import_row|import_file|customer_column|client/(change|level|phone|details|import\w*))\.go)`)
 
 func TestQuotedErrorsAreNotPlain(t *testing.T) {
 	for _, file := range source(t) {

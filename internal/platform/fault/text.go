@@ -22,7 +22,8 @@ type Text struct {
 }
 
 // Say returns the Text whose English wording is format, and whose Chinese is the line key of chinese.yaml.
-// As in fmt.Errorf, one %w wraps an error.
+// As in fmt.Errorf, one %w wraps an error. Declare a sentinel with the type error, so that
+// a variable that takes its type from it cannot hold a nil *Text.
 func Say(key, format string, args ...any) *Text {
 	english := fmt.Errorf(format, args...)
 	text := &Text{Key: key, Message: english.Error(), Args: make([]Text, len(args)), wrapped: errors.Unwrap(english)}
