@@ -1,15 +1,14 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
@@ -110,10 +109,6 @@ func (p *proofreader) check(page consolePage) *html.Node {
 		if n.Type != html.TextNode || text == "" || p.read[text] {
 			continue
 		}
-		if f, _ := os.OpenFile(fmt.Sprint("/tmp/words/dump-", p.english), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); f != nil { //DUMP
-			fmt.Fprintf(f, "%s\t%s.%s\t%q\n", page.path, n.Parent.Data, attribute(n.Parent, "class"), text)
-			f.Close() //DUMP
-		} //DUMP
 		if p.isForeign(n, text) {
 			p.read[text] = true
 			p.desk.Errorf("%s shows, in <%s>: %s", page.path, n.Parent.Data, text)
@@ -168,7 +163,7 @@ func (d *desk) runIntoTrouble() (pages [][3]string) {
 		&model.Job{ID: "1", Queue: "bulk", Kind: "chunk", State: model.JobDead, LastError: "its workers kept dying"},
 		&model.Job{ID: "2", Queue: "background", Kind: "brief", State: model.JobDead, LastError: "read a row: disk is full"},
 		&model.Brief{ID: brief, Company: "Acme", Status: model.BriefFailed, Failure: "the model's answer is empty"},
-		&model.AuditEntry{Actor: "ops", Action: access.StartPush.Name, Detail: "在更早的版本中写下 v1", At: 1},
+		&model.AuditEntry{Actor: "ops", Action: access.StartPush.Name, Detail: "legacy=1", At: 1},
 		&model.AuditEntry{Actor: "ops", Action: access.StopSending.Name, Detail: "from 李雷", At: 1},
 	)
 	return [][3]string{
@@ -178,7 +173,7 @@ func (d *desk) runIntoTrouble() (pages [][3]string) {
 		{"/research/briefs/" + brief, "模型的回答是空的", "answer is empty"},
 		{"/followers/C1", "命令行", "command line"},
 		{"/audit", "收盘复盘，发给全部订阅者", "closing to subscribers"},
-		{"/audit", "在更早的版本中写下 v1", "在更早的版本中写下 v1"},
+		{"/audit", "legacy=1", "legacy=1"},
 		{"/audit", "from 李雷", "from 李雷"},
 		{"/views/new?code=abc", "“abc”不是证券代码", "is not an instrument code"},
 		{"/views/new?code=000001", "sh000001（指数）或 sz000001（股票）", "sh000001 (index) or sz000001 (stock)"},
@@ -191,12 +186,12 @@ func TestTroubleIsToldInItsReadersLanguage(t *testing.T) {
 	d := newDesk(t, setup{}).subscribers(3).serve()
 	pages := d.runIntoTrouble()
 	for i, language := range []string{"zh", "en"} {
-		reader := newProofreader(d.logIn(access.Adviser), language)
+		adviser := newProofreader(d.logIn(access.Adviser), language)
 		admin := newProofreader(d.logIn(access.Admin), language)
 		for _, want := range pages {
 			page := admin.get(want[0])
 			if page.status == http.StatusForbidden {
-				page = reader.get(want[0])
+				page = adviser.get(want[0])
 			}
 			admin.check(page)
 			assert.Contains(t, page.body, want[1+i], want[0])
@@ -214,7 +209,7 @@ func TestTroubleIsToldInItsReadersLanguage(t *testing.T) {
 func TestTroubleInABrowser(t *testing.T) {
 	e := editor{newDesk(t, setup{}).subscribers(3).serve(), t, testenv.Browser(t)}
 	pages := e.runIntoTrouble()
-	e.open("")
+	require.NoError(t, chromedp.Do(e.browser, chromedp.Navigate(e.url+"/console")))
 	e.write("[name=login]", e.hire(access.Admin))
 	e.write("[name=password]", staffPassword)
 	e.click("#log-in", "#new-push")

@@ -36,7 +36,7 @@ func Revise(tx *model.Tx, viewID string, action Action, reason string, editor Au
 	}
 	if action != "" {
 		if action.Label() == "" {
-			return "", fault.Invalid.New("not_one_of", "action", "must be one of %v", "add, reduce, hold")
+			return "", fault.Invalid.New("not_one_of.action", "action", "must be one of add, reduce, hold")
 		}
 		row.Action = string(action)
 	}

@@ -65,7 +65,7 @@ func (s *Service) checkWriting(ctx context.Context, actor access.Actor, w Writin
 	}
 	switch {
 	case w.Action.Label() == "":
-		return p, fault.Invalid.New("not_one_of", "action", "must be one of %v", "add, reduce, hold")
+		return p, fault.Invalid.New("not_one_of.action", "action", "must be one of add, reduce, hold")
 	case p.Reason == "":
 		return p, fault.Invalid.New("no_reason", "reason", "a view needs a reason")
 	case w.Replaces != "" && w.Slot == "":

@@ -147,3 +147,23 @@ func TestStoredFormatsAreStillWritten(t *testing.T) {
 		assert.Regexp(t, `\p{Han}`, Chinese.recognise(sample), form.format)
 	}
 }
+
+func TestAuditDetailsHaveChinese(t *testing.T) {
+	sample := strings.NewReplacer("%d", "7", "%q", `"x"`, "%s", "x", "%t", "true", "tiers %v", "tiers []", "%v", "1")
+	checked := 0
+	for _, file := range source(t) {
+		for node := range ast.Preorder(file) {
+			set, ok := node.(*ast.AssignStmt)
+			if !ok || set.Tok != token.DEFINE || types.ExprString(set.Lhs[0]) != "detail" {
+				continue
+			}
+			if made, ok := set.Rhs[0].(*ast.CallExpr); ok && types.ExprString(made.Fun) == "fmt.Sprintf" {
+				if english := sample.Replace(literal(made.Args[0])); regexp.MustCompile(`[a-z]{2}`).MatchString(english) {
+					checked++
+					assert.NotEmpty(t, Chinese.recognise(english), "%s: give it a line in stored.yaml", files.Position(set.Pos()))
+				}
+			}
+		}
+	}
+	assert.Greater(t, checked, 10)
+}

@@ -34,6 +34,10 @@
 "format=%s from=%s min_messages=%d clients_only=%s audience=%s": '{{.Arg1}}{{with .Arg2}}，自 {{.}} 起{{end}}，至少收到 {{.Arg3}} 条{{if eq .Arg4 "true"}}，仅客户{{end}}{{with .Arg5}}，客群：{{.}}{{end}}'
 "%s; pushes cancelled: %d; messages now unknown: %d": "{{reword .Arg1}}；取消了 {{.Arg2}} 个推送，{{.Arg3}} 条消息的结果改记为未知"
 "%s, taken at %s": "{{.Arg1}}，备份于 {{.Arg2}}"
+"batch %s, replacing valid codes: %s; %d clients: %s": '批次 {{printf "%.8s" .Arg1}}{{if eq .Arg2 "true"}}，取代了仍有效的绑定码{{end}}；{{.Arg3}} 位客户：{{.Arg4}}'
+"batch %s; %d codes": '批次 {{printf "%.8s" .Arg1}}，{{.Arg2}} 个绑定码'
+"shown": "显示"
+"hidden": "隐藏"
 "in place": "就地恢复"
 "will_return": "愿意恢复接收"
 "no_answer": "未联系上"

@@ -135,6 +135,11 @@ func nameView(v model.StrategyView, l fault.Language) string {
 func nameReplies(db *gorm.DB, l fault.Language, ids []string) (names, error) {
 	rules, err := model.FindIn[model.AccountRule](db, "id", ids)
 	found := names{}
+	for _, id := range ids {
+		if name := l.TermOf("reply", id); name != id { // the welcome and the default, before they are first saved
+			found[id] = Subject{Kind: Reply, Name: name}
+		}
+	}
 	for _, rule := range rules {
 		var content struct{ Name string }
 		_ = json.Unmarshal([]byte(rule.Content), &content) // its kind still names it

@@ -28,7 +28,7 @@ type Attempt struct{ OpenID, Outcome, Note string }
 func (s Service) RecordContact(ctx context.Context, actor access.Actor, contact Attempt) error {
 	switch {
 	case !slices.Contains(Outcomes(), contact.Outcome):
-		return fault.Invalid.New("not_one_of", "outcome", "must be one of %v", Outcomes())
+		return fault.Invalid.New("not_one_of.outcome", "outcome", "must be one of %v", Outcomes())
 	case utf8.RuneCountInString(contact.Note) > maxNote:
 		return fault.Invalid.New("too_long", "note", "at most %d characters", maxNote)
 	}
