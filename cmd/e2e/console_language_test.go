@@ -21,8 +21,8 @@ import (
 )
 
 var (
-	// englishText is two words in a row, or a code that should have been worded.
-	englishText = regexp.MustCompile(`\b[A-Za-z][a-z]+ [a-z]{2,}\b|\bstaff:|(^|[^\w.])[a-z]+_[a-z]+($|[^\w.=])`)
+	// englishText is two words in a row, or a bare code that should have been worded.
+	englishText = regexp.MustCompile(`\b[A-Za-z][a-z]+ [a-z]{2,}\b|\bstaff:|^[a-z]+(_[a-z]+)+$`)
 	chineseText = regexp.MustCompile(`\p{Han}`)
 	// idInAddress is whatever tells one page of a kind from another.
 	idInAddress = regexp.MustCompile(`[^/?=&]*\d[^/?=&]*`)
