@@ -122,7 +122,7 @@ func TestConsoleReviewsNeedASecondAdviser(t *testing.T) {
 	first := "/reviews/" + d.standingView("sh510300").ID
 	assert.Equal(t, http.StatusForbidden, d.logIn(access.Admin).post(first+"/approve").status)
 	refused := adviser.post(first+"/edit", "action", "add", "text", "保证稳赚。")
-	assert.Contains(t, refused.body, "promised_return")
+	assert.Contains(t, refused.body, "“保证稳赚”承诺或预测了收益")
 	assert.Contains(t, refused.body, "保证稳赚。</textarea>")
 	adviser.post(first+"/edit", "action", "reduce", "text", "量能不足，宜谨慎。")
 	adviser.post("/reviews/"+d.standingView("sh510500").ID+"/reject", "note", "依据不足")
