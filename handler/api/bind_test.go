@@ -114,7 +114,7 @@ func TestRefusals(t *testing.T) {
 		require.ErrorContains(t, err, c.says, "%.80s", c.body)
 		p := refusalOf(err)
 		assert.Equal(t, []any{http.StatusBadRequest, c.field}, []any{p.status, p.Field}, "%.80s", c.body)
-		assert.Contains(t, p.Message, err.Error())
+		assert.Contains(t, p.Error(), err.Error())
 	}
 }
 
