@@ -113,7 +113,7 @@ func TestConsoleFilingsFromUploadToCitationInABrowser(t *testing.T) {
 	e.click("#search", ".hit")
 	checkLayout(browser, t, "filing-search")
 	e.click(".hit:first-of-type a", "#page mark")
-	assert.Contains(t, e.eval(`document.querySelector("#page mark").innerText`), "经营活动产生的现金流量净额")
+	assert.Contains(t, e.eval(`[...document.querySelectorAll("#page mark")].map((mark) => mark.innerText).join()`), "经营活动产生的现金流量净额")
 	checkLayout(browser, t, "filing-page")
 
 	e.open("/research")
