@@ -49,7 +49,7 @@ wechat:                             # see docs/wechat.md
   token: replaceMeToo               # (secret) 3 to 32 letters and digits
   aes_key: abcdefghijklmnopqrstuvwxyz0123456789ABCDEFG   # (secret)
   token_service:                    # the firm's own source of access tokens; web sign-in still needs app_secret
-    url: ""                         # (secret) fetched with GET
+    url: ""                         # (secret) fetched with GET; user:password@ is sent as basic authentication
     api_key: ""                     # (secret) sent as a bearer token
     header: ""                      # such as X-Api-Key: sends api_key there instead
   mode: safe                        # plain, compatible or safe
@@ -145,10 +145,10 @@ market:                             # see docs/market.md
     sina_lists: ""                  # empty: sina_quotes, if that is set
     eastmoney_quotes: ""
     eastmoney_bars: ""
-    eastmoney_nav: ""
+    eastmoney_nav: ""               # also funds' announcements
     eastmoney_news: ""
     eastmoney_announcements: ""
-    szse_calendar: ""
+    szse_calendar: ""               # with a loopback wechat.api_base, only a host named here is asked
   calendar:                         # additions to it; it keeps itself current from the exchange
     closed:                         # further weekdays without trading, such as 2028-01-03
     through: ""                     # the last day for which `closed` is complete

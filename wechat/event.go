@@ -67,6 +67,7 @@ type Event struct {
 
 // Key returns 32 hex characters that WeChat's resends of an event share. It covers what the event says,
 // because the keys WeChat recommends (MsgId alone, or sender and second) are also shared by distinct events.
+// Two taps of one button within a second are identical, and so count as a resend.
 // Jobs and ledger rows carry it, so a stored event's key must never change.
 func (e Event) Key() string {
 	buf := make([]byte, 0, 256)

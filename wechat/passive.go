@@ -12,7 +12,8 @@ import (
 )
 
 // Seal returns the body that answers event with reply, encrypted unless the mode is Plain. It refuses
-// a reply for which WeChat would show the follower an error.
+// a reply for which WeChat would show the follower an error. A passive reply has no "AI generated"
+// flag, so its text must carry that notice.
 func (r *Receiver) Seal(event Event, reply Reply) ([]byte, error) {
 	reply = reply.cleaned()
 	switch err := reply.validate(); {

@@ -50,7 +50,7 @@ func TestEveryTableIsClassifiedOnce(t *testing.T) {
 	for _, r := range working {
 		classified = append(classified, r.table)
 	}
-	assert.ElementsMatch(t, tables, classified, "put each table in records, current or working, and in docs/backup.md")
+	assert.ElementsMatch(t, tables, classified, "put each table in records, current or working")
 }
 
 // sampleRows are what so many people leave in every working table, at one time.
