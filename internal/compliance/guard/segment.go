@@ -8,6 +8,8 @@ import (
 	"sync"
 )
 
+// The dictionary adds 0.9 MB to the binary. It is loaded when first needed, in about 30 ms, and takes 3.5 MB.
+//
 //go:generate dictionary/build.sh
 //go:embed dictionary/words.txt
 var wordCounts string
