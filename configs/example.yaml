@@ -174,7 +174,7 @@ backcheck:                          # see docs/backcheck.md
   reduce_percent: 1                 # `reduce` is wrong after a rise of more than this
   hold_percent: 2                   # `hold` is wrong after a larger move either way
 
-filings:                            # see docs/filings.md
+filings:                            # see docs/research.md
   embeddings:                       # optional: any OpenAI-compatible endpoint adds semantic search
     base_url: ""                    # such as http://127.0.0.1:11434/v1
     api_key: ""                     # (secret)

@@ -33,7 +33,7 @@ const (
 )
 
 // TestFaultRun puts real processes under load and faults, and then holds their
-// ledger against what WeChat saw. docs/reliability.md describes it.
+// ledger against what WeChat saw. docs/performance.md describes it.
 func TestFaultRun(t *testing.T) {
 	testenv.Long(t)
 	// One at a time: each set-up already runs several processes.
