@@ -42,25 +42,27 @@ func (m MCP) mount(router *gin.Engine, services *web.Services) error {
 // admit lets in a key with any of the scopes; each tool then checks its own.
 func (m MCP) admit(keys access.Keys, scopes ...access.Scope) gin.HandlerFunc {
 	return func(c *gin.Context) {
-		refuse := func(status int, message string) {
+		refuse := func(status int, code, message string) {
 			c.AbortWithStatusJSON(status, struct {
 				OK    bool   `json:"ok"`
 				Error string `json:"error"`
-			}{Error: message})
+				Code  string `json:"error_code,omitempty"`
+			}{Error: message, Code: code})
 		}
 		actor, err := keys.Authenticate(c.Request.Context(), access.MCP, c.GetHeader("Authorization"))
 		switch {
 		case !m.allowsHost(c.Request.Host):
-			refuse(http.StatusForbidden, "this Host is not allowed; add it to mcp.allowed_hosts")
+			refuse(http.StatusForbidden, "", "this Host is not allowed; add it to mcp.allowed_hosts")
 		case !m.allowsOrigin(c.GetHeader("Origin")):
-			refuse(http.StatusForbidden, "this Origin is not allowed; add its host to mcp.allowed_hosts")
+			refuse(http.StatusForbidden, "", "this Origin is not allowed; add its host to mcp.allowed_hosts")
 		case fault.Of(err) != nil:
 			c.Header("WWW-Authenticate", "Bearer")
-			refuse(fault.Of(err).Kind.HTTPStatus(), err.Error())
+			refuse(fault.Of(err).Kind.HTTPStatus(), fault.Of(err).Code, err.Error())
 		case err != nil:
-			refuse(http.StatusServiceUnavailable, "the key could not be checked; try again")
+			refuse(http.StatusServiceUnavailable, "", "the key could not be checked; try again")
 		case !slices.ContainsFunc(scopes, actor.Has):
-			refuse(http.StatusForbidden, access.LacksScope(scopes[0]).Error())
+			lacks := fault.Of(access.LacksScope(scopes[0]))
+			refuse(http.StatusForbidden, lacks.Code, lacks.Error())
 		default:
 			c.Request = c.Request.WithContext(access.WithActor(c.Request.Context(), actor))
 		}

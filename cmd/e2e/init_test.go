@@ -28,7 +28,7 @@ func TestInitWritesAConfigurationThatLoads(t *testing.T) {
 	got := initAt(t, path, "--app-id", "wx0123456789abcdef", "--public-url", "https://wx.example.com/", "--firm", firm, "--template-id", "007")
 	require.Zero(t, got.status, got.stderr)
 	assert.Contains(t, got.stdout, "Fill in wechat.app_secret.")
-	assert.Regexp(t, `(?s)wxadvisor doctor.*wxadvisor serve.*account import.*callback is ok.*https://wx\.example\.com/wechat.*wxadvisor rehearse.*wxadvisor menu push`,
+	assert.Regexp(t, `(?s)wxadvisor doctor.*wxadvisor serve.*account import.*callback is ok.*https://wx\.example\.com/wechat.*wxadvisor menu push.*wxadvisor rehearse`,
 		got.stdout, "what followers would notice comes after the checks")
 
 	config, err := configs.Load(path, []string{"WXADVISOR_WECHAT__APP_SECRET=" + testSecret})

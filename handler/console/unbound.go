@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/model"
 )
 
@@ -50,5 +51,9 @@ func (c *console) inviteBatch(r *request) error {
 }
 
 func (c *console) exportBatch(r *request) error {
-	return r.download(c.Clients.ExportBatch(r.ctx, r.actor(), client.BatchKey(r.value("key"))))
+	format, err := sheet.ParseFormat(r.value("format"))
+	if err != nil {
+		return err
+	}
+	return r.download(c.Clients.ExportBatch(r.ctx, r.actor(), client.BatchKey(r.value("key")), format))
 }

@@ -127,12 +127,14 @@ func (p *Process) printNextSteps(path string, config configs.Config) {
 6. Run doctor until callback is ok. Only then, in WeChat's server settings (服务器配置), choose
    safe mode (安全模式) and enable %[3]s/wechat with the file's
    wechat.token and wechat.aes_key. From that moment followers' messages come here.
+   The account then has no menu, so publish one straight away:
+     wxadvisor menu push%[4]s
 7. Have a colleague follow the account, and send them a rehearsal:
      wxadvisor followers sync%[4]s
      wxadvisor rehearse --user OPENID%[4]s
-8. Set up backups and monitoring. Last, add our buttons to the menu that followers see:
-     wxadvisor menu push%[4]s
+8. Set up backups and monitoring.
 
-docs/going-live.md has the whole checklist.`,
+From step 5 on, the console's checklist does the same without a terminal.
+docs/going-live.md has the details.`,
 		path, strings.Join(missing, ", "), cmp.Or(config.PublicURL, "PUBLIC_URL"), flag)
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wxadvisor/internal/market"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 	"wxadvisor/internal/portfolio/modelportfolio"
@@ -172,6 +174,7 @@ func (p *Process) printRebalance(r modelportfolio.Rebalance) {
 		p.printf("  carried forward: %s (%s)", carried.Symbol, carried.Cause)
 	}
 	if len(r.Unrated) > 0 {
-		p.sayf("These have no risk rating, so none was checked: %v. `wxadvisor ratings set` gives one.", r.Unrated)
+		p.sayf("These have no risk rating, so none was checked: %s. `wxadvisor ratings set` gives one.",
+			strings.Join(collect.Map(r.Unrated, func(s market.Symbol) string { return string(s) }), ", "))
 	}
 }

@@ -192,8 +192,10 @@ func (s *Service) Batches(ctx context.Context) ([]Batch, error) {
 	}), err
 }
 
-// ExportBatch returns the batch's codes that are still valid, as CSV. It can be repeated.
-func (s *Service) ExportBatch(ctx context.Context, actor access.Actor, key BatchKey) (sheet.Download, error) {
+// ExportBatch returns the batch's codes that are still valid. It can be repeated.
+func (s *Service) ExportBatch(
+	ctx context.Context, actor access.Actor, key BatchKey, format sheet.Format,
+) (sheet.Download, error) {
 	if err := cmp.Or(actor.Authorise(access.ExportInvitations), key.check()); err != nil {
 		return sheet.Download{}, err
 	}
@@ -215,7 +217,7 @@ func (s *Service) ExportBatch(ctx context.Context, actor access.Actor, key Batch
 			{Title: "客户号"}, {Title: "姓名"}, {Title: "手机号"}, {Title: "发送内容"}, {Title: "绑定码"}, {Title: "有效期至"},
 		},
 		Rows: func(line []string) [][]string { return [][]string{line} },
-	}.As(sheet.CSV), nil
+	}.As(format), nil
 }
 
 func (s *Service) batchLines(ctx context.Context, actor access.Actor, key BatchKey) iter.Seq2[[]string, error] {

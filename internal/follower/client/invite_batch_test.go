@@ -16,6 +16,7 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/model"
 	"wxadvisor/model/modeltest"
 )
@@ -55,7 +56,7 @@ func (r rig) inviteBatch(request BatchRequest) BatchResult {
 }
 
 func (r rig) batchFile(key BatchKey) [][]string {
-	download, err := r.ExportBatch(r.Context(), inviter, key)
+	download, err := r.ExportBatch(r.Context(), inviter, key, sheet.CSV)
 	require.NoError(r, err)
 	var file bytes.Buffer
 	require.NoError(r, download.Write(&file))
@@ -155,7 +156,7 @@ func TestALostBatchIsReplacedAlone(t *testing.T) {
 		assert.Equal(t, 2, r.inviteBatch(again).Invited)
 		assert.False(t, r.binds("oA", old[0][4]))
 		assert.True(t, r.binds("oA", r.batchFile(again.Key)[0][4]))
-		_, err = r.ExportBatch(t.Context(), inviter, lost)
+		_, err = r.ExportBatch(t.Context(), inviter, lost, sheet.CSV)
 		assert.True(t, fault.NotFound.Is(err))
 
 		stale := BatchRequest{Key: NewBatchKey(), CustomerIDs: []string{"c_000002"}, Replace: true, SeenAt: r.now()}
