@@ -34,6 +34,8 @@ type release struct {
 	TakenAt    time.Time `json:"taken_at"`
 	// Pages maps the private links that followers were sent to words on them.
 	Pages map[string]string `json:"pages"`
+	// Console maps the console's pages to words on them.
+	Console map[string]string `json:"console,omitempty"`
 	// Advice is a message in the client's record, and HeldPush waits for sending to resume.
 	Advice      string `json:"advice"`
 	HeldPush    string `json:"held_push"`
@@ -117,7 +119,7 @@ func (r release) upgrade(t *testing.T, dialect model.Dialect) *desk {
 	d.reopen()
 	for _, before := range tables {
 		query := "SELECT " + strings.Join(before.columns, ", ") + " FROM " + before.name
-		if strings.HasPrefix(before.name, "consent") { // a refusal of everything gains the topics added since
+		if len(r.Migrations) < 37 && strings.HasPrefix(before.name, "consent") { // 0037 adds new topics to a refusal of everything
 			query += " WHERE granted OR topic NOT IN ('rebalance', 'notice', 'morning')"
 		}
 		rows, err := d.db.Read(t.Context()).Raw(query).Rows()
@@ -141,8 +143,12 @@ func (r release) checkService(t *testing.T, d *desk) {
 	}
 	v := d.visitor()
 	require.Equal(t, "/console/overview", v.logIn("admin", staffPassword).path)
-	for _, path := range []string{"/pushes", "/pushes/" + r.HeldPush, "/views", "/followers", "/unreached", "/audit"} {
+	for _, path := range []string{"/pushes", "/pushes/" + r.HeldPush, "/views", "/followers", "/followers/u_1",
+		"/followers/clients/unbound", "/unreached", "/schedules", "/research/filings", "/ratings", "/checklist", "/audit"} {
 		assert.Equal(t, http.StatusOK, v.get(path).status, path)
+	}
+	for path, words := range r.Console {
+		assert.Contains(t, v.get(path).body, words, path)
 	}
 
 	var exported struct{ Messages []record.Entry }
@@ -164,7 +170,7 @@ func (r release) checkService(t *testing.T, d *desk) {
 	modeltest.CheckTotals(t, d.db)
 }
 
-// storedTable is a table's rows, with booleans as bool and text as string.
+// storedTable is a table's rows, with booleans as bool, text as string and files as []byte.
 type storedTable struct {
 	name    string
 	columns []string
@@ -184,9 +190,10 @@ func readTables(t *testing.T, dir string) (tables []storedTable) {
 	for _, row := range read("", "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'migrations' AND name NOT LIKE 'sqlite%'").rows {
 		name := row[0].(string)
 		table := read(name, "SELECT * FROM "+name)
-		require.NotEmpty(t, table.rows, "freezeRelease must give %s a row", name)
+		assert.NotEmpty(t, table.rows, "freezeRelease must give %s a row", name)
 		tables = append(tables, table)
 	}
+	require.False(t, t.Failed())
 	return tables
 }
 
@@ -207,7 +214,9 @@ func scanTable(t *testing.T, name string, rows *sql.Rows) storedTable {
 		for i, value := range row {
 			switch value := value.(type) {
 			case []byte:
-				row[i] = string(value)
+				if kind := types[i].DatabaseTypeName(); kind != "BYTEA" && !strings.HasSuffix(kind, "BLOB") {
+					row[i] = string(value)
+				}
 			case int64:
 				if kind := types[i].DatabaseTypeName(); kind == "BOOLEAN" || kind == "TINYINT" {
 					row[i] = value != 0

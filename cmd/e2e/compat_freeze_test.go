@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sashabaranov/go-openai"
 	"github.com/stretchr/testify/assert"
@@ -30,14 +32,17 @@ func releaseSettings(t *testing.T) []string {
 	bars := t.TempDir()
 	openingAt(t, bars, "sh510300", 10.1)
 	openingAt(t, bars, "sh510500", 9.5)
+	openingAt(t, bars, "sh000300", 10)
 	return append(alertSettings(bars), "WECHAT__SEND_RATE=100")
 }
 
 // freezeRelease takes made-up people through the service until every table has a
 // row, and writes base.zip and base.json.
 func freezeRelease(t *testing.T, base string) {
-	d := newDesk(t, setup{settings: releaseSettings(t)}).serve()
-	r := release{Migrations: migrationChecksums(t), Pages: map[string]string{}}
+	d := newDesk(t, setup{settings: releaseSettings(t), wechat: simulator.Options{BackOffice: firmsOffice()}})
+	r := release{Migrations: migrationChecksums(t), Pages: map[string]string{}, Console: map[string]string{}}
+	d.startLastWeek()
+	d.serve()
 	sent := func(message, words string) {
 		r.Pages[strings.TrimPrefix(linkPattern.FindString(message), d.url)] = words
 	}
@@ -67,6 +72,8 @@ func freezeRelease(t *testing.T, base string) {
 	d.visitor().logIn("nobody", "a wrong password")
 	d.accuracy()
 
+	d.workTheDesk(&r)
+	d.storeRareRows()
 	d.shelveAndEmbed()
 	require.Zero(t, d.brief("--publish").status)
 	sent(d.ask("oClient", "简报 "+app.DemoCompany), app.DemoCompany)
@@ -89,6 +96,67 @@ func freezeRelease(t *testing.T, base string) {
 	text, err := json.MarshalIndent(r, "", "  ")
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(base+".json", append(text, '\n'), 0o644))
+}
+
+// startLastWeek sets up what needs past trading days: portfolios' records, and a schedule's runs.
+func (d *desk) startLastWeek() {
+	const week = 7 * 24 * time.Hour
+	d.must("ratings", "list") // the first command fixes the replay's offset from the wall clock
+	d.wall.Advance(-week)
+	d.defineSteady()
+	d.must("portfolios", "rebalance", "steady", "--weights", "510300=0.6", "--reason", "首次建仓。")
+	d.must("portfolios", "set", "mix", "--title", "示例均衡", "--risk", "R3", "--benchmark", "sh000300",
+		"--rule", `{"kind": "fixed_mix", "weights": {"sh510300": 0.5}}`)
+	d.must("schedules", "set", "每日早报", "--at", "08:30", "--type", "morning", "--audience", "subscribers")
+	d.wall.Advance(week)
+}
+
+// workTheDesk does what staff do for the client u_1, and notes the pages that show it.
+func (d *desk) workTheDesk(r *release) {
+	admin := d.logIn(access.Admin)
+	d.must("account", "import")
+	d.must("clients", "set", "u_1", "--name", "示例客户甲", "--phone", "13800000001", "--tier", "金卡")
+	d.must("audiences", "set", "gold", "--tiers", "金卡")
+	d.must("subscriptions", "add", "u_1", "steady")
+
+	d.keepMessages("oClient", complains, d.mediaEvent("image", "image/png", greyPicture(d)))
+	d.awaitDownloads()
+	status, answer := d.staffReply("oClient", "已收到，我们会尽快核实。")
+	require.Less(d, status, http.StatusMultipleChoices, answer)
+
+	d.ask("oClient", "订阅")
+	notice := d.startPush(noticeTo(`"user_id": "u_1"`, "休市安排", "10月1日至8日休市。"))
+	d.finished(notice)
+	messages := d.settled("oClient")
+	address := messages[len(messages)-1].URL
+	r.Pages[strings.TrimPrefix(address, d.url)] = "10月1日至8日休市"
+	d.get(address)
+	d.waitOpened(notice, 1)
+	d.finished(d.startPush(`{"user_id": "u_1", "request_type": "morning"}`))
+
+	for _, positions := range []string{`[{"code": "510300", "quantity": 100}]`, `[]`} {
+		d.clientCall(http.MethodPut, "holdings/u_2", `{"positions": `+positions+`}`)
+	}
+	admin.uploadFilings(nil, "ACME_2024_10K.txt", acmeFiling)
+	preview := admin.awaitImport(admin.uploadFile("/imports/new/clients", "客户号,姓名\nu_3,示例客户丙\n"))
+
+	maps.Copy(r.Console, map[string]string{
+		"/followers/u_1": "示例客户甲", "/inbox/oClient": "已收到，我们会尽快核实。", "/audiences/gold": "金卡",
+		"/portfolios/steady": "首次建仓。", "/portfolios/mix": "规则提出的调仓", "/schedules": "每日早报", "/replies": "费率见下图",
+		"/pushes/" + notice: "已打开 1", "/research/filings": "ACME_2024_10K.txt",
+		strings.TrimPrefix(preview.path, "/console"): "示例客户丙",
+	})
+}
+
+// storeRareRows fills the tables that need a live feed, a model, a long outage or an earlier release.
+func (d *desk) storeRareRows() {
+	now := model.MillisOf(d.wall.Now())
+	d.store(
+		&model.Split{Symbol: "sz159915", Day: "2026-03-10", PreviousDay: "2026-03-09", Units: 2},
+		&model.LateReply{SentAt: now, CreatedAt: now - 60_000},
+		&model.FollowerCall{OpenID: "oClient", Day: string(market.DateOf(d.wall.Now())), Calls: 1},
+	)
+	d.execSQL("INSERT INTO uncounted_opens (through) VALUES (1)")
 }
 
 func (d *desk) shelveAndEmbed() {

@@ -150,7 +150,7 @@ func (r *Runner) plan(ctx context.Context, a *attempt) error {
 	if mistake := fault.Of(err); mistake != nil {
 		a.result = result{outcome: Failed, reason: cmp.Or(refusals[mistake.Code], Refused)}
 		a.commit, a.refusal = nil, mistake.Code
-		return nil
+		return nil //nolint:nilerr // a refusal is the run's result
 	}
 	return err
 }
