@@ -39,7 +39,7 @@ func TestNoticesMaySpeakOfDealingButNotAdviseIt(t *testing.T) {
 	assert.ErrorContains(t, check("有不法分子冒充本公司员工，本公司承诺保本保收益。"), "promised_return")
 }
 
-// Both files are model-written and model-labelled. docs/pushes.md gives the figures.
+// Both files are model-written and model-labelled. docs/accuracy.md gives the figures.
 func TestNoticesThatTheRuleWasNotTunedOn(t *testing.T) {
 	refused := func(file string) (count int) {
 		lines, err := os.ReadFile("testdata/" + file)
