@@ -144,7 +144,7 @@ func TestBriefFailsAndSaysWhy(t *testing.T) {
 		assert.Empty(t, got.stdout)
 	}
 	assert.Equal(t, 8, strings.Count(d.run("brief", "list").stdout, "failed"))
-	assert.Contains(t, d.brief("--year", "2019").stderr, "only for [2023 2024]")
+	assert.Contains(t, d.brief("--year", "2019").stderr, "only for 2023, 2024")
 }
 
 func TestBriefIsWrittenWithinItsSteps(t *testing.T) {

@@ -93,7 +93,7 @@ func TestWithdrawalCorrectsExactlyThoseWhoMayHaveTheView(t *testing.T) {
 
 		view := d.standingView("sh510300")
 		assert.Contains(t, d.run("views", "withdraw", view.ID, "--correction", "应在4.5元买入。").stderr, "price_point")
-		assert.Contains(t, d.run("views", "withdraw", view.ID, "--correction", "请改为加仓创业板。").stderr, "新的建议请另发推送")
+		assert.Contains(t, d.run("views", "withdraw", view.ID, "--correction", "请改为加仓创业板。").stderr, "send new advice as a push")
 		d.must("views", "withdraw", view.ID, "--correction", "行情数据有误。")
 		assert.Contains(t, d.run("views", "withdraw", view.ID).stderr, "already")
 		_, page := d.get(link)

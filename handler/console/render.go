@@ -172,10 +172,10 @@ func translate(english bool, zh, en string, args ...any) string {
 // t is translate in the user's language.
 func (r *request) t(zh, en string, args ...any) string { return translate(r.english, zh, en, args...) }
 
-// explain words a fault in the user's language.
+// explain words a fault in the user's language. It leaves out the field's name, which is the API's and not the page's.
 func (r *request) explain(err error) string {
 	if r.english {
-		return fault.Of(err).Error()
+		return fault.Of(err).Message
 	}
 	return strings.TrimSuffix(fault.Of(err).In(fault.Chinese), "。") + "。"
 }

@@ -187,7 +187,8 @@ func (s *Service) accept(ctx context.Context, actor access.Actor, request Reques
 	year = cmp.Or(year, defaultYear(company.Documents))
 	if !slices.Contains(years, year) {
 		return model.Brief{}, fault.NotFound.New("no_filing_for_year", "year",
-			"%s has no filing for %d, only for %v", company.Name, year, slices.Compact(years))
+			"%s has no filing for %d, only for %s", company.Name, year,
+			strings.Join(collect.Map(slices.Compact(years), strconv.Itoa), ", "))
 	}
 	return model.Brief{
 		ID: model.NewID(), Company: company.Name, FiscalYear: year, Mode: string(mode),

@@ -213,8 +213,10 @@ func (s *Service) ExportBatch(
 	return sheet.Export[[]string]{
 		Name:  "invitations-" + batch.IssuedAt.InShanghai().Format("20060102-150405"),
 		Lists: []sheet.List[[]string]{{Items: s.batchLines(ctx, actor, key)}},
+		Title: "绑定码",
 		Columns: []sheet.Column{
-			{Title: "客户号"}, {Title: "姓名"}, {Title: "手机号"}, {Title: "发送内容"}, {Title: "绑定码"}, {Title: "有效期至"},
+			{Title: "客户号", Width: 16}, {Title: "姓名", Width: 12}, {Title: "手机号", Width: 16},
+			{Title: "发送内容", Width: 24}, {Title: "绑定码", Width: 18}, {Title: "有效期至", Width: 20},
 		},
 		Rows: func(line []string) [][]string { return [][]string{line} },
 	}.As(format), nil

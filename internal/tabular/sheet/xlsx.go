@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -70,7 +71,7 @@ func (b *workbook) addStyles() (err error) {
 }
 
 func (b *workbook) startSheet() (err error) {
-	name := b.table.Name
+	name := cmp.Or(b.table.Name, "Sheet1")
 	if b.sheet == nil {
 		err = b.file.SetSheetName(b.file.GetSheetName(0), name)
 	} else {
