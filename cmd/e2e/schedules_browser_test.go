@@ -48,7 +48,7 @@ func TestSchedulesInABrowser(t *testing.T) {
 	e.write("[name=name]", "金卡收盘复盘")
 	e.write("[name=target_codes]", "510300 510500")
 	e.click("#save", ".bad")
-	assert.Contains(t, text("main"), "请选择全部订阅者")
+	assert.Contains(t, text("main"), "请选择全部订阅者或一个客群")
 	checkLayout(browser, t, "schedule-new")
 	choose("audience", "金卡客户")
 	e.click("#save", ".schedules")
@@ -84,4 +84,13 @@ func TestSchedulesInABrowser(t *testing.T) {
 	e.open("/schedules?lang=en")
 	assert.Contains(t, text(".schedules"), "Its audience does not exist")
 	checkLayout(browser, t, "schedules-en")
+
+	e.must("schedules", "set", "early", "--at", "14:00", "--type", "closing", "--audience", "subscribers")
+	const warnings = `(?s)早于 15:00 收盘.*可能重复收到：vip、金卡收盘复盘`
+	e.open("/schedules?lang=zh")
+	assert.Regexp(t, warnings, text(".schedules"))
+	checkLayout(browser, t, "schedules-warnings")
+	e.open("/schedules/early")
+	assert.Regexp(t, warnings, text(".schedule-facts"))
+	checkLayout(browser, t, "schedule-warnings")
 }

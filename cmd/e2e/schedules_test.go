@@ -327,6 +327,44 @@ func TestTheNextRunFollowsTheCalendar(t *testing.T) {
 	assert.Contains(t, tt.must("schedules", "list"), "next 2028-01-03 15:40\tthe calendar does not reach")
 }
 
+func TestATimeThatDoesNotSuitTheTypeIsPointedOut(t *testing.T) {
+	t.Parallel()
+	tt := newTimetable(t, model.SQLite)
+	for when, want := range map[string]bool{
+		"closing 14:59": true, "closing 15:00": false, "morning 08:30": false, "morning 15:00": true,
+		"intraday 09:29": true, "intraday 09:30": false, "intraday 15:00": true, "position_change 20:00": false,
+	} {
+		topic, at, _ := strings.Cut(when, " ")
+		change := closingAt(strings.NewReplacer(" ", "-", ":", "").Replace(when), at)
+		change.RequestType = topic
+		assert.Equal(t, want, tt.put(change).IllTimed, when)
+	}
+	assert.Contains(t, tt.must("schedules", "list"), "its time does not suit its type\tshares its type and recipients with closing-1500")
+}
+
+func TestSchedulesThatReachTheSamePeopleArePointedOut(t *testing.T) {
+	t.Parallel()
+	tt := newTimetable(t, model.SQLite)
+	tt.withTiers()
+	tt.must("audiences", "set", "gold", "--tiers", "金卡")
+	tt.must("audiences", "set", "wider", "--tiers", "金卡,无人")
+	tt.must("audiences", "set", "apart", "--tiers", "无人")
+	set := func(name, topic string, to ...string) []string {
+		tt.must(append([]string{"schedules", "set", name, "--at", "15:40", "--type", topic}, to...)...)
+		return tt.status(name).Overlaps
+	}
+	assert.Empty(t, set("gold", "closing", "--audience", "gold"))
+	assert.Empty(t, set("apart", "closing", "--audience", "apart"))
+	assert.Empty(t, set("note", "morning", "--audience", "subscribers"))
+	assert.Empty(t, set("group", "closing", "--msg-type", "robot"))
+	assert.Equal(t, []string{"group"}, set("group2", "closing", "--msg-type", "robot", "--robot", "ops"))
+	assert.Equal(t, []string{"gold"}, set("wider", "closing", "--audience", "wider"))
+	assert.Equal(t, []string{"apart"}, set("apart2", "closing", "--audience", "apart"))
+	tt.must("schedules", "pause", "gold")
+	assert.Equal(t, []string{"apart", "apart2", "wider"}, set("all", "closing", "--audience", "subscribers"))
+	assert.Equal(t, []string{"all", "wider"}, tt.status("gold").Overlaps, "said before it is resumed")
+}
+
 func TestAStoredScheduleDoesNotRepeatWhatARestoreHasLost(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, setup{settings: []string{tuesdayAtThree}})

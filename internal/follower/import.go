@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"gorm.io/gorm"
 
@@ -68,7 +67,9 @@ type ImportResult struct {
 	// KeptOut were not opted in, because their opt-out may be later than the file's consent.
 	KeptOut Lines
 	// KeptIn were not opted out, because they opted in after the file's date.
-	KeptIn         Lines
+	KeptIn Lines
+	// Strangers were added although a sync has been made, which did not find them.
+	Strangers      Lines
 	Erased         Lines    // rows left out, as the person's data was erased
 	Duplicates     Lines    // rows that add nothing to an earlier one
 	Skipped        Lines    // notes, totals, and rows that hold only an openid
@@ -97,11 +98,16 @@ func Import(
 		opts.Observer.Remark(&list.problems, nil, list.result.skipped())
 		return ImportResult{}, err
 	}
+	lastSync, err := LastSync(db.Read(ctx))
+	if err != nil {
+		return ImportResult{}, err
+	}
+	blank := plan{now: now, synced: !lastSync.At.IsZero()}
 	if opts.DryRun {
-		return dryRun(db.Read(ctx), list, now)
+		return dryRun(db.Read(ctx), list, blank)
 	}
 	if opts.Observer != nil { // it must see every change before the first is made
-		if _, err := dryRun(db.Read(ctx), list, now); err != nil {
+		if _, err := dryRun(db.Read(ctx), list, blank); err != nil {
 			return ImportResult{}, err
 		}
 	}
@@ -114,12 +120,12 @@ func Import(
 	}
 	writer, result := model.BulkWriter{DB: db, Tables: []string{"followers", "consents"}}, list.result
 	opts.Observer.Begin(importing.Writing, result.People)
-	err := list.people.Batches(writeBatch, func(batch []person) error {
+	err = list.people.Batches(writeBatch, func(batch []person) error {
 		defer opts.Observer.Advance(len(batch))
 		var p plan
 		err := writer.Write(ctx, func(tx *model.Tx) error {
 			// The followers' rows are locked, as in Record, so that an opt-out made just now is respected.
-			p = plan{result: result, now: now}
+			p = blank.after(result)
 			if err := p.add(tx.DB, tx.ForUpdate(), batch); err != nil {
 				return err
 			}
@@ -138,11 +144,11 @@ func Import(
 }
 
 // dryRun plans every batch and writes none.
-func dryRun(db *gorm.DB, list *list, now time.Time) (ImportResult, error) {
+func dryRun(db *gorm.DB, list *list, blank plan) (ImportResult, error) {
 	result := list.result
 	list.observer.Begin(importing.Comparing, result.People)
 	err := list.people.Batches(writeBatch, func(batch []person) error {
-		p := plan{result: result, now: now}
+		p := blank.after(result)
 		err := p.add(db, db, batch)
 		result = p.result
 		list.observer.Compare(p.shown)
@@ -158,6 +164,8 @@ func (r ImportResult) warnings() *table.Remarks {
 	r.KeptOut.remark(&remarks, fault.Refused.New("row_kept_out", colOptIn,
 		"not opted in, as they opted out themselves or later"))
 	r.KeptIn.remark(&remarks, fault.Refused.New("row_kept_in", colOptIn, "not opted out, as they opted in later"))
+	r.Strangers.remark(&remarks, fault.Invalid.New("row_not_follower", colOpenID,
+		"the openid is not among the synced followers: check that it is right, and of this account"))
 	return &remarks
 }
 

@@ -21,6 +21,8 @@ const importSource = "import"
 // plan is what must be written for a batch of people.
 type plan struct {
 	now time.Time
+	// synced is set if WeChat's list has been stored, so that every follower should be known.
+	synced bool
 	// result counts this batch on top of those before it.
 	result ImportResult
 
@@ -31,6 +33,11 @@ type plan struct {
 	replaced          map[Topic][]string // openids whose stored choice gives way
 	// outcomes say, for an observer, what becomes of each person.
 	outcomes []importing.Change
+}
+
+// after returns an empty plan for the batch that follows those which result counts.
+func (p *plan) after(result ImportResult) plan {
+	return plan{now: p.now, synced: p.synced, result: result}
 }
 
 // add plans a batch from what is stored. It reads the followers' own rows through followers, which may lock them.
@@ -98,6 +105,9 @@ func (p *plan) addIdentity(who person, stored Identity) error {
 	if stored.OpenID == "" {
 		p.added = append(p.added, row)
 		p.result.Added++
+		if p.synced {
+			p.result.Strangers = append(p.result.Strangers, who.Line)
+		}
 	} else if row.CustomerID != nil {
 		p.mapped = append(p.mapped, who)
 	}

@@ -12,8 +12,10 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/model"
 	"wxadvisor/model/modeltest"
+	"wxadvisor/wechat"
 )
 
 func tryImport(tb testing.TB, db *model.DB, text string, dryRun bool) (follower.ImportResult, error) {
@@ -122,4 +124,25 @@ func TestImportRefuses(t *testing.T) {
 		assert.NotNil(t, fault.Of(err))
 	}
 	assert.Empty(t, having(t, db, model.FollowUnknown))
+}
+
+func TestAnOpenIDThatASyncDidNotFindIsToBeChecked(t *testing.T) {
+	db, actor := modeltest.Open(t), access.System("test")
+	assert.Empty(t, mustImport(t, db, "openid,customer_id\noEarly,u_0\n").Strangers, "before a sync, nobody is known")
+	listed := pages{"": wechat.FollowerPage{Total: 1, OpenIDs: []string{"oA"}}}
+	_, err := follower.Sync(t.Context(), db, actor, listed, afternoon(), func(follower.SyncResult) {})
+	require.NoError(t, err)
+
+	const file = "openid,customer_id\noA,u_1\noTypo,u_2\n"
+	var preview importing.Observer
+	_, err = follower.Import(t.Context(), db, actor, strings.NewReader(file),
+		follower.ImportOptions{DryRun: true, Wall: afternoon(), Observer: &preview})
+	require.NoError(t, err)
+	require.Len(t, preview.Report.Warnings, 1)
+	assert.Equal(t, 3, preview.Report.Warnings[0].Line)
+	assert.Contains(t, preview.Report.Warnings[0].Cause.Message, "not among the synced followers")
+
+	done := mustImport(t, db, file)
+	assert.Equal(t, follower.Lines{3}, done.Strangers)
+	assert.Equal(t, 1, done.Added)
 }

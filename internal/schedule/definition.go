@@ -121,6 +121,22 @@ func (d Definition) DueOn(day market.Date) time.Time {
 	return day.At(0, 0).Add(at)
 }
 
+// isIllTimed reports whether its time makes no sense for its topic. As in a market.Session, lunch counts as trading.
+func (d Definition) isIllTimed(day market.Date) bool {
+	due := d.DueOn(day)
+	opened, closed := !due.Before(day.OpenTime()), !due.Before(day.CloseTime())
+	switch d.Topic() {
+	case follower.Closing:
+		return !closed
+	case follower.Morning:
+		return closed
+	case follower.Intraday:
+		return !opened || closed
+	default:
+		return false
+	}
+}
+
 // Spec is the push that it starts.
 func (d Definition) Spec() push.Spec {
 	symbols, _ := d.symbols()

@@ -53,6 +53,9 @@ func (p *Process) importFollowers(c call, path string, dryRun bool) error {
 	if len(done.KeptIn) > 0 {
 		p.printf("Kept in by a later opt-in: %s", done.KeptIn)
 	}
+	if len(done.Strangers) > 0 {
+		p.printf("Check, as they are not among the synced followers: %s", done.Strangers)
+	}
 	if len(done.Erased) > 0 {
 		p.printf("Skipped, as their data was erased: %s", done.Erased)
 	}

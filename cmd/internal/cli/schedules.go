@@ -94,6 +94,8 @@ func (p *Process) printSchedule(s schedule.Status) {
 	}
 	note(s.BeyondCalendar, "the calendar does not reach the next run")
 	note(s.InQuietHours, "waits for the quiet hours to end")
+	note(s.IllTimed, "its time does not suit its type")
+	note(len(s.Overlaps) > 0, "shares its type and recipients with "+strings.Join(s.Overlaps, ", "))
 	note(s.FromFile, "from the file")
 	note(s.Overridden != nil, "overrides a stored schedule of that name")
 	p.printf("%s", strings.Join(columns, "\t"))

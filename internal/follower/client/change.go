@@ -192,11 +192,19 @@ func refuseOpenID(db *gorm.DB, id string) error {
 	return err
 }
 
-func (c Change) applyTo(row model.ClientTerms) (_ model.ClientTerms, err error) {
-	if !follower.ValidUserID(c.CustomerID) {
-		return row, fault.Invalid.New("bad_user_id.customer_id", "customer_id", "must have 1 to 64 bytes and no spaces")
+func (c Change) applyTo(row model.ClientTerms) (model.ClientTerms, error) {
+	row, mistakes := c.tryOnTerms(row)
+	return row, cmp.Or(mistakes...)
+}
+
+// tryOnTerms is applyTo with a mistake for each field that has one.
+func (c Change) tryOnTerms(row model.ClientTerms) (_ model.ClientTerms, mistakes []error) {
+	if follower.ValidUserID(c.CustomerID) {
+		row.CustomerID = c.CustomerID
+	} else {
+		mistakes = append(mistakes,
+			fault.Invalid.New("bad_user_id.customer_id", "customer_id", "must have 1 to 64 bytes and no spaces"))
 	}
-	row.CustomerID = c.CustomerID
 	for _, field := range []struct {
 		name      string
 		given, to *string
@@ -215,26 +223,28 @@ func (c Change) applyTo(row model.ClientTerms) (_ model.ClientTerms, err error) 
 			continue
 		}
 		if err := field.check(*field.to); err != nil {
-			return row, fault.Invalid.New("bad_terms", field.name, "%v", err)
+			mistakes = append(mistakes, fault.Invalid.New("bad_terms", field.name, "%v", err))
+			*field.to = "" // so that it is not compared with another date
 		}
 	}
 	if c.Tier != nil {
 		// An audience could not name a tier that reads as a list.
 		if row.Tier = valueOf(*c.Tier); checkText(row.Tier) != nil || strings.ContainsAny(row.Tier, listMarks) {
-			return row, fault.Invalid.New("bad_tier", "tier",
-				"must be one tier of at most %d characters, with none of %s", maxTextLength, listMarks)
+			mistakes = append(mistakes, fault.Invalid.New("bad_tier", "tier",
+				"must be one tier of at most %d characters, with none of %s", maxTextLength, listMarks))
 		}
 	}
 	if c.Grade != nil {
+		var err error
 		if row.Grade, err = parseGrade(*c.Grade); err != nil {
-			return row, err
+			mistakes = append(mistakes, err)
 		}
 	}
 	if row.AgreementUntil != "" && row.AgreementUntil < row.AgreementFrom {
-		return row, fault.Invalid.New("end_before_start", "agreement_until",
-			"%s is before the first day, %s", row.AgreementUntil, row.AgreementFrom)
+		mistakes = append(mistakes, fault.Invalid.New("end_before_start", "agreement_until",
+			"%s is before the first day, %s", row.AgreementUntil, row.AgreementFrom))
 	}
-	return row, nil
+	return row, mistakes
 }
 
 // valueOf returns a cell's text, or nothing if it only stands for a missing value.

@@ -1,6 +1,8 @@
 package client
 
 import (
+	"cmp"
+
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/platform/collect"
@@ -16,21 +18,29 @@ func storedDetails(db *gorm.DB, customerIDs []string) (map[string]model.ClientDe
 	return collect.By(rows, func(row model.ClientDetails) string { return row.CustomerID }), err
 }
 
-func (c Change) applyToDetails(row model.ClientDetails) (_ model.ClientDetails, err error) {
+func (c Change) applyToDetails(row model.ClientDetails) (model.ClientDetails, error) {
+	row, mistakes := c.tryOnDetails(row)
+	return row, cmp.Or(mistakes...)
+}
+
+// tryOnDetails is applyToDetails with a mistake for each field that has one.
+func (c Change) tryOnDetails(row model.ClientDetails) (_ model.ClientDetails, mistakes []error) {
 	if c.Name != nil {
 		if row.Name = valueOf(*c.Name); checkText(row.Name) != nil {
-			return row, fault.Invalid.New("bad_client_name", "name", "must be one line of at most %d characters", maxTextLength)
+			mistakes = append(mistakes,
+				fault.Invalid.New("bad_client_name", "name", "must be one line of at most %d characters", maxTextLength))
 		}
 	}
 	if c.Phone != nil {
 		if row.Phone = valueOf(*c.Phone); row.Phone == "" {
-			return row, nil
+			return row, mistakes
 		}
+		var err error
 		if row.Phone, err = parsePhone(row.Phone); err != nil {
-			return row, fault.Invalid.New("bad_phone", "phone", "%v", err)
+			mistakes = append(mistakes, fault.Invalid.New("bad_phone", "phone", "%v", err))
 		}
 	}
-	return row, nil
+	return row, mistakes
 }
 
 func saveDetails(tx *model.Tx, rows []model.ClientDetails) error {

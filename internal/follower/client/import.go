@@ -114,11 +114,11 @@ func (f *termsFile) open(file io.Reader) error {
 	return withTable(file, MaxImportBytes, MaxImportRows, layout, f.read)
 }
 
-// termsRow is a row as it was read. Its mistake does not count if the client was erased.
+// termsRow is a row as it was read. Its mistakes do not count if the client was erased.
 type termsRow struct {
 	listedChange
-	isNote  bool
-	mistake error
+	isNote   bool
+	mistakes []error
 }
 
 func (f *termsFile) read(t *table.Table) error {
@@ -144,8 +144,9 @@ func (f *termsFile) read(t *table.Table) error {
 			if kind == table.Comment && !startsWithError(row) || kind == table.Total {
 				return nil
 			}
-			change, err := f.changeOf(t.Header, row)
-			return visit(termsRow{listed(change, row.Line), kind == table.Note && !codeLike.MatchString(row.Cells[0]), err})
+			change, mistakes := f.changeOf(t.Header, row)
+			isNote := kind == table.Note && !codeLike.MatchString(row.Cells[0])
+			return visit(termsRow{listed(change, row.Line), isNote, mistakes})
 		})
 	}
 	if err := rows.Batches(importBatch, f.keep); err != nil || f.size > 0 {
@@ -159,10 +160,10 @@ func startsWithError(row table.Row) bool {
 	return len(row.Cells) > 1 && row.Cells[0] != "#" && follower.IsMissingValue(row.Cells[0])
 }
 
-// changeOf reads a row. With an error it returns only the customer id, if that is valid.
-func (f *termsFile) changeOf(header table.Header, row table.Row) (Change, error) {
+// changeOf reads a row. If cells are wrong it returns a mistake for each, and only the customer id, if that is valid.
+func (f *termsFile) changeOf(header table.Header, row table.Row) (Change, []error) {
 	change := Change{CustomerID: width.Fold.String(header.Cell(row, "customer_id"))}
-	var unreadable error
+	var unreadable []error
 	for _, field := range change.fields() {
 		if header.Heading(field.name) == "" {
 			continue
@@ -170,16 +171,22 @@ func (f *termsFile) changeOf(header table.Header, row table.Row) (Change, error)
 		cell := firstGiven(header.Choices(row, field.name))
 		if field.isDate && cell != "" {
 			day, err := f.dates.Parse(cell, clock.Shanghai)
-			if cell = string(market.DateOf(day)); err != nil && unreadable == nil {
-				unreadable = fault.Invalid.New("bad_date", field.name, "%v", err)
+			if err != nil {
+				unreadable = append(unreadable, fault.Invalid.New("bad_date", field.name, "%v", err))
+				continue
 			}
+			cell = string(market.DateOf(day))
 		}
 		*field.value = &cell
 	}
-	terms, invalid := change.applyTo(model.ClientTerms{})
-	details, badDetails := change.applyToDetails(model.ClientDetails{})
-	if err := cmp.Or(unreadable, invalid, badDetails, f.customers.Check(change.CustomerID)); err != nil {
-		return Change{CustomerID: terms.CustomerID}, err
+	terms, badTerms := change.tryOnTerms(model.ClientTerms{})
+	details, badDetails := change.tryOnDetails(model.ClientDetails{})
+	mistakes := slices.Concat(unreadable, badTerms, badDetails)
+	if err := f.customers.Check(change.CustomerID); err != nil && terms.CustomerID != "" { // else badTerms has it
+		mistakes = append(mistakes, err)
+	}
+	if len(mistakes) > 0 {
+		return Change{CustomerID: terms.CustomerID}, mistakes
 	}
 	if change.Grade != nil { // so that two spellings of a grade compare as equal
 		change.Grade = new(levelName("C", terms.Grade))
@@ -219,8 +226,10 @@ func (f *termsFile) keep(batch []termsRow) error {
 			f.skipped.Add(row.Line, follower.ErrErased)
 		case row.isNote && !isClient:
 			continue
-		case row.mistake != nil:
-			f.wrong.Add(row.Line, row.mistake)
+		case len(row.mistakes) > 0:
+			for _, mistake := range row.mistakes {
+				f.wrong.Add(row.Line, mistake)
+			}
 		default:
 			if err := f.rows.Add(row.listedChange); err != nil {
 				return err

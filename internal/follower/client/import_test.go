@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/sim/testenv"
+	"wxadvisor/internal/tabular/importing"
 	"wxadvisor/model"
 	"wxadvisor/model/modeltest"
 )
@@ -176,4 +177,24 @@ func TestTwentyWrongRowsAreNamed(t *testing.T) {
 
 	_, err = ratingsIn(strings.NewReader("code,rating\nsh510300,R9\nsh510500,R8\n"))
 	require.ErrorContains(t, err, "line 3")
+}
+
+func TestEachWrongCellOfARowIsListedOnce(t *testing.T) {
+	const file = "客户号,手机号,协议生效日,协议到期日,风险等级\n" +
+		"u_1,138****0002,2026-01-01,2026-02-30,稳健型\n" +
+		"u 2,13800000002,2026-13-01,2026-02-30,C3\n" +
+		"1.2E+17,13800000003,2026-06-01,2026-01-01,C9\n"
+	var preview importing.Observer
+	_, err := newRig(t, modeltest.Open(t)).ImportClients(t.Context(), access.System("test"), strings.NewReader(file),
+		ImportOptions{Observer: &preview})
+	require.Error(t, err)
+	columns := map[int][]string{}
+	for _, mistake := range preview.Report.Errors {
+		columns[mistake.Line] = append(columns[mistake.Line], mistake.Cause.Field)
+	}
+	assert.Equal(t, map[int][]string{
+		2: {"agreement_until", "grade", "phone"},
+		3: {"agreement_from", "agreement_until", "customer_id"},
+		4: {"grade", "agreement_until", "customer_id"},
+	}, columns)
 }

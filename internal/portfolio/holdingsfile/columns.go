@@ -21,14 +21,19 @@ const (
 
 // column describes a column by its headings. Where a file has several of them, the first listed is read.
 func column(name, aliases string) table.Column {
-	optional := name != colCode && name != colQuantity
-	return table.Column{Name: name, Aliases: strings.Fields(aliases), Ranked: true, Optional: optional}
+	return table.Column{Name: name, Aliases: strings.Fields(aliases), Ranked: true, Optional: true}
+}
+
+// required is a column that every file must have.
+func required(name, usual, aliases string) table.Column {
+	return table.Column{Name: name, Aliases: strings.Fields(aliases), Ranked: true, Usual: usual}
 }
 
 var (
-	codeColumn = column(colCode, "证券代码 股票代码 基金代码 代码 ETF代码 产品代码 证券编码 symbol ticker stock_code stock_symbol security_code ts_code fund_code")
+	codeColumn = required(colCode, "证券代码",
+		"证券代码 股票代码 基金代码 代码 ETF代码 产品代码 证券编码 symbol ticker stock_code stock_symbol security_code ts_code fund_code")
 	// Holdings that count today's trades come before settled balances.
-	quantityColumn = column(colQuantity, `当前持仓 实际数量 当前拥股 参考持股 持仓数量 持股数量 证券数量 拥股数量 持有数量 持有份额
+	quantityColumn = required(colQuantity, "持仓数量", `当前持仓 实际数量 当前拥股 参考持股 持仓数量 持股数量 证券数量 拥股数量 持有数量 持有份额
 		股票余额 股份余额 证券余额 库存数量 持仓份额 基金份额 持仓股数 持股数 持仓量 股数 数量 份额 持仓 qty shares units`)
 	userColumn = column(colUser, "customer_id openid 客户号 客户编号 客户ID 用户ID 用户编号 client_id customer user")
 

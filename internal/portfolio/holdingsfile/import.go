@@ -1,7 +1,7 @@
 // Package holdingsfile imports holdings from the files that brokers and fund
 // platforms export. It needs no network. Account and ID numbers are never kept,
 // and its errors quote no cell, as a shifted column could put one anywhere. Only
-// a skipped holding is named.
+// a skipped holding is named, and an unknown customer id that is no such number.
 package holdingsfile
 
 import (

@@ -149,3 +149,32 @@ func TestAFollowersImportKeepsWhatTheyEnteredBesideTheFirmsHoldings(t *testing.T
 	require.NoError(t, err)
 	assert.Equal(t, []portfolio.Entry{{Code: "sh510300", Quantity: "2"}, {Code: "sh600519", Quantity: "1"}}, book.Entries())
 }
+
+func TestAnUnknownCustomerIsImportedWithOneWarning(t *testing.T) {
+	r := newRig(t, modeltest.Open(t), &model.Follower{OpenID: "oA"}, &model.ClientTerms{CustomerID: "u_1"})
+	report, err := r.load("", "客户号,代码,数量\nu_1,510300,1\nzzz,600519,100\noA,510300,1\nzzz,510300,1\nyyy,510300,1\n")
+	require.NoError(t, err)
+	require.Len(t, report.Warnings, 2)
+	assert.Contains(t, report.Warnings[0].String(), "line 3: zzz is neither a known client nor a follower")
+	assert.Contains(t, report.Warnings[1].String(), "line 6: yyy is neither")
+	assert.Equal(t, 2, r.count(&model.Holding{}, "owner = 'zzz'"))
+}
+
+func TestAFileWithoutAHeaderIsToldTheUsualHeadings(t *testing.T) {
+	_, err := newRig(t, modeltest.Open(t)).load("u_1", "600519,茅台,100\n")
+	require.Error(t, err)
+	assert.Regexp(t, `columns: 证券代码 \(code\), 持仓数量 \(quantity\)$`, err.Error())
+}
+
+func TestACustomerWithNothingToImportIsToldThatTheRestIsKept(t *testing.T) {
+	r := newRig(t, modeltest.Open(t), &model.ClientTerms{CustomerID: "u_3"})
+	const header = "客户号,代码,数量\n"
+	_, err := r.load("", header+"u_1,510300,1\nu_2,510300,1\nu_2,600519,1\n")
+	require.NoError(t, err)
+	report, err := r.load("", header+"u_1,00700.HK,100\nu_2,600519,0\nu_3,510500,1\n")
+	require.NoError(t, err)
+	require.Len(t, report.Warnings, 2)
+	assert.Contains(t, report.Warnings[0].Text, "that can be imported, so their other positions are kept")
+	assert.Contains(t, report.Warnings[1].Text, "listed with 0 are removed, and their other positions are kept")
+	assert.Equal(t, []int{2, 0}, []int{r.count(&model.Holding{}, "symbol = 'sh510300'"), r.count(&model.Holding{}, "symbol = 'sh600519'")})
+}

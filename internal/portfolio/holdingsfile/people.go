@@ -100,6 +100,7 @@ func (o *owners) assign(ctx context.Context, batch []record, add func(record) er
 		if r.Person = o.personOf(r, named); r.Person == (follower.Identity{}) {
 			continue
 		}
+		r.Stranger = o.user == (follower.Identity{}) && !named.Known
 		if err := add(r); err != nil {
 			return err
 		}

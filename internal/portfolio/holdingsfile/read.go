@@ -45,6 +45,8 @@ type record struct {
 	Line     int
 	Person   follower.Identity
 	Position portfolio.Position // without a symbol if the row was skipped
+	// Stranger is set if the customer column names Person, under whose id nothing is kept.
+	Stranger bool
 
 	// userID is from the customer column. It is empty if that is, or if badUserID is set.
 	userID    string

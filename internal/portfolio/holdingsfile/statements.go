@@ -31,9 +31,12 @@ func (f *file) statements(records spool.Seq[record], merge bool, visit func(port
 		if g.firstLine == 0 {
 			return nil
 		}
+		if g.stranger {
+			f.warnings.Add(g.firstLine, fault.Invalid.New("customer_unknown", colUser,
+				"%s is neither a known client nor a follower: check the id, as the holdings are kept under it", g.person.OpenID))
+		}
 		if g.endLots(); !merge && !g.holds {
-			f.warnings.Add(g.firstLine, fault.Invalid.New("customer_without_positions", "",
-				"this customer has no positions in the file, so only those listed with 0 are removed"))
+			f.warnings.Add(g.firstLine, g.whyNotReplaced())
 		}
 		if len(g.positions) > maxInstruments {
 			f.rowErrors.Add(g.firstLine, fault.Invalid.New("too_many_instruments_listed", "",
@@ -48,7 +51,7 @@ func (f *file) statements(records spool.Seq[record], merge bool, visit func(port
 			if err := flush(); err != nil {
 				return err
 			}
-			g = gathering{person: r.Person, firstLine: r.Line}
+			g = gathering{person: r.Person, stranger: r.Stranger, firstLine: r.Line}
 		}
 		if g.add(r); r.holds() && g.lots.count > 1 {
 			f.warnings.Add(r.Line, fault.Invalid.New("lots_added", colCode,
@@ -67,6 +70,7 @@ func (r record) holds() bool { return r.Position.Quantity.IsPositive() }
 // gathering is one person's records so far.
 type gathering struct {
 	person    follower.Identity
+	stranger  bool
 	firstLine int
 	holds     bool
 	positions []portfolio.Position
@@ -82,6 +86,16 @@ func (g *gathering) add(r record) {
 	if r.holds() {
 		g.lots.add(r)
 	}
+}
+
+// whyNotReplaced says what becomes of the holdings of someone who holds nothing in the file.
+func (g *gathering) whyNotReplaced() error {
+	if len(g.positions) == 0 {
+		return fault.Invalid.New("customer_without_positions", "",
+			"this customer has no positions in the file that can be imported, so their other positions are kept")
+	}
+	return fault.Invalid.New("customer_without_positions.zeros", "",
+		"this customer has no positions in the file: those listed with 0 are removed, and their other positions are kept")
 }
 
 func (g *gathering) endLots() {

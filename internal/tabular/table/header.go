@@ -17,6 +17,8 @@ type Column struct {
 	Name     string
 	Aliases  []string
 	Optional bool
+	// Usual, if it is set, is the one alias that an error offers for a missing column.
+	Usual string
 	// Ranked lets a file have several of the headings. The one listed first is read.
 	Ranked bool
 	// FallsBack has the other headings of a Ranked column read too, by Header.Choices.
@@ -105,6 +107,14 @@ func (h Header) Unit(column string) string {
 }
 
 func (c Column) headings() []string { return append([]string{c.Name}, c.Aliases...) }
+
+// wanted tells someone whose file lacks the column how to head it.
+func (c Column) wanted() string {
+	if c.Usual != "" {
+		return c.Usual + " (" + c.Name + ")"
+	}
+	return strings.Join(c.headings(), "/")
+}
 
 // find returns the indexes of the cells that head the column.
 func (c Column) find(row Row) (found []int) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/spool"
 )
@@ -128,10 +129,7 @@ func (l Layout) findHeader(top []Row) (_ Header, titles []Row, _ error) {
 			fewestMissing = missing
 		}
 	}
-	wanted := make([]string, len(fewestMissing))
-	for i, c := range fewestMissing {
-		wanted[i] = strings.Join(c.headings(), "/")
-	}
+	wanted := collect.Map(fewestMissing, Column.wanted)
 	return Header{}, nil, fault.Say("columns_missing", "%w: %s", ErrNoHeader, strings.Join(wanted, ", "))
 }
 
