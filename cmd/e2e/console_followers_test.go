@@ -18,10 +18,13 @@ import (
 )
 
 // uploadFile submits a form whose "file" has the content.
-func (v *visitor) uploadFile(path, content string) consolePage {
+func (v *visitor) uploadFile(path, content string, fields ...string) consolePage {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	require.NoError(v.desk, form.WriteField("csrf", v.csrf))
+	for i := 0; i < len(fields); i += 2 {
+		require.NoError(v.desk, form.WriteField(fields[i], fields[i+1]))
+	}
 	file, err := form.CreateFormFile("file", "holdings.csv")
 	require.NoError(v.desk, err)
 	_, err = io.WriteString(file, content)

@@ -76,6 +76,7 @@ func TestConsoleSteersAndRetriesAPush(t *testing.T) {
 
 	id = path.Base(v.post("/pushes", "key", "second", "to", "named", "user_ids", nth(1)+"，"+nth(2)+"\r\n"+nth(3)).path)
 	assert.Equal(t, delivery.Counts{Delivered: 2, Skipped: 1}, d.finished(id))
+	assert.Contains(t, v.get("/pushes/"+id).body, "重试我方失败")
 	assert.Contains(t, v.post("/pushes/"+id+"/retry").body, "指定 1 人")
 	v.await("/overview", "<b>100.0%</b><small>2 / 2")
 }

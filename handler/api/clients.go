@@ -53,7 +53,7 @@ func (s *server) addClients() {
 		summary:     "Erase a person's data",
 		description: "Deletes holdings and whatever else need not be kept, and opts them out. The record stays. It cannot be undone.",
 	}, func(ctx context.Context, actor access.Actor, in holder) (client.Erasure, error) {
-		return s.Clients.Erase(ctx, actor, in.UserID)
+		return s.Clients.Erase(ctx, actor, client.ErasureRequest{UserID: in.UserID})
 	})
 	add(s, route{
 		id: "export_record", pattern: "GET /api/v1/clients/{user_id}/record", action: access.ExportRecord,

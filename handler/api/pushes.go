@@ -40,7 +40,7 @@ func (s *server) addPushes() {
 		id: "resume_push", pattern: "POST /api/v1/pushes/{id}/resume", action: access.ResumePush,
 		summary:     "Resume a paused push",
 		description: "Lets a paused push go on to the recipients it has not yet been sent to.",
-	}, onPush(s.Pushes.Resume))
+	}, s.Pushes.Resume)
 	add(s, route{
 		id: "cancel_push", pattern: "POST /api/v1/pushes/{id}/cancel", action: access.CancelPush,
 		summary:     "Cancel a push",

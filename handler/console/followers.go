@@ -137,9 +137,26 @@ func (c *console) addClient(r *request) error {
 	return r.finish(inputs{"user_id": "customer_id"}.blame(err), personID(id).Path(), "")
 }
 
-// customerID is that of the person in the path.
-func (c *console) customerID(r *request) (string, error) {
+// The hidden fields that say whom a form was shown for. They are not stateFields, so
+// a refused form is never filled into the page of somebody else.
+const (
+	seenCustomerField = "seen_customer_id"
+	seenOpenIDField   = "seen_openid"
+)
+
+func (r *request) seen() client.Seen {
+	return client.Seen{CustomerID: r.given(seenCustomerField), OpenID: r.given(seenOpenIDField)}
+}
+
+// shownPerson returns the person in the path, or a conflict if the form was shown for another.
+func (c *console) shownPerson(r *request) (follower.Identity, error) {
 	who, err := client.Identify(r.ctx, c.DB, r.param("id"))
+	return who, cmp.Or(err, r.seen().Check(who))
+}
+
+// customerID is that of the shownPerson.
+func (c *console) customerID(r *request) (string, error) {
+	who, err := c.shownPerson(r)
 	if err == nil && who.CustomerID == "" {
 		err = r.invalid("", "该关注者尚未绑定客户号。", "This follower has no customer id.")
 	}
@@ -161,7 +178,10 @@ func (c *console) setTerms(r *request) error {
 }
 
 func (c *console) correctCustomerID(r *request) error {
-	correction := client.Correction{UserID: r.param("id"), Clear: r.value("clear") != ""}
+	seen := r.seen()
+	correction := client.Correction{
+		UserID: r.param("id"), Clear: r.value("clear") != "", SeenCustomerID: seen.CustomerID, SeenOpenID: seen.OpenID,
+	}
 	if !correction.Clear {
 		correction.CustomerID = r.value("customer_id")
 	}
@@ -195,7 +215,7 @@ func (c *console) eraseFollower(r *request) error {
 	if r.value("confirm") != id {
 		return r.invalid("confirm", "输入的 ID 不一致，未删除任何数据。", "The id you typed does not match. Nothing was erased.")
 	}
-	_, err := c.Clients.Erase(r.ctx, r.actor(), id)
+	_, err := c.Clients.Erase(r.ctx, r.actor(), client.ErasureRequest{UserID: id, Seen: r.seen()})
 	return r.finish(err, personID(id).Path(),
 		r.t("已删除。依法须留存的记录仍可导出。", "Erased. The record that must be kept can still be exported."))
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"io"
 
@@ -23,6 +24,8 @@ const (
 type holdingsData struct {
 	ID     personID
 	Report holdingsfile.Report
+	// SeenCustomerID passes on that of the form which sent the file.
+	SeenCustomerID *string
 	// File travels with the preview's form, so nothing is stored before it is confirmed and any replica can take it.
 	File string
 	// Counts are of all the remarks on rows, of which these lists hold the first.
@@ -55,7 +58,7 @@ func (c *console) showHoldings(r *request, file []byte, refusal error) error {
 		return r.wordRemarks(found.Layout, remarks[:min(len(remarks), maxHoldingsRemarks)])
 	}
 	data := holdingsData{
-		ID: personID(r.param("id")), Report: report, Counts: found.Counts,
+		ID: personID(r.param("id")), Report: report, Counts: found.Counts, SeenCustomerID: r.seen().CustomerID,
 		Errors: first(found.Errors), Warnings: first(found.Warnings), Skipped: first(found.Skipped),
 	}
 	switch {
@@ -84,6 +87,11 @@ func (c *console) importHoldings(r *request) error {
 }
 
 func (c *console) applyHoldings(r *request, file []byte, options holdingsfile.Options) (holdingsfile.Report, error) {
-	options.UserID, options.Merge = r.param("id"), r.value("merge") != ""
+	who, err := c.shownPerson(r)
+	if err != nil {
+		return holdingsfile.Report{}, err
+	}
+	// By the customer id, so that a rebinding from here on cannot redirect the file.
+	options.UserID, options.Merge = cmp.Or(who.CustomerID, who.OpenID), r.value("merge") != ""
 	return holdingsfile.Import(r.ctx, c.Holdings, r.actor(), bytes.NewReader(file), options)
 }

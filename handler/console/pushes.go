@@ -8,7 +8,6 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/record"
-	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/push"
@@ -90,6 +89,7 @@ type pushData struct {
 	Sent       *record.Entry
 	Recipients []push.Recipient
 	Next       string
+	MayRetry   bool
 }
 
 type stateCount struct {
@@ -113,18 +113,15 @@ func (p pushData) Handled() int { return p.Total - p.Counts.Open() }
 // IsLive reports whether sends or receipts are still to come.
 func (p pushData) IsLive() bool { return !p.Status.IsFinal() || p.Counts.Open()+p.Counts.Accepted > 0 }
 
-// MayRetry reports whether some recipients may have been missed through our own fault.
-func (p pushData) MayRetry() bool {
-	restoredCorrection := p.Request.Corrects != "" && p.Reason == string(delivery.Restored)
-	return p.Status.IsFinal() && p.Counts.Failed+p.Counts.Skipped > 0 || restoredCorrection
-}
-
 func (c *console) pushPage(r *request) (err error) {
 	var data pushData
 	if data.Order, err = c.Pushes.Order(r.ctx, r.param("id")); err != nil {
 		return err
 	}
 	if data.Sent, err = c.sentIn(r, data.Push); err != nil {
+		return err
+	}
+	if data.MayRetry, err = c.Pushes.MayRetry(r.ctx, data.ID); err != nil {
 		return err
 	}
 	state := model.DeliveryState(r.value("state"))
@@ -146,6 +143,11 @@ func controlPush(act func(context.Context, access.Actor, string) (push.Push, err
 		changed, err := act(r.ctx, r.actor(), r.param("id"))
 		return r.finish(err, "/pushes/"+changed.ID, "")
 	}
+}
+
+func (c *console) resumePush(r *request) error {
+	resumed, err := c.Pushes.Resume(r.ctx, r.actor(), push.Ref{ID: r.param("id"), Version: r.value("version")})
+	return r.finish(err, "/pushes/"+resumed.ID, "")
 }
 
 func (c *console) retryPush(r *request) error {

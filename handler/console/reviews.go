@@ -12,7 +12,8 @@ import (
 // reviewCard is one thing that waits, with its evidence.
 type reviewCard struct {
 	review.Item
-	Figures *strategy.Evidence
+	Figures   *strategy.Evidence
+	Displaces strategy.Displacement
 	// Own is set for the user's own words, which another adviser must approve.
 	Own bool
 }
@@ -21,6 +22,9 @@ func (c *console) reviewCard(r *request, item review.Item) (card reviewCard, err
 	card = reviewCard{Item: item, Own: c.Reviews.IsOwn(r.actor(), item.Submitter)}
 	if item.View != nil {
 		card.Figures, err = item.View.Figures()
+	}
+	if err == nil && item.View != nil && item.View.Proposed {
+		card.Displaces, err = strategy.DisplacementBy(c.DB.Read(r.ctx), item.View.ID)
 	}
 	return card, err
 }

@@ -36,7 +36,7 @@ func (c *console) routes() []route {
 		get("/pushes", access.ReadConsole, c.pushesPage),
 		get("/pushes/:id", access.ReadConsole, c.pushPage),
 		post("/pushes/:id/pause", access.PausePush, controlPush(c.Pushes.Pause)),
-		post("/pushes/:id/resume", access.ResumePush, controlPush(c.Pushes.Resume)),
+		post("/pushes/:id/resume", access.ResumePush, c.resumePush),
 		post("/pushes/:id/cancel", access.CancelPush, controlPush(c.Pushes.Cancel)),
 		post("/pushes/:id/retry", access.RetryPush, c.retryPush),
 

@@ -23,7 +23,9 @@ const (
 var secretFields = []string{tokenField, "password", "again", "current"}
 
 // untypedFields are filled in by pages and not by people, so they are not worth showing.
-var untypedFields = append([]string{"previewed", "token", "next", "step", "file", "id", "ids", "written"}, stateFields...)
+var untypedFields = append([]string{
+	"previewed", "token", "next", "step", "file", "id", "ids", "written", seenCustomerField, seenOpenIDField,
+}, stateFields...)
 
 // submission is a form as it was sent.
 type submission struct {

@@ -3,7 +3,7 @@ package console
 import "wxadvisor/internal/portfolio/subscription"
 
 func subscriptionOf(r *request) subscription.Request {
-	return subscription.Request{UserID: r.param("id"), Portfolio: r.value("portfolio")}
+	return subscription.Request{UserID: r.param("id"), Portfolio: r.value("portfolio"), Seen: r.seen()}
 }
 
 func (c *console) addSubscription(r *request) error {

@@ -3,10 +3,14 @@ package push
 import (
 	"context"
 
+	"gorm.io/gorm"
+
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/model"
 )
 
@@ -20,16 +24,41 @@ func (s *Service) Pause(ctx context.Context, actor access.Actor, id string) (Pus
 	})
 }
 
+// Ref names a push, and the pause that its reader saw.
+type Ref struct {
+	ID      string `json:"-" path:"id" doc:"The push's id, as start_push returned it."`
+	Version string `json:"version,omitempty" max:"64" doc:"The paused push's version as you read it. If it has been paused again since, the answer is 409."`
+}
+
 // Resume lets a paused push go on, and has one that waits for the quota look again.
-func (s *Service) Resume(ctx context.Context, actor access.Actor, id string) (Push, error) {
-	return s.control(ctx, actor, access.ResumePush, id, func(tx *model.Tx, p *stored) error {
+func (s *Service) Resume(ctx context.Context, actor access.Actor, r Ref) (Push, error) {
+	return s.control(ctx, actor, access.ResumePush, r.ID, func(tx *model.Tx, p *stored) error {
 		if p.Status != model.PushPaused && !p.waitsForQuota() {
 			return nil
 		}
+		switch current, paused, err := p.lastPause(tx.DB); {
+		case err != nil:
+			return err
+		case p.Status == model.PushPaused && version.IsStale(r.Version, current):
+			return paused.Conflict()
+		}
 		p.Status = model.PushRunning
 		s.advance(p)
-		return chunkJob.MakeDue(s.Jobs, tx, id)
+		return chunkJob.MakeDue(s.Jobs, tx, r.ID)
 	})
+}
+
+// lastPause returns the version of a paused push, and who paused it if a person did. A push does not count its
+// pauses, but between any two the audit log gains a pause or a resumption. Other pushes have no version.
+func (p *stored) lastPause(db *gorm.DB) (current string, paused version.Change, _ error) {
+	if p.Status != model.PushPaused {
+		return "", paused, nil
+	}
+	last, err := audit.LastEntry(db, p.ID, access.PausePush, access.ResumePush)
+	if last.Action == access.PausePush.Name {
+		paused = version.Change{By: last.Actor, At: last.At.Time()}
+	}
+	return version.Of(p.ID, p.Reason, last.ID), paused, err
 }
 
 // Cancel ends a push for good, skipping everyone who is still queued.

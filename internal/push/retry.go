@@ -21,9 +21,32 @@ func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (Pus
 	if err := actor.Authorise(access.RetryPush); err != nil {
 		return Push{}, err
 	}
-	push, err := load(s.DB.Read(ctx), id)
+	spec, err := s.retryOf(ctx, id)
+	if err == nil {
+		spec, err = s.normalise(spec)
+	}
 	if err != nil {
 		return Push{}, err
+	}
+	key := s.keyOf("", id, spec)
+	key.ID = retryKey(id)
+	return s.start(ctx, actor, access.RetryPush, spec, key)
+}
+
+// MayRetry reports whether a push has ended, has missed someone whom Retry is for, and has not gone stale.
+func (s *Service) MayRetry(ctx context.Context, id string) (bool, error) {
+	_, err := s.retryOf(ctx, id)
+	if fault.Of(err) != nil {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// retryOf returns the request of a push's retry, or a fault that says why it can have none.
+func (s *Service) retryOf(ctx context.Context, id string) (Spec, error) {
+	push, err := load(s.DB.Read(ctx), id)
+	if err != nil {
+		return Spec{}, err
 	}
 	spec := push.spec
 	spec.Audience, spec.Retries = "", id
@@ -41,15 +64,7 @@ func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (Pus
 	default: // a review may have changed the words since the request
 		spec.Message, spec.Author, err = s.ownSource(spec).Message(push.Strategy)
 	}
-	if err == nil {
-		spec, err = s.normalise(spec)
-	}
-	if err != nil {
-		return Push{}, err
-	}
-	key := s.keyOf("", id, spec)
-	key.ID = retryKey(id)
-	return s.start(ctx, actor, access.RetryPush, spec, key)
+	return spec, err
 }
 
 // retryKey is the id of the key of a push's one retry, whoever asks for it.

@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/model"
 )
 
@@ -35,6 +36,7 @@ type Push struct {
 	HeldUntil  time.Time       `json:"held_until,omitzero"`
 	ExpiresAt  time.Time       `json:"expires_at"`
 	FinishedAt time.Time       `json:"finished_at,omitzero"`
+	Version    string          `json:"version,omitempty" doc:"Of a paused push, for resuming it. Lists leave it out."`
 	// Forecast is only in the reply to the request that starts the push.
 	Forecast *Forecast `json:"forecast,omitempty"`
 	// Contradictions lists a caller's suggestions that go against the firm's view.
@@ -66,6 +68,8 @@ type Order struct {
 	Request Spec
 	// CountsOpens is false for a robot's, and for one that an earlier release began, whose Opened may fall short.
 	CountsOpens bool
+	// Paused says who paused it. It is zero in lists, and unless a person did.
+	Paused version.Change
 }
 
 func (p *stored) order(counts delivery.Counts) Order {
@@ -84,8 +88,10 @@ func (s *Service) Order(ctx context.Context, id string) (Order, error) {
 	if err != nil {
 		return Order{}, err
 	}
-	orders, err := ordersOf(s.DB.Read(ctx), push)
-	return orders[0], err
+	orders, totalsErr := ordersOf(s.DB.Read(ctx), push)
+	order := orders[0]
+	order.Version, order.Paused, err = push.lastPause(s.DB.Read(ctx))
+	return order, cmp.Or(totalsErr, err)
 }
 
 // ordersOf adds to each push its totals.

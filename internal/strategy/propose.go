@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"gorm.io/gorm"
+
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
@@ -82,15 +84,42 @@ func Install(tx *model.Tx, viewID string) (superseded []string, err error) {
 			return nil, err
 		}
 	}
-	return supersededBy(tx, row)
+	return supersededBy(tx.DB, row)
+}
+
+// Displacement is what installing a proposed view would do now.
+type Displacement struct {
+	// Standing is the id of the view whose place it would take, if any.
+	Standing string
+	// Corrects is set if a view that it would supersede is in somebody's message.
+	Corrects bool
+}
+
+// DisplacementBy returns the Displacement of a proposed view, and the zero one of any other.
+func DisplacementBy(db *gorm.DB, viewID string) (Displacement, error) {
+	row, err := takeView(db, viewID)
+	if err != nil || row.Variant != proposed {
+		return Displacement{}, err
+	}
+	inSlot := storeOf(row).rows(db.Table("strategy_views"), Slot(row.Slot), market.Symbol(row.Symbol))
+	if row.Replaces, err = model.First[string](inSlot.Select("id").Where("variant IN ('', ?)", overtaken)); err != nil {
+		return Displacement{}, err
+	}
+	superseded, err := supersededBy(db, row)
+	if err != nil || len(superseded) == 0 {
+		return Displacement{Standing: row.Replaces}, err
+	}
+	sent, err := model.First[string](db.Table("strategy_links").Select("view_id").Where("view_id IN ?", superseded).
+		Where("EXISTS (SELECT 1 FROM messages WHERE messages.strategy_id = strategy_links.strategy_id)").Limit(1))
+	return Displacement{Standing: row.Replaces, Corrects: sent != ""}, err
 }
 
 // supersededBy finds the view that row replaces, and the slot's earlier versions that followers were shown:
 // those that were edited, and those with another direction that an alert renewed.
-func supersededBy(tx *model.Tx, row model.StrategyView) ([]string, error) {
+func supersededBy(db *gorm.DB, row model.StrategyView) ([]string, error) {
 	const shown = "EXISTS (SELECT 1 FROM strategy_links WHERE view_id = strategy_views.id)"
 	const edited = "EXISTS (SELECT 1 FROM reviews WHERE reviews.id = strategy_views.id AND state = ?)"
-	return model.Find[string](storeOf(row).rows(tx.Table("strategy_views"), Slot(row.Slot), market.Symbol(row.Symbol)).
+	return model.Find[string](storeOf(row).rows(db.Table("strategy_views"), Slot(row.Slot), market.Symbol(row.Symbol)).
 		Select("id").Where("NOT EXISTS (SELECT 1 FROM withdrawals WHERE view_id = strategy_views.id)").
 		Where("id = ? OR "+shown+" AND ("+edited+" OR engine <> ? AND action <> ?)",
 			row.Replaces, model.ReviewReplaced, CallerEngine, row.Action).Order("id"))

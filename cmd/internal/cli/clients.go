@@ -20,7 +20,7 @@ func (p *Process) clientsCommand() *cobra.Command {
 	var userID string
 	erase := p.appCommand("erase --user ID", "Delete what need not be kept about a person, and stop using the rest",
 		func(c call) error {
-			_, err := c.Clients.Erase(c.ctx, c.actor, userID)
+			_, err := c.Clients.Erase(c.ctx, c.actor, client.ErasureRequest{UserID: userID})
 			return p.confirm(err, "Erased %s and opted them out. The record of what they were told is kept.", userID)
 		})
 	requiredFlag(erase, &userID, "user", "their customer `ID` or openid")

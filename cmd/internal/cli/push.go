@@ -58,11 +58,14 @@ func (p *Process) pushCommand() *cobra.Command {
 	get := func(s *push.Service, ctx context.Context, _ access.Actor, id string) (push.Push, error) {
 		return s.Get(ctx, id)
 	}
+	resume := func(s *push.Service, ctx context.Context, actor access.Actor, id string) (push.Push, error) {
+		return s.Resume(ctx, actor, push.Ref{ID: id})
+	}
 	command.AddCommand(
 		p.pushListCommand(),
 		p.onPush("status ID", "Show how far a push has come", get),
 		p.onPush("pause ID", "Stop a push from sending until it is resumed", (*push.Service).Pause),
-		p.onPush("resume ID", "Let a paused push go on", (*push.Service).Resume),
+		p.onPush("resume ID", "Let a paused push go on", resume),
 		p.onPush("retry ID", "Push again to those whom we failed", (*push.Service).Retry),
 		p.onPush("cancel ID", "End a push for good", (*push.Service).Cancel),
 	)

@@ -20,6 +20,9 @@ type Correction struct {
 	UserID     string `json:"-" path:"user_id" doc:"The follower's openid, or the customer id that they have now."`
 	CustomerID string `json:"customer_id,omitempty" doc:"The right customer id, which no other follower may have."`
 	Clear      bool   `json:"clear,omitempty" doc:"Leave the follower without a customer id."`
+
+	SeenCustomerID *string `json:"seen_customer_id,omitempty" max:"64" doc:"Their customer id as you read it, or empty for none. If it has changed since, the answer is 409."`
+	SeenOpenID     *string `json:"seen_openid,omitempty" max:"64" doc:"The openid as you read it. If user_id now names another follower, the answer is 409."`
 }
 
 // Correct replaces a follower's customer id, and records that the old one was a mistake. Terms and
@@ -40,6 +43,10 @@ func (s *Service) Correct(ctx context.Context, actor access.Actor, c Correction)
 		}
 		old := *cmp.Or(holder.CustomerID, new(""))
 		if _, err := bindingsLock.Lock(tx); err != nil || old == c.CustomerID {
+			return err
+		}
+		seen := Seen{CustomerID: c.SeenCustomerID, OpenID: c.SeenOpenID}
+		if err := seen.Check(follower.Identity{OpenID: holder.OpenID, CustomerID: old}); err != nil {
 			return err
 		}
 		if err := s.replaceCustomerID(tx, holder, c.CustomerID); err != nil {

@@ -118,7 +118,7 @@ func TestDetailsGoByRoleAreLoggedAndAreErased(t *testing.T) {
 			assert.NotRegexp(t, "示例|Example|0001", entry.Subject+entry.Detail)
 		}
 
-		_, err = r.Erase(t.Context(), staffAs(access.Admin), "u_1")
+		_, err = r.Erase(t.Context(), staffAs(access.Admin), ErasureRequest{UserID: "u_1"})
 		require.NoError(t, err)
 		done, err := r.importText(namedClients)
 		require.NoError(t, err)

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -27,9 +28,17 @@ type Erasure struct {
 	At         time.Time `json:"erased_at"`
 }
 
+// ErasureRequest asks for a person to be erased.
+type ErasureRequest struct {
+	// UserID is a customer id or an openid.
+	UserID string
+	Seen   Seen
+}
+
 // Erase removes what need not be kept about a person, under all their ids, ends their
 // links, and stops the use of the rest. The record of what they were told stays.
-func (s *Service) Erase(ctx context.Context, actor access.Actor, userID string) (Erasure, error) {
+func (s *Service) Erase(ctx context.Context, actor access.Actor, r ErasureRequest) (Erasure, error) {
+	userID := r.UserID
 	named, err := Identify(ctx, s.DB, userID)
 	if err != nil {
 		return Erasure{}, err
@@ -45,7 +54,7 @@ func (s *Service) Erase(ctx context.Context, actor access.Actor, userID string) 
 		if err == nil {
 			who, err = s.erase(tx, who, now)
 		}
-		return err
+		return cmp.Or(err, r.Seen.Check(who)) // who was read under the lock, and a refusal rolls all of it back
 	})
 	return Erasure{CustomerID: who.CustomerID, OpenID: who.OpenID, At: model.MillisOf(now).InShanghai()}, err
 }

@@ -27,7 +27,7 @@ func TestErasureCoversEarlierIDsThatAreNobodyElses(t *testing.T) {
 			require.Equal(t, Bound, r.redeem(b.openid, b.customerID, r.code(b.customerID)))
 			boundAt = append(boundAt, r.now())
 		}
-		_, err := r.Erase(t.Context(), access.System("test"), "u_now")
+		_, err := r.Erase(t.Context(), access.System("test"), ErasureRequest{UserID: "u_now"})
 		require.NoError(t, err)
 
 		assert.ElementsMatch(t, []string{"oA", "u_now", "u_earlier"}, deleted)

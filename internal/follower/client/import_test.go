@@ -124,7 +124,7 @@ func TestAnErasedClientsRowsAreSkippedByEveryImport(t *testing.T) {
 	modeltest.Each(t, func(t *testing.T, db *model.DB) {
 		r, actor := newRig(t, db), access.System("test")
 		r.enrol("u_2", "C5")
-		_, err := r.Erase(t.Context(), actor, "u_2")
+		_, err := r.Erase(t.Context(), actor, ErasureRequest{UserID: "u_2"})
 		require.NoError(t, err)
 		imported, err := r.ImportClients(t.Context(), actor, strings.NewReader("customer_id,grade\nu_2,C1\nu_2,none of them\nu_1,C3\nu_1,3\n"), ImportOptions{})
 		require.NoError(t, err)

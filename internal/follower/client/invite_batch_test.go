@@ -82,7 +82,7 @@ func TestUnboundClientsAreFilteredAndPaged(t *testing.T) {
 		r := newRig(t, db)
 		r.addClients(8)
 		require.True(t, r.binds("oA", r.code("c_000000")))
-		_, err := r.Erase(t.Context(), access.System("test"), "c_000001")
+		_, err := r.Erase(t.Context(), access.System("test"), ErasureRequest{UserID: "c_000001"})
 		require.NoError(t, err)
 		r.code("c_000002")
 		r.wall.Advance(3 * time.Hour)

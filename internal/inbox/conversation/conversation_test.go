@@ -264,7 +264,7 @@ func TestAnErasedConversationStaysOutOfUse(t *testing.T) {
 		ctx, start := t.Context(), d.clock.Now()
 		before, inFlight := d.write("oA", "删除之前", unclear), d.message("oA", "还在路上", complaint)
 		clients := &client.Service{DB: d.DB, Wall: d.clock, Erasers: []func(*model.Tx, ...string) error{Erase}}
-		_, err := clients.Erase(ctx, tester, "oA")
+		_, err := clients.Erase(ctx, tester, client.ErasureRequest{UserID: "oA"})
 		require.NoError(t, err)
 		d.keep(before, inFlight)
 

@@ -60,7 +60,7 @@ func readLaterDecisions(ctx context.Context, dataDir string, since time.Time) *l
 
 func (l *laterDecisions) apply(ctx context.Context, clients *client.Service) error {
 	for _, id := range l.erased {
-		_, err := clients.Erase(ctx, access.Actor{Door: access.CommandLine}, id)
+		_, err := clients.Erase(ctx, access.Actor{Door: access.CommandLine}, client.ErasureRequest{UserID: id})
 		if err != nil && !fault.NotFound.Is(err) {
 			return err
 		}

@@ -16,6 +16,8 @@ import (
 type Request struct {
 	UserID    string `json:"-" path:"user_id" doc:"A customer id or an openid."`
 	Portfolio string `json:"-" path:"portfolio" doc:"The portfolio's name."`
+
+	Seen client.Seen `json:"-"`
 }
 
 // Statement is what staff see of one person's subscriptions.
@@ -82,6 +84,9 @@ func (s *Service) change(
 		return Statement{}, NotBound.fault()
 	}
 	err := s.Audit.Write(ctx, actor, action, r.UserID, r.Portfolio, func(tx *model.Tx) error {
+		if err := r.Seen.CheckFollower(tx, who.OpenID); err != nil {
+			return err
+		}
 		c, choiceErr := s.choiceNow(tx, Choice{OpenID: who.OpenID, Portfolio: r.Portfolio, Source: ByStaff})
 		last, lastErr := lastChange(tx.DB, who.OpenID, r.Portfolio)
 		if err := cmp.Or(choiceErr, lastErr); err != nil {
