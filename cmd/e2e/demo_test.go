@@ -108,6 +108,14 @@ func TestDemoPhoneInABrowser(t *testing.T) {
 	assert.Equal(t, "rgb(225, 60, 57)", colour, "the style sheet is loaded, and up is red")
 }
 
+func TestDemoHistoryLeavesAnAuditLogThatVerifies(t *testing.T) {
+	t.Parallel()
+	p, _ := demoProcessAt(t, time.Now())
+	got := runCommand(t, "", []string{"WXADVISOR_DATA_DIR=" + p.Config.DataDir}, p.Wall, "audit", "verify")
+	assert.Zero(t, got.status, got.stderr)
+	assert.NotRegexp(t, "FAIL|WARN|NOTE", got.stdout)
+}
+
 func TestDemoConsoleInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
 	_, console, password := startDemo(t)

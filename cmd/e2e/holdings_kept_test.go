@@ -88,7 +88,7 @@ func TestAWrongCustomerIDIsCorrectedByEachDoor(t *testing.T) {
 		status, answer := d.api(http.MethodPost, "/api/v1/clients/u_right/correct", `{"clear": true}`)
 		require.Equal(t, http.StatusOK, status, answer)
 		assert.Regexp(t, `^sh518880 .*\n$`, held("oA"))
-		assert.Contains(t, admin.get("/audit").body, "从 u_wrong 到 u_right")
+		assert.Contains(t, admin.get("/audit").body, "从 u_wrong 改为 u_right")
 
 		d.must("clients", "erase", "--user", "oA")
 		assert.Regexp(t, `^sh510300 .*\n$`, held("u_wrong"), "it was never this follower's")

@@ -1,10 +1,7 @@
 package api
 
 import (
-	"context"
-
 	"wxadvisor/internal/access"
-	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/compliance/inspection"
 	"wxadvisor/internal/report/auditlog"
 )
@@ -18,9 +15,7 @@ func (s *server) addAudit() {
 	add(s, route{
 		id: "verify_audit", pattern: "GET /api/v1/audit/chain", action: access.VerifyAudit,
 		summary: "Verify the audit log's chain of hashes", description: "It reads the whole log.",
-	}, func(ctx context.Context, actor access.Actor, _ struct{}) (audit.Verdict, error) {
-		return s.Audit.Verify(ctx, actor)
-	})
+	}, s.Audit.Verify)
 	add(s, route{
 		id: "export_inspection", pattern: "GET /api/v1/inspection", action: access.ExportInspection,
 		summary:     "Export the whole firm's records of a period",

@@ -1,14 +1,18 @@
 package console
 
 import (
+	"cmp"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"wxadvisor/internal/account"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
+	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/portfolio/modelportfolio"
 )
 
 type audiencesData struct {
@@ -65,9 +69,29 @@ func filterFields(r *request, f audience.Filter) []storedField {
 	}
 }
 
+// titlePortfolios puts titles in place of portfolios' names, in filters that are only to be shown. Any may be nil.
+func (c *console) titlePortfolios(r *request, filters ...*audience.Filter) error {
+	filters = slices.DeleteFunc(filters, func(f *audience.Filter) bool { return f == nil || len(f.Portfolios) == 0 })
+	if len(filters) == 0 {
+		return nil
+	}
+	titles, err := modelportfolio.Titles(c.DB.Read(r.ctx))
+	for _, f := range filters {
+		f.Portfolios = collect.Map(f.Portfolios, func(name string) string { return cmp.Or(titles[name], name) })
+	}
+	return err
+}
+
 func (c *console) audiencesPage(r *request) (err error) {
 	var data audiencesData
 	if data.Audiences, err = c.Audiences.List(r.ctx); err != nil {
+		return err
+	}
+	filters := make([]*audience.Filter, len(data.Audiences))
+	for i := range data.Audiences {
+		filters[i] = &data.Audiences[i].Filter
+	}
+	if err := c.titlePortfolios(r, filters...); err != nil {
 		return err
 	}
 	data.audienceForm, err = c.audienceForm(r, audience.Audience{})
@@ -79,7 +103,10 @@ func (c *console) audiencePage(r *request) (err error) {
 	if data.Audience, err = c.Audiences.Get(r.ctx, r.param("name")); err != nil {
 		return err
 	}
-	data.audienceForm, err = c.audienceForm(r, data.Audience)
+	if data.audienceForm, err = c.audienceForm(r, data.Audience); err != nil {
+		return err
+	}
+	err = c.titlePortfolios(r, &data.Audience.Filter) // after the form, which takes names
 	return r.show("audience", data, err)
 }
 

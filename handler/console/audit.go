@@ -21,8 +21,7 @@ type auditData struct {
 // auditLine is an entry as the page shows it.
 type auditLine struct {
 	auditlog.Line
-	Words   auditlog.Action
-	Details string
+	Words auditlog.Action
 }
 
 // subjectPages are the addresses to which a subject's id is added.
@@ -60,7 +59,7 @@ func (c *console) auditPage(r *request) error {
 	lines, err := auditlog.Service{Log: c.Audit, Language: language}.Page(r.ctx, auditQuery(r), r.olderThan(), auditPerPage+1)
 	lines, next := cutPage(lines, auditPerPage, func(line auditlog.Line) int64 { return line.ID })
 	shown := collect.Map(lines, func(line auditlog.Line) auditLine {
-		return auditLine{line, auditlog.ActionOf(line.Action), line.DetailIn(language)}
+		return auditLine{line, auditlog.ActionOf(line.Action)}
 	})
 	return r.showForm("audit", auditData{shown, auditlog.Actions(), next}, err)
 }
@@ -77,8 +76,11 @@ type inspectionData struct {
 func (c *console) inspectionPage(r *request) error { return r.render("inspection", inspectionData{}) }
 
 func (c *console) verifyAudit(r *request) error {
-	verdict, err := c.Audit.Verify(r.ctx, r.actor())
-	return r.show("inspection", inspectionData{&verdict}, err)
+	verdict, err := c.Audit.Verify(r.ctx, r.actor(), audit.Check{Kept: r.value("kept")})
+	if err != nil {
+		return r.showForm("inspection", inspectionData{}, err)
+	}
+	return r.render("inspection", inspectionData{&verdict})
 }
 
 func (c *console) exportInspection(r *request) error {

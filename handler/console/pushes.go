@@ -8,6 +8,7 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/record"
+	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/push"
@@ -64,6 +65,9 @@ func (c *console) listPushes(r *request, status model.PushStatus, after string, 
 		return list, err
 	}
 	list.Orders, list.Next = cutPage(orders, limit, func(o push.Order) string { return o.ID })
+	if err := c.titlePortfolios(r, collect.Map(list.Orders, func(o push.Order) *audience.Filter { return o.Request.Filter })...); err != nil {
+		return list, err
+	}
 	list.Samples, err = c.Records.Samples(r.ctx, collect.Map(list.Orders, func(o push.Order) push.Push { return o.Push })...)
 	return list, err
 }
@@ -116,6 +120,9 @@ func (p pushData) IsLive() bool { return !p.Status.IsFinal() || p.Counts.Open()+
 func (c *console) pushPage(r *request) (err error) {
 	var data pushData
 	if data.Order, err = c.Pushes.Order(r.ctx, r.param("id")); err != nil {
+		return err
+	}
+	if err := c.titlePortfolios(r, data.Request.Filter); err != nil {
 		return err
 	}
 	if data.Sent, err = c.sentIn(r, data.Push); err != nil {

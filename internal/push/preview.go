@@ -41,7 +41,7 @@ func (s *Service) Preview(ctx context.Context, actor access.Actor, r Request) (P
 	if err != nil {
 		return Preview{}, err
 	}
-	p, err := s.plan(ctx, actor.Caller(), spec)
+	p, err := s.plan(ctx, actor.Name(), spec)
 	if err != nil {
 		return Preview{}, err
 	}

@@ -44,7 +44,7 @@ func (s *Service) start(
 	// A repeat gets its push even if the same request would be refused by now.
 	var p plan
 	if spec, err = s.withFilter(ctx, spec); err == nil {
-		p, err = s.plan(ctx, actor.Caller(), spec)
+		p, err = s.plan(ctx, actor.Name(), spec)
 	}
 	wantsForecast := id == "" && actor.Door != access.Internal
 	var others demand

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/delivery"
+	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
 )
@@ -15,7 +16,7 @@ import (
 // Recipient is one person's outcome in a push.
 type Recipient struct {
 	model.Delivery
-	// CustomerID is empty when none is known.
+	// CustomerID is whose the openid was at the time, if anyone's.
 	CustomerID string
 	// OpenedAt is zero until they open its page.
 	OpenedAt model.Millis
@@ -49,21 +50,14 @@ func (s *Service) Recipients(
 	if err != nil {
 		return nil, err
 	}
-	openids := collect.Map(rows, func(row model.Delivery) string { return row.OpenID })
-	var known []model.Follower
-	err = s.DB.Read(ctx).Where("openid IN ? AND customer_id IS NOT NULL", openids).Find(&known).Error
+	bindings, err := client.BindingsOf(db, collect.Map(rows, func(row model.Delivery) string { return row.OpenID }))
 	if err != nil {
 		return nil, fmt.Errorf("list recipients: %w", err)
 	}
-	customerIDs := make(map[string]string, len(known))
-	for _, person := range known {
-		customerIDs[person.OpenID] = *person.CustomerID
-	}
-	recipients := make([]Recipient, len(rows))
-	for i, row := range rows {
-		recipients[i] = Recipient{Delivery: row, CustomerID: customerIDs[row.OpenID], OpenedAt: openedAt[row.ID]}
-	}
-	return recipients, nil
+	return collect.Map(rows, func(row model.Delivery) Recipient {
+		customerID := client.CustomerAt(bindings[row.OpenID], row.OpenID, cmp.Or(row.SentAt, row.CreatedAt).Time())
+		return Recipient{Delivery: row, CustomerID: customerID, OpenedAt: openedAt[row.ID]}
+	}), nil
 }
 
 // Outcome is where a push to one recipient stands.

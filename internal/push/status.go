@@ -63,6 +63,7 @@ func (s *Service) List(ctx context.Context, filter Filter) ([]Push, error) {
 // Order is a push with who asked for it, and for what.
 type Order struct {
 	Push
+	// Caller is the person who asked, if one was named, or else the program.
 	Caller string
 	// Request is without the named recipients.
 	Request Spec

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
+	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/ops/backup"
 	"wxadvisor/model"
 )
@@ -16,7 +18,20 @@ func (e *Env) WithDB(ctx context.Context, use func(db *model.DB) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(db), db.Close())
+	return errors.Join(use(db), e.closeDB(ctx, db))
+}
+
+// chainTimeout bounds a command's wait for the chain's lock, which a frozen replica could be holding.
+const chainTimeout = 5 * time.Second
+
+// closeDB first chains the audit log, since no worker may be running to do so. Whatever is left waits for the next process.
+func (e *Env) closeDB(ctx context.Context, db *model.DB) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chainTimeout)
+	defer cancel()
+	if err := (audit.Log{DB: db, Wall: e.Wall}).Chain(ctx); err != nil {
+		e.Log.WarnContext(ctx, "some audit entries are not chained yet", "error", err)
+	}
+	return db.Close()
 }
 
 func (e *Env) openDB(ctx context.Context) (*model.DB, error) {

@@ -64,7 +64,7 @@ func (a *App) wireStorage(ctx context.Context) (err error) {
 	if a.DB, err = a.openDB(ctx); err != nil {
 		return err
 	}
-	a.closers = append(a.closers, a.DB.Close)
+	a.closers = append(a.closers, func() error { return a.closeDB(ctx, a.DB) })
 	a.Metrics = metrics.New(Version)
 	a.budget = budget.New(a.DB, a.Wall, budget.Limits(a.Config.ModelCalls), a.Metrics)
 	a.Audit = audit.Log{DB: a.DB, Wall: a.Wall}

@@ -105,20 +105,37 @@ func (p *Process) showReport(report inspection.Report, err error, ifSound string
 	return err
 }
 
+func (p *Process) printVerdict(v audit.Verdict) {
+	for _, found := range v.Breaks {
+		p.printf("FAIL %s", found)
+	}
+	for _, run := range v.Late {
+		p.printf("WARN %s. A crash or a restore then would explain it; otherwise it was added by hand", run)
+	}
+	if v.Adopted.Last > 0 {
+		p.printf("NOTE %s, when the chain began. That should be when you upgraded", v.Adopted)
+	}
+	p.printf("Checked %d entries. The chain ends at %s", v.Entries, v.End.Kept())
+	switch {
+	case !v.Intact || v.Entries == 0:
+	case v.Kept.Sequence > 0:
+		p.printf("Entries 1 to %d are as they were when that end was kept.", v.Kept.Sequence)
+	default:
+		p.printf("A chain that was cut or rebuilt passes too. Keep this end elsewhere, and give it to --kept next time.")
+	}
+}
+
 func (p *Process) auditCommand() *cobra.Command {
+	var check audit.Check
 	verify := p.appCommand("verify", "Check the chain of hashes, and print its end", func(c call) error {
-		verdict, err := c.Audit.Verify(c.ctx, c.actor)
-		err = show(p, verdict, err, func(v audit.Verdict) {
-			for _, found := range v.Breaks {
-				p.printf("FAIL %s", found)
-			}
-			p.printf("Checked %d entries. The chain ends at %d %s", v.Entries, v.End.Sequence, v.End.Hash)
-		})
+		verdict, err := c.Audit.Verify(c.ctx, c.actor, check)
+		err = show(p, verdict, err, p.printVerdict)
 		if !verdict.Intact {
 			return cmp.Or(err, errors.New("the audit log's chain is broken"))
 		}
 		return err
 	})
+	verify.Flags().StringVar(&check.Kept, "kept", "", "also require the end of an earlier check, as `SEQUENCE:HASH`")
 
 	var output string
 	var query auditlog.Query
@@ -129,7 +146,7 @@ func (p *Process) auditCommand() *cobra.Command {
 	flags := export.Flags()
 	flags.StringVar(&query.Actor, "actor", "", "only those of this login or API key `NAME`")
 	flags.StringVar(&query.Action, "action", "", "only this action `CODE`, as in push.start")
-	flags.StringVar(&query.Subject, "subject", "", "only those about this `ID`")
+	flags.StringVar(&query.Subject, "subject", "", "only those about this `ID` or name")
 	flags.StringVar(&query.From, "from", "", "the first `DATE` in Shanghai, as in 2026-06-30")
 	flags.StringVar(&query.To, "to", "", "the last `DATE`")
 	flags.StringVar(&query.Format, "format", "", "csv, xlsx or json (default: the output's extension, or csv)")

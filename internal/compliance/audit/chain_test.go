@@ -31,7 +31,7 @@ func addEntries(t *testing.T, log Log, n int) {
 }
 
 func verified(t *testing.T, log Log) Verdict {
-	verdict, err := log.Verify(t.Context(), tester)
+	verdict, err := log.Verify(t.Context(), tester, Check{})
 	require.NoError(t, err)
 	return verdict
 }
@@ -119,4 +119,83 @@ func TestASpanHoldsEveryEntryOfItsPeriod(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, [2]int64{span.Before.Sequence, span.End.Sequence}, "hour %d", hour)
 	}
+}
+
+func execute(t *testing.T, log Log, statement string, args ...any) {
+	require.NoError(t, log.DB.Write(t.Context(), func(tx *model.Tx) error { return tx.Exec(statement, args...).Error }))
+}
+
+func TestAnEmptiedLogIsSeenBesideRecordsThatNeedEntries(t *testing.T) {
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		wall := clock.Frozen(noon)
+		log := Log{db, wall}
+		require.True(t, verified(t, log).Intact, "a new installation")
+		require.NoError(t, log.Write(t.Context(), tester, access.AddStaff, "li", "", func(tx *model.Tx) error {
+			return tx.Create(&model.StaffMember{Login: "li", CreatedAt: model.MillisOf(noon)}).Error
+		}))
+		require.True(t, verified(t, log).Intact)
+
+		execute(t, log, "DELETE FROM audit_entries")
+		execute(t, log, "DELETE FROM settings WHERE name = 'audit_chain'")
+		assert.Equal(t, []Break{{Kind: Emptied}}, verified(t, log).Breaks)
+		wall.Advance(2 * tolerance)
+		addEntries(t, log, 1)
+		assert.Equal(t, []Break{{Kind: Emptied}}, verified(t, log).Breaks, "later entries do not hide it")
+	})
+}
+
+func TestOnlyAKeptEndShowsThatTheTailWasCut(t *testing.T) {
+	log := Log{modeltest.Open(t), clock.Frozen(noon)}
+	against := func(kept Link) []Break {
+		verdict, err := log.Verify(t.Context(), tester, Check{Kept: kept.Kept()})
+		require.NoError(t, err)
+		return verdict.Breaks
+	}
+	addEntries(t, log, 3)
+	earlier := verified(t, log).End
+	addEntries(t, log, 2)
+	kept := verified(t, log).End
+	require.Empty(t, against(kept))
+
+	execute(t, log, "DELETE FROM audit_entries WHERE sequence > 3")
+	require.NoError(t, log.DB.Write(t.Context(), func(tx *model.Tx) error { return chainEnd.Save(tx, earlier) }))
+	assert.True(t, verified(t, log).Intact)
+	assert.Equal(t, []Break{{Rewritten, 5, 5}}, against(kept))
+	require.NoError(t, log.Begin(t.Context(), tester, access.Backup, "another", ""))
+	addEntries(t, log, 3)
+	assert.Equal(t, []Break{{Rewritten, 5, 5}}, against(kept), "the chain has grown past it again")
+	assert.Empty(t, against(earlier))
+
+	for _, bad := range []string{"5", kept.Hash, kept.Kept()[:40], "0:" + kept.Hash} {
+		_, err := log.Verify(t.Context(), tester, Check{Kept: bad})
+		assert.ErrorContains(t, err, "SEQUENCE:HASH", bad)
+	}
+}
+
+func TestEntriesThatWereChainedLateAreToldApart(t *testing.T) {
+	wall := clock.Frozen(noon)
+	log := Log{modeltest.Open(t), wall}
+	insert := func(at time.Time) {
+		execute(t, log, "INSERT INTO audit_entries (actor, action, subject, detail, at) VALUES ('a', 'backup', '', '', ?)", model.MillisOf(at))
+	}
+	for _, days := range []int{-30, -10, -20} { // an earlier release's, whose clock was once set back
+		insert(noon.AddDate(0, 0, days))
+	}
+	upgraded := verified(t, log)
+	assert.True(t, upgraded.Intact)
+	assert.Empty(t, upgraded.Late)
+	assert.EqualValues(t, 3, upgraded.Adopted.Last)
+
+	wall.Advance(time.Minute)
+	addEntries(t, log, 1)
+	wall.Advance(48 * time.Hour) // after a crash
+	crashed := verified(t, log)
+	assert.True(t, crashed.Intact)
+	require.Len(t, crashed.Late, 1)
+	assert.Equal(t, "entry 4: dated from 2026-06-30 12:01:00, and chained only at 2026-07-02 12:01:00", crashed.Late[0].String())
+
+	insert(noon.AddDate(-3, 0, 0))
+	insert(noon.AddDate(-2, 0, 0))
+	addEntries(t, log, 1)
+	assert.Equal(t, []Break{{Backdated, 5, 6}}, verified(t, log).Breaks)
 }

@@ -17,6 +17,9 @@ type Link struct {
 	Hash     string `json:"hash"`
 }
 
+// Kept is the link as it is kept elsewhere, and given to a Check.
+func (l Link) Kept() string { return fmt.Sprintf("%d:%s", l.Sequence, l.Hash) }
+
 // Entry is an entry of the log, with all that its hash covers. Its Link is zero until it is chained.
 type Entry struct {
 	Link

@@ -24,7 +24,7 @@ func (e *export) writeReceived(put put) error {
 			}
 			err = cmp.Or(err, put(record.Received{
 				Message: conversation.MessageOf(row), OpenID: row.OpenID,
-				CustomerID: customerAt(bindings[row.OpenID], row.At.Time()),
+				CustomerID: client.CustomerAt(bindings[row.OpenID], row.OpenID, row.At.Time()),
 			}))
 		}
 		return err

@@ -41,7 +41,7 @@ func (e *export) writeMessages(put put) error {
 		for _, row := range rows {
 			at, told := cmp.Or(row.SentAt, row.CreatedAt).InShanghai(), words[row.MessageID]
 			err := put(message{
-				ID: row.ID, Time: at, OpenID: row.OpenID, CustomerID: customerAt(bindings[row.OpenID], at),
+				ID: row.ID, Time: at, OpenID: row.OpenID, CustomerID: client.CustomerAt(bindings[row.OpenID], row.OpenID, at),
 				Origin: row.Origin, Channel: row.Channel, State: row.State, Reason: row.Reason,
 				Receipt: record.Receipt{MsgID: row.MsgID, Detail: row.Detail, SettledAt: row.SettledAt.InShanghai()},
 				Text:    told.Content, Rich: storedJSON(told.Rich), TemplateID: told.TemplateID, AIWritten: told.AIWritten,
@@ -64,15 +64,6 @@ func (e *export) wordsOf(rows []model.Delivery) (map[string]model.Message, error
 		err = cmp.Or(err, e.strategies.add(m.StrategyID), e.bulletins.add(m.BulletinID), e.briefs.add(m.BriefID))
 	}
 	return collect.By(words, func(m model.Message) string { return m.ID }), err
-}
-
-func customerAt(bindings []client.Binding, at time.Time) string {
-	for _, binding := range bindings {
-		if binding.Covers(at) {
-			return binding.CustomerID
-		}
-	}
-	return ""
 }
 
 type push struct {

@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/model"
 )
 
 // Vouch adds to a report what this installation knows: whether it made an export with
 // exactly that manifest, and whether the log which says so is intact and still has the export's entries.
 func (s Service) Vouch(ctx context.Context, actor access.Actor, report Report) (Report, error) {
-	verdict, err := s.Audit.Verify(ctx, actor)
+	verdict, err := s.Audit.Verify(ctx, actor, audit.Check{})
 	if err != nil {
 		return report, err
 	}

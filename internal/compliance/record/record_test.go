@@ -119,7 +119,7 @@ func TestRecordFollowsAClientAcrossBindings(t *testing.T) {
 		assert.Contains(t, strings.Join(rows[1], ","), "=1+1")
 		sheet, err := table.Read(export(Request{UserID: "u_1", To: "2026-06-01", Format: "xlsx"}), table.Limits{})
 		require.NoError(t, err)
-		assert.Subset(t, sheet[2].Cells, []string{"内容由AI生成", "staff:adviser", "m1", "C3", "数据有误"})
+		assert.Subset(t, sheet[2].Cells, []string{"内容由AI生成", "adviser", "m1", "C3", "数据有误"})
 
 		earliest := func(userID string) []string {
 			items, err := records.Timeline(ctx, userID, newest[pageSize-1].Cursor(), 10)

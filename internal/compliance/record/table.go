@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/model"
@@ -125,7 +126,7 @@ type cell struct {
 }
 
 func (l line) cells() []cell {
-	e, v := l.entry, l.view
+	e, v, who := l.entry, l.view, fault.Chinese.Actor
 	terms, approval, withdrawal := orZero(e.Terms), orZero(v.Approval), orZero(v.Withdrawal)
 	var id, label, msgID string
 	if e.ID != 0 {
@@ -145,13 +146,13 @@ func (l line) cells() []cell {
 		{"AI标识", 14, label}, {"原文", 60, l.text}, {"链接页内容", 60, l.page},
 		{"观点编号", 34, v.ID}, {"标的", 10, string(v.Code)}, {"方向", 6, v.Action.Label()}, {"产品风险等级", 14, string(v.Rating)},
 		{"依据", 60, string(v.Evidence)}, {"引擎", 8, v.Engine}, {"模型", 20, v.Model}, {"提示词版本", 20, v.PromptVersion},
-		{"审核人", 16, approval.Approver}, {"审核时间", 20, stamp(approval.At)},
-		{"撤回人", 16, withdrawal.By}, {"撤回时间", 20, stamp(withdrawal.At)}, {"更正", 40, withdrawal.Correction},
+		{"审核人", 16, who(approval.Approver)}, {"审核时间", 20, stamp(approval.At)},
+		{"撤回人", 16, who(withdrawal.By)}, {"撤回时间", 20, stamp(withdrawal.At)}, {"更正", 40, withdrawal.Correction},
 		{"当时的订阅", 50, consentText(e.Consents)},
 		{"协议编号", 16, terms.Agreement},
 		{"协议生效日", 12, string(terms.AgreementFrom)}, {"协议到期日", 12, string(terms.AgreementUntil)},
 		{"客户风险等级", 14, string(terms.Grade)}, {"测评到期日", 12, string(terms.GradeUntil)}, {"投资顾问", 14, terms.Adviser},
-		{"回复人", 16, e.Author},
+		{"回复人", 16, who(e.Author)},
 	}
 }
 

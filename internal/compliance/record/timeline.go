@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -131,14 +130,7 @@ func (who *subject) rows(db *gorm.DB, of side) *gorm.DB {
 		if binding.OpenID == who.id {
 			continue
 		}
-		from, until := model.MillisOf(binding.From), model.MillisOf(binding.Until)
-		if binding.FromStart {
-			from = 0
-		}
-		if until == 0 {
-			until = math.MaxInt64
-		}
-		theirs = theirs.Or("openid = ? AND "+of.at()+" >= ? AND "+of.at()+" < ?", binding.OpenID, from, until)
+		theirs = theirs.Or("openid = ? AND ?", binding.OpenID, binding.During(of.at()))
 	}
 	if of == received {
 		return db.Model(&model.FollowerMessage{}).Where(theirs)
@@ -150,12 +142,7 @@ func (who *subject) customerAt(openid string, at time.Time) string {
 	if who.isCustomer {
 		return who.id
 	}
-	for _, binding := range who.bindings {
-		if binding.OpenID == openid && binding.Covers(at) {
-			return binding.CustomerID
-		}
-	}
-	return ""
+	return client.CustomerAt(who.bindings, openid, at)
 }
 
 func (who *subject) termsAt(customerID string, at time.Time) *client.Terms {

@@ -2,9 +2,11 @@ package client
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/platform/collect"
@@ -34,6 +36,26 @@ type Binding struct {
 // Covers reports whether the binding held at an instant.
 func (b Binding) Covers(at time.Time) bool {
 	return (b.FromStart || !at.Before(b.From)) && (b.Until.IsZero() || at.Before(b.Until))
+}
+
+// CustomerAt returns whose the openid was at an instant, or "" if it was nobody's.
+// Whatever shows the past names its client by this, and never by the follower's present id.
+func CustomerAt(bindings []Binding, openid string, at time.Time) string {
+	for _, binding := range bindings {
+		if binding.OpenID == openid && binding.Covers(at) {
+			return binding.CustomerID
+		}
+	}
+	return ""
+}
+
+// During returns the SQL condition that a column of wall times falls in the binding, as Covers judges it.
+func (b Binding) During(column string) clause.Expr {
+	from, until := model.MillisOf(b.From), cmp.Or(model.MillisOf(b.Until), math.MaxInt64)
+	if b.FromStart {
+		from = 0
+	}
+	return gorm.Expr(column+" >= ? AND "+column+" < ?", from, until)
 }
 
 // Bindings returns, oldest first, the followers that a customer has been or, if

@@ -27,3 +27,9 @@ func BindingsOf(db *gorm.DB, openids []string) (map[string][]Binding, error) {
 	return collect.Groups(collect.Map(rows, bindingOf), func(b Binding) string { return b.OpenID }),
 		cmp.Or(rowsErr, holdersErr)
 }
+
+// FormerBindings returns the customers' bindings that have ended, apart from mistakes, which tied them to someone else.
+func FormerBindings(db *gorm.DB, customerIDs []string) ([]Binding, error) {
+	rows, err := model.FindIn[model.Binding](db.Where("ended_at > 0 AND mistaken = ?", false), "customer_id", customerIDs)
+	return collect.Map(rows, bindingOf), err
+}

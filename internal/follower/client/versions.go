@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"gorm.io/gorm"
@@ -55,6 +56,25 @@ type versions[Row any] struct {
 
 func (v versions[Row]) changed() int { return len(v.added) + v.onlyDetails }
 
+// auditDetail lists, as JSON, the fields that an edit of one item changes. The log outlives an
+// erasure, so it says only that a name or a phone number has changed.
+func (v versions[Row]) auditDetail() string {
+	if v.changed() == 0 {
+		return "nothing changed"
+	}
+	fields := v.shown()[0].Fields
+	if len(fields) == 0 {
+		return "added without terms"
+	}
+	for i, field := range fields {
+		if field.Name == "name" || field.Name == "phone" {
+			fields[i] = importing.Field{Name: field.Name}
+		}
+	}
+	encoded, _ := json.Marshal(fields) // texts always encode
+	return string(encoded)
+}
+
 // history is a table that keeps every version, terms or ratings, and the changes that it takes.
 type history[Item, Row any] struct {
 	table string
@@ -65,12 +85,12 @@ type history[Item, Row any] struct {
 	insert func(tx *model.Tx, rows []Row) error
 }
 
-// write stores the versions that items call for, and counts them.
+// write stores the versions that items call for, and returns them.
 func (h history[Item, Row]) write(
 	tx *model.Tx, s *Service, actor access.Actor, items []Item, observer *importing.Observer,
-) (int, error) {
+) (versions[Row], error) {
 	if _, err := h.lock.Lock(tx); err != nil {
-		return 0, err
+		return versions[Row]{}, err
 	}
 	now := s.now()
 	var wrong table.Remarks
@@ -82,12 +102,12 @@ func (h history[Item, Row]) write(
 		err = saveDetails(tx, v.details)
 	}
 	if err != nil || len(v.added) == 0 {
-		return v.changed(), err
+		return v, err
 	}
 	if err := tx.Model(new(Row)).Where(model.In("id", v.replaced)).Update("replaced_at", now).Error; err != nil {
-		return 0, err
+		return v, err
 	}
-	return v.changed(), h.insert(tx, v.added)
+	return v, h.insert(tx, v.added)
 }
 
 // set authorises the actor, and applies one item. checkSeen returns a conflict if it was made from an older version.
@@ -106,14 +126,14 @@ func (h history[Item, Row]) set(
 		if conflict != nil && !version.IsConflict(conflict) {
 			return conflict
 		}
-		changed, err := h.write(tx, s, actor, []Item{item}, nil)
-		if err == nil && changed > 0 {
+		v, err := h.write(tx, s, actor, []Item{item}, nil)
+		if err == nil && v.changed() > 0 {
 			err = conflict // which rolls it back
 		}
 		if err != nil {
 			return err
 		}
-		return s.audit().Add(tx, actor, action, subject, Imported{Listed: 1, Changed: changed}.String())
+		return s.audit().Add(tx, actor, action, subject, v.auditDetail())
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/model"
 )
@@ -99,6 +100,9 @@ func (i Installation) stage(
 	source := fmt.Sprintf("%s, taken at %s", path, a.manifest.TakenAt.Format(time.RFC3339))
 	if ended, err = Quarantine(ctx, db, i.Wall, source); err == nil && later != nil {
 		err = later.apply(ctx, i.Clients(db))
+	}
+	if err == nil { // the service may not start for hours
+		err = audit.Log{DB: db, Wall: i.Wall}.Chain(ctx)
 	}
 	return ended, errors.Join(err, db.Close())
 }

@@ -75,7 +75,7 @@ func TestSayWrapsLikeErrorf(t *testing.T) {
 func TestStoredEnglishIsReworded(t *testing.T) {
 	for english, chinese := range map[string]string{
 		"closing to 12 named":           "收盘复盘，发给指定的 12 人",
-		`csv from "" to "2026-06-30"`:   "csv，从 — 到 2026-06-30",
+		`csv from "" to "2026-06-30"`:   "CSV 文件，截至 2026-06-30",
 		"refused; too_long":             "被拒绝：最多 … 个字",
 		"refused; since_removed":        "被拒绝：since_removed",
 		"rejected by command line":      "原由 命令行 驳回",

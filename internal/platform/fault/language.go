@@ -106,6 +106,9 @@ func (l Language) terms(values string) string {
 	return strings.Join(collect.Map(strings.Fields(strings.Trim(values, "[]")), l.Term), "、")
 }
 
+// period words the days from one date to another, of which either may be empty.
+func (l Language) period(from, to string) string { return l.localize("term.period", from, to) }
+
 // refusal words a code whose arguments were not kept.
 func (l Language) refusal(code string) string {
 	const mostArgs = 5
@@ -131,6 +134,7 @@ func (lineParser) Cacheable() bool { return true }
 func (p lineParser) Parse(line, left, right string) (template.ParsedTemplate, error) {
 	text := template.TextParser{Option: "missingkey=error", Funcs: texttemplate.FuncMap{
 		"term": p.Term, "terms": p.terms, "field": p.field, "actor": p.Actor, "refusal": p.refusal, "reword": p.Reword,
+		"period": p.period,
 	}}
 	return text.Parse(line, left, right)
 }

@@ -6,13 +6,12 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/audit"
+	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
@@ -26,90 +25,55 @@ const exportBatch = 500
 // Service reads the audit log. It is safe for concurrent use.
 type Service struct {
 	Log audit.Log
-	// Language is that of subjects' names. The default is Chinese.
+	// Language is that of subjects' names and of Words. The default is Chinese.
 	Language fault.Language
-}
-
-// Query filters the log. An empty field matches everything.
-type Query struct {
-	Format  string `json:"format,omitempty" enum:"json,csv,xlsx" doc:"The default is json."`
-	Actor   string `json:"actor,omitempty" doc:"A login, or the name of an API key."`
-	Action  string `json:"action,omitempty" doc:"An action's code, such as push.start."`
-	Subject string `json:"subject,omitempty" doc:"An id. A customer id and its present openid find each other's entries."`
-	From    string `json:"from,omitempty" doc:"The first day, as 2026-06-30, in Shanghai."`
-	To      string `json:"to,omitempty" doc:"The last day."`
 }
 
 // Line is an entry, with what its subject is.
 type Line struct {
 	audit.Entry
-	Named Subject `json:"named,omitzero"`
+	Named  Subject `json:"named,omitzero"`
+	Worded Words   `json:"-"`
 }
 
-// DetailIn words the entry's detail, unless that is what a person wrote.
-func (l Line) DetailIn(language fault.Language) string {
-	takesWords := slices.Contains([]string{access.StopSending.Name, access.RejectReview.Name, access.WithdrawView.Name}, l.Action)
-	if takesWords && !l.IsRefusal() && !replacement.MatchString(l.Detail) {
-		return l.Detail
-	}
-	return language.Reword(l.Detail)
-}
+// Words are an entry's fields as people read them.
+type Words struct{ Actor, Door, Detail string }
 
-var (
-	refusal     = regexp.MustCompile(`^(failed|refused; (\w+|from \S*))$`)
-	replacement = regexp.MustCompile(`^replaced by [0-9a-f]{32}$`)
-)
+var refusal = regexp.MustCompile(`^(failed|refused; (\w+|from \S*))$`)
 
 // IsRefusal reports whether the attempt changed nothing.
 func (l Line) IsRefusal() bool { return refusal.MatchString(l.Detail) }
 
 // Page returns up to limit of the lines that match, newest first, with ids below before unless that is zero.
 func (s Service) Page(ctx context.Context, q Query, before int64, limit int) ([]Line, error) {
-	db := s.Log.DB.Read(ctx)
-	query, err := q.matching(db)
+	matching, err := q.matching(s.Log.DB.Read(ctx))
 	if err != nil {
 		return nil, err
 	}
-	if before > 0 {
-		query = query.Where("id < ?", before)
-	}
-	rows, err := model.Find[model.AuditEntry](query.Order("id DESC").Limit(limit))
-	if err != nil {
-		return nil, err
-	}
-	subjects, err := nameAll(db, cmp.Or(s.Language, fault.Chinese), collect.Map(rows, subjectOf))
-	return collect.Map(rows, func(row model.AuditEntry) Line {
-		return Line{audit.EntryOf(row), subjects[subjectOf(row)]}
-	}), err
+	return s.page(ctx, matching, before, limit)
 }
 
-func (q Query) matching(db *gorm.DB) (*gorm.DB, error) {
-	from, to, err := market.ParsePeriod(q.From, q.To)
+func (s Service) page(ctx context.Context, matching *gorm.DB, before int64, limit int) ([]Line, error) {
+	if before > 0 {
+		matching = matching.Where("id < ?", before)
+	}
+	rows, err := model.Find[model.AuditEntry](matching.Order("id DESC").Limit(limit))
 	if err != nil {
 		return nil, err
 	}
-	first, last := market.PeriodMillis(from, to)
-	query := db.Where("at BETWEEN ? AND ?", first, last)
-	storable := func(text string) string { return model.Storable(strings.TrimSpace(text), 128) }
-	if actor := storable(q.Actor); actor != "" {
-		query = query.Where("actor IN ?", []string{actor, access.Actor{Login: access.CanonicalLogin(actor)}.Name()})
-	}
-	if action := storable(q.Action); action != "" {
-		query = query.Where("action = ?", action)
-	}
-	if id := storable(q.Subject); id != "" {
-		ids := []string{id}
-		people, err := model.Find[model.Follower](
-			db.Where("customer_id = ? OR (openid = ? AND customer_id IS NOT NULL)", id, id))
-		if err != nil {
-			return nil, err
+	db, language := s.Log.DB.Read(ctx), cmp.Or(s.Language, fault.Chinese)
+	references := collect.Map(rows, subjectOf)
+	subjects, subjectsErr := nameAll(db, language, references)
+	bindings, bindingsErr := client.BindingsOf(db, idsOf(Person, references))
+	words, wordsErr := newWording(db, language, rows)
+	return collect.Map(rows, func(row model.AuditEntry) Line {
+		line := Line{Entry: audit.EntryOf(row), Named: subjects[subjectOf(row)]}
+		if line.Named.Kind == Person {
+			line.Named.Name = cmp.Or(client.CustomerAt(bindings[row.Subject], row.Subject, line.At), row.Subject)
 		}
-		for _, person := range people {
-			ids = append(ids, person.OpenID, *person.CustomerID)
-		}
-		query = query.Where("subject IN ?", ids)
-	}
-	return query, nil
+		line.Worded = Words{wordActor(language, line.Actor), wordActor(language, line.Door), words.detail(line)}
+		return line
+	}), cmp.Or(subjectsErr, bindingsErr, wordsErr)
 }
 
 // Export returns the lines that match as a file, newest first.
@@ -126,9 +90,13 @@ func (s Service) Export(ctx context.Context, actor access.Actor, q Query) (sheet
 	if err := s.Log.Chain(ctx); err != nil {
 		return sheet.Download{}, err
 	}
+	matching, err := q.matching(s.Log.DB.Read(ctx))
+	if err != nil {
+		return sheet.Download{}, err
+	}
 	lines := func(yield func(Line, error) bool) {
 		for before := int64(0); ; {
-			page, err := s.Page(ctx, q, before, exportBatch)
+			page, err := s.page(ctx, matching, before, exportBatch)
 			if err != nil {
 				yield(Line{}, err)
 				return

@@ -33,7 +33,8 @@ const (
 	reviewed Kind = "reviewed"
 )
 
-// Subject is what an entry is about, as it is called today. It is zero if that is unknown.
+// Subject is what an entry is about, as it is called today, or a person by the customer id that they had then.
+// It is zero if that is unknown.
 type Subject struct {
 	Kind Kind `json:"kind"`
 	// ID is empty if the thing is gone.
@@ -50,6 +51,16 @@ func subjectOf(row model.AuditEntry) reference {
 	return reference{ActionOf(row.Action).subject, row.Subject}
 }
 
+func idsOf(kind Kind, references []reference) (ids []string) {
+	for _, r := range references {
+		if r.kind == kind {
+			ids = append(ids, r.id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
 // names are subjects, by the id that entries give them.
 type names map[string]Subject
 
@@ -57,9 +68,7 @@ type names map[string]Subject
 func nameAll(db *gorm.DB, l fault.Language, references []reference) (map[reference]Subject, error) {
 	subjects := map[reference]Subject{}
 	for kind, some := range collect.Groups(references, func(r reference) Kind { return r.kind }) {
-		ids := collect.Map(some, func(r reference) string { return r.id })
-		slices.Sort(ids)
-		found, err := kind.name(db, l, slices.Compact(ids))
+		found, err := kind.name(db, l, idsOf(kind, some))
 		if err != nil {
 			return nil, err
 		}
@@ -152,19 +161,21 @@ func nameReplies(db *gorm.DB, l fault.Language, ids []string) (names, error) {
 	return found, err
 }
 
-// namePeople calls a client by their customer id. Showing their name would itself have to be logged.
+// namePeople calls people by the id that was logged. Showing a client's name would itself have to be logged.
 func namePeople(db *gorm.DB, ids []string) (names, error) {
-	followers, err := model.FindIn[model.Follower](db, "openid", ids)
-	bound, boundErr := model.FindIn[string](db.Table("followers").Select("customer_id"), "customer_id", ids)
-	clients, clientsErr := model.FindIn[string](db.Table("client_terms").Distinct("customer_id"), "customer_id", ids)
 	found := names{}
-	for _, id := range slices.Concat(bound, clients) {
-		found[id] = Subject{Person, id, id}
+	for _, place := range []struct{ table, column string }{
+		{"followers", "openid"}, {"followers", "customer_id"}, {"client_terms", "customer_id"}, {"bindings", "customer_id"},
+	} {
+		known, err := model.FindIn[string](db.Table(place.table).Distinct(place.column), place.column, ids)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range known {
+			found[id] = Subject{Person, id, id}
+		}
 	}
-	for _, f := range followers {
-		found[f.OpenID] = Subject{Person, f.OpenID, *cmp.Or(f.CustomerID, &f.OpenID)}
-	}
-	return found, cmp.Or(err, boundErr, clientsErr)
+	return found, nil
 }
 
 func nameReviewed(db *gorm.DB, l fault.Language, ids []string) (names, error) {

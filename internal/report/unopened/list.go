@@ -9,9 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"gorm.io/gorm"
+
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower"
 	"wxadvisor/internal/follower/audience"
+	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
@@ -125,6 +128,7 @@ func (r reader) examine(ctx context.Context, candidates []model.Follower) (peopl
 
 	sentRows, sentErr := model.FindIn[span](sentQuery, "openid", openids)
 	openedRows, openedErr := model.FindIn[span](openedQuery, "openid", openids)
+	openedBefore, formerErr := openedUnderFormerOpenIDs(db, candidates)
 	consents, consentsErr := follower.Consents(db, openids...)
 
 	openidOf := func(row span) string { return row.OpenID }
@@ -132,17 +136,39 @@ func (r reader) examine(ctx context.Context, candidates []model.Follower) (peopl
 	for _, f := range candidates {
 		got, choices := sent[f.OpenID], consents[f.OpenID]
 		optedOut := len(choices) > 0 && !slices.ContainsFunc(choices, func(c model.Consent) bool { return c.Granted })
-		if got.Messages < r.filter.MinMessages || optedOut {
+		customerID := *cmp.Or(f.CustomerID, new(""))
+		lastOpened := max(opened[f.OpenID].Latest, openedBefore[customerID])
+		if got.Messages < r.filter.MinMessages || optedOut || lastOpened >= r.since {
 			continue
 		}
 		person := Person{
-			OpenID: f.OpenID, CustomerID: *cmp.Or(f.CustomerID, new("")), Messages: got.Messages,
+			OpenID: f.OpenID, CustomerID: customerID, Messages: got.Messages,
 			FirstMessage: got.Earliest.InShanghai(), LastMessage: got.Latest.InShanghai(),
 		}
-		if last, hasOpened := opened[f.OpenID]; hasOpened {
-			person.LastOpened = new(last.Latest.InShanghai())
+		if lastOpened > 0 {
+			person.LastOpened = new(lastOpened.InShanghai())
 		}
 		people = append(people, person)
 	}
-	return people, cmp.Or(sentErr, openedErr, consentsErr)
+	return people, cmp.Or(sentErr, openedErr, formerErr, consentsErr)
+}
+
+// openedUnderFormerOpenIDs returns, by customer id, when each client last opened a page under an openid that was theirs then.
+func openedUnderFormerOpenIDs(db *gorm.DB, followers []model.Follower) (map[string]model.Millis, error) {
+	var customerIDs []string
+	for _, f := range followers {
+		if f.CustomerID != nil {
+			customerIDs = append(customerIDs, *f.CustomerID)
+		}
+	}
+	former, formerErr := client.FormerBindings(db, customerIDs)
+	openids := collect.Map(former, func(b client.Binding) string { return b.OpenID })
+	openings, openingsErr := model.FindIn[model.Opening](db, "openid", openids)
+	latest := map[string]model.Millis{}
+	for _, opening := range openings {
+		if id := client.CustomerAt(former, opening.OpenID, opening.At.Time()); id != "" {
+			latest[id] = max(latest[id], opening.At)
+		}
+	}
+	return latest, cmp.Or(formerErr, openingsErr)
 }

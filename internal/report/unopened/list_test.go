@@ -64,6 +64,34 @@ func TestWhoIsListed(t *testing.T) {
 	})
 }
 
+func TestAClientsOpeningsUnderAnEarlierOpenIDCount(t *testing.T) {
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		rows := []any{&model.Message{ID: "page", BulletinID: "b"}}
+		for id, c := range map[string]struct {
+			opened   market.Date
+			mistaken bool
+		}{
+			"Reader": {opened: "2026-06-05"}, "Lapsed": {opened: "2026-05-20"},
+			"Mistaken": {"2026-06-05", true}, "AfterItEnded": {opened: "2026-06-12"},
+		} {
+			rows = append(rows, &model.Follower{OpenID: "o" + id, CustomerID: &id},
+				&model.Binding{CustomerID: id, OpenID: "old" + id, BoundAt: noon("2026-05-01"), EndedAt: noon("2026-06-08"), Mistaken: c.mistaken},
+				&model.Opening{OpenID: "old" + id, Origin: "earlier", At: noon(c.opened)},
+				&model.Delivery{
+					Origin: "later", OpenID: "o" + id, Channel: model.ChannelTemplate, State: model.Delivered,
+					MessageID: "page", CreatedAt: noon("2026-06-10"), SentAt: noon("2026-06-10"),
+				})
+		}
+		for _, row := range rows {
+			require.NoError(t, db.Write(t.Context(), func(tx *model.Tx) error { return tx.Create(row).Error }))
+		}
+		people, err := Page(t.Context(), db, june, "", 10)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"AfterItEnded false", "Lapsed true", "Mistaken false"},
+			collect.Map(people, func(p Person) string { return fmt.Sprint(p.CustomerID, " ", p.LastOpened != nil) }))
+	})
+}
+
 // fill delivers one push to 2^doublings followers, of whom those with an openid that ends in 0 do not open it.
 func fill(tb testing.TB, db *model.DB, doublings int) {
 	at := noon("2026-06-10")

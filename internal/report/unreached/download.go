@@ -11,6 +11,7 @@ import (
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/model"
 )
@@ -96,7 +97,7 @@ func (p Call) rows() [][]string {
 	}
 	contact := make([]string, 4)
 	if c := p.LastContact; c != nil {
-		contact = []string{outcomeTexts[c.Outcome], c.Note, c.By, c.At.Format(time.DateTime)}
+		contact = []string{outcomeTexts[c.Outcome], c.Note, fault.Chinese.Actor(c.By), c.At.Format(time.DateTime)}
 	}
 	return [][]string{append([]string{
 		p.OpenID, p.CustomerID, p.Side.Words(), p.ReasonText, p.Reason, p.Detail, p.FirstFailure.Format(time.DateTime),

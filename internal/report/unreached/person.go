@@ -28,7 +28,7 @@ func (s Side) Words() string {
 // follower's side or, if they have none, on ours. Times are in Shanghai.
 type Person struct {
 	OpenID string `json:"openid"`
-	// CustomerID is empty when none is known.
+	// CustomerID is empty when none is known. In one push's report, it is the one that they had then.
 	CustomerID string `json:"customer_id"`
 	// Reason is the code of the last failure, and ReasonText says it in Chinese.
 	Reason     string `json:"reason"`

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"wxadvisor/internal/follower"
+	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
@@ -78,5 +79,18 @@ func examine(ctx context.Context, db *model.DB, filter Filter, openids []string)
 			people = append(people, person)
 		}
 	}
-	return people, cmp.Or(consentsErr, followersErr, deliveredErr, failedErr, latestErr)
+	if filter.PushID != "" {
+		err = nameAsThen(db.Read(ctx), people)
+	}
+	return people, cmp.Or(consentsErr, followersErr, deliveredErr, failedErr, latestErr, err)
+}
+
+// nameAsThen gives people the customer ids that they had when they were missed.
+// A push's own report is a record of that push, where the whole report says whom to call today.
+func nameAsThen(db *gorm.DB, people []Person) error {
+	bindings, err := client.BindingsOf(db, collect.Map(people, func(p Person) string { return p.OpenID }))
+	for i, p := range people {
+		people[i].CustomerID = client.CustomerAt(bindings[p.OpenID], p.OpenID, p.LastFailure)
+	}
+	return err
 }

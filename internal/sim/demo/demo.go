@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/follower/client"
@@ -84,12 +85,17 @@ func Fill(ctx context.Context, desk Desk) error {
 		return fmt.Errorf("portfolios: %w", err)
 	}
 	days = days[recordDays-tradingDays:]
-	f.setBusinessTime(days[0].AddDays(-1).OpenTime())
+	if err := f.setBusinessTime(ctx, days[0].AddDays(-1).OpenTime()); err != nil {
+		return err
+	}
 	if err := f.addPeople(ctx); err != nil {
 		return fmt.Errorf("followers: %w", err)
 	}
 	for i, day := range days {
-		if f.setBusinessTime(day.At(15, 10)); f.Wall.Now().After(f.now) {
+		if err := f.setBusinessTime(ctx, day.At(15, 10)); err != nil {
+			return err
+		}
+		if f.Wall.Now().After(f.now) {
 			f.Wall.Set(f.now)
 		}
 		if i%ownViewEvery == 0 {
@@ -105,7 +111,9 @@ func Fill(ctx context.Context, desk Desk) error {
 			return fmt.Errorf("%s: %w", day, err)
 		}
 	}
-	f.Wall.Set(f.now)
+	if err := f.setWallTime(ctx, f.now); err != nil {
+		return err
+	}
 	if err := f.converse(ctx); err != nil {
 		return fmt.Errorf("conversations: %w", err)
 	}
@@ -126,4 +134,13 @@ func (f *filler) daysThrough(last market.Date, n int) (days []market.Date) {
 }
 
 // setBusinessTime sets the business clock.
-func (f *filler) setBusinessTime(t time.Time) { f.Wall.Advance(t.Sub(f.Business.Now())) }
+func (f *filler) setBusinessTime(ctx context.Context, t time.Time) error {
+	return f.setWallTime(ctx, f.Wall.Now().Add(t.Sub(f.Business.Now())))
+}
+
+// setWallTime first chains the audit log, as a worker would have, or its entries would count as backdated.
+func (f *filler) setWallTime(ctx context.Context, t time.Time) error {
+	err := audit.Log{DB: f.DB, Wall: f.Wall}.Chain(ctx)
+	f.Wall.Set(t)
+	return err
+}

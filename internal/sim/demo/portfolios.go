@@ -79,12 +79,16 @@ func (f *filler) openPortfolios(ctx context.Context) (bool, error) {
 // The services make the records from the bars, as they would have then.
 func (f *filler) runPortfolios(ctx context.Context, days []market.Date) (err error) {
 	const ruleEvery = 20 // trading days between the adviser's looks at the rule's proposals
-	f.setBusinessTime(days[0].At(16, 0))
+	if err := f.setBusinessTime(ctx, days[0].At(16, 0)); err != nil {
+		return err
+	}
 	if f.hasPortfolios, err = f.openPortfolios(ctx); err != nil || !f.hasPortfolios {
 		return err
 	}
 	for day := 0; day < len(days); day += ruleEvery {
-		f.setBusinessTime(days[day].At(16, 0))
+		if err := f.setBusinessTime(ctx, days[day].At(16, 0)); err != nil {
+			return err
+		}
 		if decision, ok := decisions[day]; ok {
 			decision.Name = chosen
 			if _, err := f.Portfolios.Publish(ctx, Adviser().Actor(), decision); err != nil {
