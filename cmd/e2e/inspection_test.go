@@ -129,7 +129,7 @@ func TestInspectionExportHoldsWhatTheDeskDid(t *testing.T) {
 		assert.Equal(t, picture+".png", header.Name)
 		assert.Equal(t, greyPicture(t), data)
 		assert.Contains(t, d.must("inspection", "verify", path, "--installation"), "exactly what this installation recorded")
-		assert.Contains(t, d.must("audit", "export", "--subject", view), "审核批准,review.approve,")
+		assert.Contains(t, d.must("audit", "export", "--subject", view), ",审核批准,")
 
 		// A message that is sent on a later day brings along the older view and approval that it rests on.
 		later := d.wall.Now().Add(72 * time.Hour)

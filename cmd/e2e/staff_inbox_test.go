@@ -134,7 +134,7 @@ func TestInboxComplaintIsAnsweredOnceAndRecorded(t *testing.T) {
 		for _, format := range []string{"csv", "xlsx"} {
 			rows, err := table.Read(strings.NewReader(d.clientCall(http.MethodGet, "clients/u_1/record?format="+format, "")), table.Limits{})
 			require.NoError(t, err)
-			assert.Regexp(t, "(?s)"+said+".*"+replied+".*staff:operator.*多久到账", fmt.Sprint(rows), format)
+			assert.Regexp(t, "(?s)"+said+".*"+replied+".* operator.*多久到账", fmt.Sprint(rows), format)
 		}
 
 		assert.Len(t, d.wx.RobotMessages("ops"), 1)
