@@ -37,7 +37,7 @@ func (s *Service) Retry(ctx context.Context, actor access.Actor, id string) (Pus
 func (s *Service) MayRetry(ctx context.Context, id string) (bool, error) {
 	_, err := s.retryOf(ctx, id)
 	if fault.Of(err) != nil {
-		return false, nil
+		return false, nil //nolint:nilerr // the refusal is the answer
 	}
 	return err == nil, err
 }
