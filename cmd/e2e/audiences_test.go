@@ -99,7 +99,7 @@ func TestConsoleKeepsWhatWasTypedOfClientsAndAudiences(t *testing.T) {
 	operator := d.logIn(access.Operator)
 	for _, refused := range []consolePage{
 		operator.post("/audiences", "name", "新客群", "tiers", "<白金>", "grades", "C9"),
-		operator.post("/followers/u_0/terms", "tier", "<白金>", "phone", "138"),
+		operator.post("/followers/u_0/terms", "seen_customer_id", "u_0", "tier", "<白金>", "phone", "138"),
 	} {
 		assert.Equal(t, http.StatusBadRequest, refused.status)
 		assert.Contains(t, refused.body, `value="&lt;白金&gt;"`)
