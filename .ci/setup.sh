@@ -95,4 +95,8 @@ need_linter() {
       GOBIN=$dir/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$1"
   fi
   golangci_lint=$dir/bin/golangci-lint
+  # One cache for each checkout: cached findings keep the absolute paths of the checkout
+  # that made them, and the exclusions in .golangci.yml do not match another's.
+  GOLANGCI_LINT_CACHE=$tools/lint-cache/$(pwd -P | cksum | cut -d' ' -f1)
+  export GOLANGCI_LINT_CACHE
 }
