@@ -7,7 +7,6 @@ import (
 
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/market"
-	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/portfolio/allocation"
 	"wxadvisor/internal/portfolio/modelportfolio"
 )
@@ -52,7 +51,7 @@ type ruleForm struct{ Kind, Weights, Symbols, Band, Target, Window string }
 func ruleFormOf(rule allocation.Rule) ruleForm {
 	form := ruleForm{
 		Kind: string(rule.Kind), Weights: weightLines(rule.Weights, nil),
-		Symbols: strings.Join(collect.Map(rule.Symbols, func(s market.Symbol) string { return string(s) }), " "),
+		Symbols: market.JoinSymbols(rule.Symbols, " "),
 	}
 	if rule.Band != 0 {
 		form.Band = inPercent(rule.Band)

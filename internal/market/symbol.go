@@ -182,6 +182,11 @@ func (s Symbol) IsOnlyListedFund() bool {
 	return s.Kind() == KindREIT || s.Kind() == KindETF && hasAnyPrefix(s.Code(), onlyListedETFs)
 }
 
+// JoinSymbols is strings.Join for symbols.
+func JoinSymbols(symbols []Symbol, separator string) string {
+	return strings.Join(collect.Map(symbols, func(s Symbol) string { return string(s) }), separator)
+}
+
 func describeChoices(choices []Symbol) error {
 	describe := func(s Symbol) error { return fault.Say("code_of_kind", "%s (%s)", s, s.Kind()) }
 	return fault.Choices(collect.Map(choices, describe)...)

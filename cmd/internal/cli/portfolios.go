@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"wxadvisor/internal/market"
-	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 	"wxadvisor/internal/portfolio/modelportfolio"
@@ -175,6 +174,6 @@ func (p *Process) printRebalance(r modelportfolio.Rebalance) {
 	}
 	if len(r.Unrated) > 0 {
 		p.sayf("These have no risk rating, so none was checked: %s. `wxadvisor ratings set` gives one.",
-			strings.Join(collect.Map(r.Unrated, func(s market.Symbol) string { return string(s) }), ", "))
+			market.JoinSymbols(r.Unrated, ", "))
 	}
 }

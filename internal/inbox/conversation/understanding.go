@@ -1,10 +1,7 @@
 package conversation
 
 import (
-	"strings"
-
 	"wxadvisor/internal/market"
-	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
 )
 
@@ -38,8 +35,8 @@ func (u Understanding) urgency() model.Urgency {
 }
 
 func (u Understanding) applyTo(row *model.FollowerMessage) {
-	symbols := collect.Map(u.Symbols[:min(len(u.Symbols), maxSymbols)], func(s market.Symbol) string { return string(s) })
-	row.Intent, row.Symbols = model.Storable(u.Intent, 32), strings.Join(symbols, " ")
+	symbols := u.Symbols[:min(len(u.Symbols), maxSymbols)]
+	row.Intent, row.Symbols = model.Storable(u.Intent, 32), market.JoinSymbols(symbols, " ")
 	row.NeedsStaff, row.IsComplaint = u.NeedsStaff || u.urgency() == model.Urgent, u.IsComplaint
 }
 
