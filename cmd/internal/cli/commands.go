@@ -81,9 +81,17 @@ func (p *Process) logAction(ctx context.Context, action access.Action, detail st
 	})
 }
 
-// checkFirst makes command run check before it opens anything.
+// checkFirst makes command run check before it opens anything, after the checks that it has.
 func checkFirst(command *cobra.Command, check func() error) *cobra.Command {
-	command.PreRunE = func(*cobra.Command, []string) error { return check() }
+	earlier := command.PreRunE
+	command.PreRunE = func(command *cobra.Command, args []string) error {
+		if earlier != nil {
+			if err := earlier(command, args); err != nil {
+				return err
+			}
+		}
+		return check()
+	}
 	return command
 }
 

@@ -93,7 +93,7 @@ func (p *Process) showReport(report inspection.Report, err error, ifSound string
 		p.printf("audit chain before: %d %q", m.Chain.Before.Sequence, m.Chain.Before.Hash)
 		p.printf("audit chain at end: %d %q", m.Chain.End.Sequence, m.Chain.End.Hash)
 		for _, problem := range r.Problems {
-			p.printf("FAIL %s", problem)
+			p.printf("FAIL %s", problem.Message)
 		}
 		if len(r.Problems) == 0 {
 			p.printf("%s", ifSound)
@@ -107,7 +107,7 @@ func (p *Process) showReport(report inspection.Report, err error, ifSound string
 
 func (p *Process) printVerdict(v audit.Verdict) {
 	for _, found := range v.Breaks {
-		p.printf("FAIL %s", found)
+		p.printf("FAIL %s", found.Text().Message)
 	}
 	for _, run := range v.Late {
 		p.printf("WARN %s. A crash or a restore then would explain it; otherwise it was added by hand", run)
@@ -137,20 +137,16 @@ func (p *Process) auditCommand() *cobra.Command {
 	})
 	verify.Flags().StringVar(&check.Kept, "kept", "", "also require the end of an earlier check, as `SEQUENCE:HASH`")
 
-	var output string
 	var query auditlog.Query
-	export := p.appCommand("export", "Export the entries that match, newest first", func(c call) error {
-		file, err := auditlog.Service{Log: c.Audit}.Export(c.ctx, c.actor, query)
-		return p.export(output, file, err)
-	})
+	export := p.exportCommand("export", "Export the entries that match, newest first", &query.Format, sheet.CSV,
+		func(c call) (sheet.Download, error) {
+			return auditlog.Service{Log: c.Audit}.Export(c.ctx, c.actor, query)
+		})
 	flags := export.Flags()
 	flags.StringVar(&query.Actor, "actor", "", "only those of this login or API key `NAME`")
 	flags.StringVar(&query.Action, "action", "", "only this action `CODE`, as in push.start")
 	flags.StringVar(&query.Subject, "subject", "", "only those about this `ID` or name")
 	flags.StringVar(&query.From, "from", "", "the first `DATE` in Shanghai, as in 2026-06-30")
 	flags.StringVar(&query.To, "to", "", "the last `DATE`")
-	flags.StringVar(&query.Format, "format", "", "csv, xlsx or json (default: the output's extension, or csv)")
-	flags.StringVar(&output, "output", "", "write to `FILE` instead of standard output")
-	return group("audit", "Verify or export the audit log", p.withJSON(verify, "print the result as JSON"),
-		checkFirst(export, func() error { return p.prepareExport(&query.Format, output, sheet.CSV) }))
+	return group("audit", "Verify or export the audit log", p.withJSON(verify, "print the result as JSON"), export)
 }

@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -39,31 +38,33 @@ type Break struct {
 	Last  int64     `json:"last"`
 }
 
-func (b Break) String() string {
+// Text words the break.
+func (b Break) Text() *fault.Text {
 	switch {
 	case b.Kind == Changed:
-		return fmt.Sprintf("entry %d was changed, or the one before it was changed and hashed again", b.First)
+		return fault.Say("chain_changed", "entry %d was changed, or the one before it was changed and hashed again", b.First)
 	case b.Kind == Misplaced:
-		return fmt.Sprintf("entry %d is out of order: it was moved, repeated or added", b.First)
+		return fault.Say("chain_misplaced", "entry %d is out of order: it was moved, repeated or added", b.First)
 	case b.Kind == Backdated:
-		return fmt.Sprintf("%s: dated before earlier entries and chained long after, as when a row is added by hand",
-			entries(b.First, b.Last))
+		return fault.Say("chain_backdated",
+			"%v: dated before earlier entries and chained long after, as when a row is added by hand", entries(b.First, b.Last))
 	case b.Kind == Emptied:
-		return "the log was emptied or has lost its start: there are logins, clients or other records older than any entry"
+		return fault.Say("chain_emptied",
+			"the log was emptied or has lost its start: there are logins, clients or other records older than any entry")
 	case b.Kind == Rewritten:
-		return fmt.Sprintf("the chain does not have the kept hash at entry %d: "+
-			"it was cut or rewritten, or an earlier backup was restored", b.First)
+		return fault.Say("chain_rewritten",
+			"the chain does not have the kept hash at entry %d: it was cut or rewritten, or an earlier backup was restored", b.First)
 	case b.First == b.Last:
-		return fmt.Sprintf("entry %d is missing from its place", b.First)
+		return fault.Say("chain_missing.one", "entry %d is missing from its place", b.First)
 	}
-	return fmt.Sprintf("entries %d to %d are missing from their place", b.First, b.Last)
+	return fault.Say("chain_missing.many", "entries %d to %d are missing from their place", b.First, b.Last)
 }
 
-func entries(first, last int64) string {
+func entries(first, last int64) *fault.Text {
 	if first == last {
-		return fmt.Sprintf("entry %d", first)
+		return fault.Say("chain_entries.one", "entry %d", first)
 	}
-	return fmt.Sprintf("entries %d to %d", first, last)
+	return fault.Say("chain_entries.many", "entries %d to %d", first, last)
 }
 
 // maxBreaks is the most breaks, and the most delays, that a Verdict lists.

@@ -9,13 +9,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/fault"
 )
 
 const (
@@ -29,22 +29,28 @@ type Report struct {
 	Manifest       Manifest `json:"manifest"`
 	ManifestSHA256 string   `json:"manifest_sha256"`
 	// Problems is empty if the export is sound.
-	Problems []string `json:"problems"`
+	Problems []Problem `json:"problems"`
 }
 
-func (r *Report) problemf(format string, args ...any) {
+// Problem is something wrong with an export. In JSON it is its English wording.
+type Problem struct{ *fault.Text }
+
+// MarshalText implements encoding.TextMarshaler.
+func (p Problem) MarshalText() ([]byte, error) { return []byte(p.Message), nil }
+
+func (r *Report) note(problem *fault.Text) {
 	if len(r.Problems) < maxProblems {
-		r.Problems = append(r.Problems, fmt.Sprintf(format, args...))
+		r.Problems = append(r.Problems, Problem{problem})
 	}
 }
 
 // Verify checks an export's files against its manifest, and its audit log against the chain's hashes.
 // That shows it to be consistent. Only Service.Vouch, or a copy of the manifest's checksum, shows it to be genuine.
-// The error is for a file that cannot be checked at all.
+// The error is a fault if the file cannot be checked at all.
 func Verify(ctx context.Context, file io.ReaderAt, size int64) (Report, error) {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
-		return Report{}, fmt.Errorf("it is incomplete, or not an inspection export: %w", err)
+		return Report{}, fault.Invalid.New("not_an_export.zip", "", "it is incomplete, or not an inspection export (%v)", err)
 	}
 	report, err := readManifest(archive)
 	if err != nil {
@@ -56,11 +62,11 @@ func Verify(ctx context.Context, file io.ReaderAt, size int64) (Report, error) {
 		want, isListed := listed[member.Name]
 		switch {
 		case seen[member.Name]:
-			report.problemf("%q was added: there are two files of that name", member.Name)
+			report.note(fault.Say("export_added.twice", "%q was added: there are two files of that name", member.Name))
 		case isListed:
 			report.checkFile(ctx, member, want)
 		case member.Name != manifestFile:
-			report.problemf("%q was added: the manifest does not list it", member.Name)
+			report.note(fault.Say("export_added.unlisted", "%q was added: the manifest does not list it", member.Name))
 		}
 		seen[member.Name] = true
 	}
@@ -75,9 +81,9 @@ func (r *Report) checkNames(present map[string]bool) {
 	listed := collect.Map(r.Manifest.Files, func(f File) string { return f.Name })
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(required, listed)))) {
 		if !present[name] {
-			r.problemf("%q is missing", name)
+			r.note(fault.Say("export_missing", "%q is missing", name))
 		} else if !slices.Contains(required, name) {
-			r.problemf("%q was added: no export has such a file", name)
+			r.note(fault.Say("export_added.unknown", "%q was added: no export has such a file", name))
 		}
 	}
 }
@@ -85,16 +91,16 @@ func (r *Report) checkNames(present map[string]bool) {
 func readManifest(archive *zip.Reader) (Report, error) {
 	at := slices.IndexFunc(archive.File, func(member *zip.File) bool { return member.Name == manifestFile })
 	if at < 0 {
-		return Report{}, errors.New(manifestFile + " is missing")
+		return Report{}, fault.Invalid.New("not_an_export.no_manifest", "", "%s is missing", manifestFile)
 	}
 	member, err := archive.File[at].Open()
 	if err != nil {
-		return Report{}, fmt.Errorf("%s: %w", manifestFile, err)
+		return Report{}, unreadableManifest(err)
 	}
 	defer member.Close()
 	text, err := io.ReadAll(io.LimitReader(member, maxJSONBytes))
 	sum := sha256.Sum256(text)
-	report := Report{ManifestSHA256: hex.EncodeToString(sum[:]), Problems: []string{}}
+	report := Report{ManifestSHA256: hex.EncodeToString(sum[:]), Problems: []Problem{}}
 	switch {
 	case err != nil:
 	case len(text) == maxJSONBytes:
@@ -103,12 +109,17 @@ func readManifest(archive *zip.Reader) (Report, error) {
 		err = json.Unmarshal(text, &report.Manifest)
 	}
 	if err != nil {
-		return Report{}, fmt.Errorf("%s: %w", manifestFile, err)
+		return Report{}, unreadableManifest(err)
 	}
 	if report.Manifest.Format != format {
-		return Report{}, fmt.Errorf("its format is %.40q, and this release reads %s", report.Manifest.Format, format)
+		return Report{}, fault.Invalid.New("not_an_export.format", "",
+			"its format is %.40q, and this release reads %s", report.Manifest.Format, format)
 	}
 	return report, nil
+}
+
+func unreadableManifest(cause error) error {
+	return fault.Invalid.New("not_an_export.manifest", "", "%s cannot be read (%v)", manifestFile, cause)
 }
 
 func (r *Report) checkFile(ctx context.Context, member *zip.File, want File) {
@@ -125,11 +136,11 @@ func (r *Report) checkFile(ctx context.Context, member *zip.File, want File) {
 	}
 	switch {
 	case err != nil:
-		r.problemf("%q cannot be read: %v", want.Name, err)
+		r.note(fault.Say("export_unreadable", "%q cannot be read: %v", want.Name, err))
 	case hex.EncodeToString(hash.Sum(nil)) != want.SHA256:
-		r.problemf("%q was changed: its checksum is not the manifest's", want.Name)
+		r.note(fault.Say("export_changed.checksum", "%q was changed: its checksum is not the manifest's", want.Name))
 	case strings.HasSuffix(want.Name, ".jsonl") && int64(rows) != want.Rows:
-		r.problemf("%q was changed: it has %d rows, and the manifest says %d", want.Name, rows, want.Rows)
+		r.note(fault.Say("export_changed.rows", "%q was changed: it has %d rows, and the manifest says %d", want.Name, rows, want.Rows))
 	}
 }
 
@@ -141,13 +152,13 @@ func (r *Report) checkChain(content io.Reader) error {
 		decoder := json.NewDecoder(bytes.NewReader(scanner.Bytes()))
 		decoder.DisallowUnknownFields()
 		if decoder.Decode(&entry) != nil || decoder.More() {
-			r.problemf("%s: line %d is not an entry", auditFile, line)
+			r.note(fault.Say("export_log.line", "%s: line %d is not an entry", auditFile, line))
 			continue
 		}
 		checker.Add(entry)
 	}
 	for _, found := range checker.Verdict().Breaks {
-		r.problemf("%s: %s", auditFile, found)
+		r.note(fault.Say("export_log.break", "%s: %v", auditFile, found.Text()))
 	}
 	return scanner.Err()
 }

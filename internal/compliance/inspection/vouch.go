@@ -6,6 +6,7 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/audit"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/model"
 )
 
@@ -29,16 +30,18 @@ func (s Service) Vouch(ctx context.Context, actor access.Actor, report Report) (
 	}
 	switch {
 	case len(recorded) == 0:
-		report.problemf("the installation has no record of this export: it is another's, it was rewritten, " +
-			"or an earlier backup has been restored")
+		report.note(fault.Say("export_unrecorded",
+			"the installation has no record of this export: it is another's, it was rewritten, or an earlier backup has been restored"))
 	case !slices.Equal(recorded, []string{manifestDetail(report.ManifestSHA256)}):
-		report.problemf("%q was changed: its checksum is not the one in the installation's audit log", manifestFile)
+		report.note(fault.Say("export_changed.manifest",
+			"%q was changed: its checksum is not the one in the installation's audit log", manifestFile))
 	}
 	if stored.Hash != end.Hash {
-		report.problemf("the installation's audit log differs from the export's at or before entry %d", end.Sequence)
+		report.note(fault.Say("export_log.differs",
+			"the installation's audit log differs from the export's at or before entry %d", end.Sequence))
 	}
 	for _, found := range verdict.Breaks {
-		report.problemf("the installation's audit log: %s", found)
+		report.note(fault.Say("export_log.installation", "the installation's audit log: %v", found.Text()))
 	}
 	return report, nil
 }
