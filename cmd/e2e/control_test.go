@@ -35,7 +35,11 @@ func (d *desk) pendingReviews(n int) (items []review.Item) {
 }
 
 func (d *desk) withAdvisers() *desk {
-	d.store([]model.StaffMember{{Login: "first", Role: "adviser"}, {Login: "second", Role: "adviser"}, {Login: "books", Role: "auditor"}})
+	now := model.MillisOf(d.wall.Now())
+	d.store([]model.StaffMember{
+		{Login: "first", Role: "adviser", CreatedAt: now}, {Login: "second", Role: "adviser", CreatedAt: now},
+		{Login: "books", Role: "auditor", CreatedAt: now},
+	})
 	return d
 }
 

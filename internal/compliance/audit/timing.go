@@ -73,7 +73,8 @@ func startsAfterRecords(db *gorm.DB) (bool, error) {
 		at, err := model.First[int64](rows.Select("COALESCE(MIN(" + column + "), 0)"))
 		return model.Millis(at), err
 	}
-	const maxSeconds = 1e11 // as milliseconds, it is in 1973
+	// The first release did not log everything. Its time ends with the last message whose openings are uncounted.
+	const sinceFirstRelease = " > (SELECT COALESCE(MAX(through), 0) FROM uncounted_opens)"
 	// The records are read first, since each is committed with its entry or after it.
 	var oldest model.Millis
 	for _, records := range []struct {
@@ -82,13 +83,10 @@ func startsAfterRecords(db *gorm.DB) (bool, error) {
 	}{
 		{db.Table("client_terms"), "set_at"}, {db.Table("ratings"), "set_at"},
 		{db.Table("model_portfolios"), "created_at"}, {db.Table("withdrawals"), "at"}, {db.Table("contacts"), "at"},
-		// A login that is dated in seconds has gorm's default, so no use case made it. The first release's frozen data has some.
-		{db.Table("staff_members").Where("created_at > ?", int64(maxSeconds)), "created_at"},
-		// The first release did not log every push. Its pushes are those whose openings are uncounted.
-		{db.Table("pushes").Where("caller = ? OR caller LIKE 'staff:%'", access.CommandLine).
-			Where("created_at > (SELECT COALESCE(MAX(through), 0) FROM uncounted_opens)"), "created_at"},
+		{db.Table("staff_members"), "created_at"},
+		{db.Table("pushes").Where("caller = ? OR caller LIKE 'staff:%'", access.CommandLine), "created_at"},
 	} {
-		at, err := earliest(records.rows, records.column)
+		at, err := earliest(records.rows.Where(records.column+sinceFirstRelease), records.column)
 		if err != nil {
 			return false, err
 		}
