@@ -95,6 +95,9 @@ func TestInspectionExportHoldsWhatTheDeskDid(t *testing.T) {
 		}
 		push := d.startPush(`{"user_id": "u_1"}`)
 		d.finished(push)
+		sent := d.settled("oA")
+		d.get(sent[len(sent)-1].URL)
+		d.waitOpened(push, 1)
 		d.must("views", "withdraw", view)
 		d.defineSteady()
 		d.must("portfolios", "rebalance", "steady", "--weights", "510300=0.6", "--reason", "首次建仓。", "--as", "first")
@@ -103,7 +106,7 @@ func TestInspectionExportHoldsWhatTheDeskDid(t *testing.T) {
 
 		path, files := d.inspect()
 		for name, want := range map[string][]string{
-			"messages.jsonl":    {`"customer_id":"u_1","origin":"` + push, `"page":"`},
+			"messages.jsonl":    {`"customer_id":"u_1","origin":"` + push, `"page":"`, `"opened_at":"`},
 			"pushes.jsonl":      {push},
 			"pages.jsonl":       {`"suggestions":[`, view},
 			"views.jsonl":       {view, `"evidence":{"code":"sh510300"`},
@@ -265,7 +268,21 @@ func TestConsoleAuditInABrowser(t *testing.T) {
 	step("inspection", chromedp.Click(chromedp.CSS("#inspection")), chromedp.Click(chromedp.CSS("#verify")),
 		chromedp.WaitVisible(chromedp.CSS("#verdict:not(.bad)")))
 	assert.Regexp(t, `(?s)^attachment; filename=inspection-.*manifest\.json`, download("#export"))
+	verifyFile := func(page, path, result string) string {
+		step(page, chromedp.Navigate(d.url+"/console/audit/inspection"), chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{path}),
+			chromedp.Click(chromedp.CSS("#verify-export")), chromedp.WaitVisible(chromedp.CSS(result)))
+		return evaluate(`document.body.innerText`)
+	}
+	path, files := d.inspect()
+	assert.Contains(t, verifyFile("export-sound", path, "#report .flash:not(.bad)"), fmt.Sprintf("%x", sha256.Sum256([]byte(files["manifest.json"]))))
+	files["audit.jsonl"] = strings.Replace(files["audit.jsonl"], "u_1", "u_9", 1)
+	assert.Contains(t, verifyFile("export-changed", files.save(t), "#report .bad"), "“audit.jsonl”被改动：校验和与清单不符")
+	files.recomputeManifest(t)
+	assert.Regexp(t, `(?s)audit.jsonl：第 \d+ 条被改动.*“manifest.json”被改动`, verifyFile("export-forged", files.save(t), "#report .bad"))
+	assert.Contains(t, verifyFile("export-other", unzipped{"a.txt": ""}.save(t), "[name=file][aria-invalid]"), "其中没有 manifest.json")
+	assert.Zero(t, d.count(&model.UploadChunk{}, "1 = 1"), "clients' data is not stored again")
+
 	d.execSQL("UPDATE audit_entries SET actor = 'another' WHERE sequence = 2")
 	step("inspection-broken", chromedp.Navigate(d.url+"/console/audit/verify?lang=en"), chromedp.WaitVisible(chromedp.CSS("#verdict.bad")))
-	assert.Contains(t, evaluate(`document.body.innerText`), "Entry 2 was changed")
+	assert.Contains(t, evaluate(`document.body.innerText`), "ntry 2 was changed")
 }

@@ -3,8 +3,6 @@ package console
 import (
 	"net/url"
 
-	"wxadvisor/internal/compliance/audit"
-	"wxadvisor/internal/compliance/inspection"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/report/auditlog"
 	"wxadvisor/model"
@@ -66,27 +64,4 @@ func (c *console) auditPage(r *request) error {
 
 func (c *console) exportAudit(r *request) error {
 	return r.download(auditlog.Service{Log: c.Audit}.Export(r.ctx, r.actor(), auditQuery(r)))
-}
-
-type inspectionData struct {
-	// Verdict is nil until it is asked for, since that reads the whole log.
-	Verdict *audit.Verdict
-}
-
-func (c *console) inspectionPage(r *request) error { return r.render("inspection", inspectionData{}) }
-
-func (c *console) verifyAudit(r *request) error {
-	verdict, err := c.Audit.Verify(r.ctx, r.actor(), audit.Check{Kept: r.value("kept")})
-	if err != nil {
-		return r.showForm("inspection", inspectionData{}, err)
-	}
-	return r.render("inspection", inspectionData{&verdict})
-}
-
-func (c *console) exportInspection(r *request) error {
-	file, err := c.Inspection.Export(r.ctx, r.actor(), inspection.Request{From: r.value("from"), To: r.value("to")})
-	if err != nil {
-		return r.showForm("inspection", inspectionData{}, err)
-	}
-	return r.download(file, nil)
 }

@@ -18,6 +18,7 @@ import (
 
 	"wxadvisor/handler/web"
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/platform/spool"
 	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
@@ -71,6 +72,7 @@ func (c *console) serve(g *gin.Context, rt route) {
 	g.Header("X-Robots-Tag", "noindex")
 
 	r := &request{console: c, gin: g, ctx: g.Request.Context(), route: rt}
+	defer r.examined.Close()
 	r.chooseLanguage()
 	if err := r.identify(); err != nil {
 		r.logFailure(err)
@@ -152,7 +154,7 @@ func (r *request) readForm() bool {
 		err = r.parseForm(limit)
 	}
 	switch {
-	case errors.Is(err, upload.ErrStorage):
+	case errors.Is(err, upload.ErrStorage), errors.Is(err, spool.ErrStorage):
 		r.fail(err)
 	case web.IsTooLarge(err) && r.route.maxFiles > 0:
 		r.problem(http.StatusRequestEntityTooLarge, r.explain(upload.TooLarge(r.route.maxFiles)))

@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/access/staff"
 	"wxadvisor/internal/platform/collect"
+	"wxadvisor/internal/platform/spool"
 	"wxadvisor/internal/tabular/sheet"
 	"wxadvisor/internal/upload"
 )
@@ -34,6 +35,8 @@ type request struct {
 	drawing *drawing
 	// uploads are the files that a receiving route has stored.
 	uploads []upload.File
+	// examined is the file of an examining route, until the request ends.
+	examined spool.Buffer
 }
 
 func (r *request) actor() access.Actor { return r.member.Actor() }

@@ -166,6 +166,7 @@ func (c *console) routes() []route {
 		get("/audit/verify", access.VerifyAudit, c.verifyAudit),
 		get("/audit/inspection", access.ExportInspection, c.inspectionPage),
 		get("/audit/inspection/export", access.ExportInspection, c.exportInspection),
+		post("/audit/inspection", access.VerifyAudit, c.verifyExport).examining(maxExportUpload),
 
 		get("/staff", access.ReadAudit, c.staffPage),
 		post("/staff", access.AddStaff, c.addMember),
@@ -186,6 +187,8 @@ type route struct {
 	maxBody int64
 	// maxFiles is how many of those may be files to store. It is zero unless the route is receiving.
 	maxFiles int64
+	// examines is whether a file goes to request.examined instead of being stored.
+	examines bool
 }
 
 func get(path string, action access.Action, handle func(*request) error) route {

@@ -67,7 +67,7 @@ func TestWhichRolesEachRouteAdmits(t *testing.T) {
 			"GET /portfolios/:name/rebalance", "POST /portfolios/:name/rebalance", "POST /portfolios/:name/confirm",
 		},
 		"admin operator auditor": {"GET /unreached", "GET /unreached/export", "GET /unreached/unopened", "GET /unreached/unopened/export"},
-		"admin auditor":          {"GET /audit", "GET /audit/export", "GET /audit/verify", "GET /audit/inspection", "GET /audit/inspection/export", "GET /staff"},
+		"admin auditor":          {"GET /audit", "GET /audit/export", "GET /audit/verify", "GET /audit/inspection", "GET /audit/inspection/export", "POST /audit/inspection", "GET /staff"},
 		"adviser":                {"GET /views/new", "POST /views", "POST /reviews/:id/approve", "POST /reviews/:id/edit", "POST /reviews/:id/reject", "POST /reviews/approve", "GET /reviews/:id/edit", "POST /reviews/:id/reopen", "POST /proposals/:id/approve", "POST /proposals/:id/decline"},
 		"admin":                  {"POST /followers/:id/erase", "POST /staff", "POST /staff/:login"},
 	}

@@ -30,6 +30,12 @@ func (rt route) receiving(maxBytes int64) route {
 	return rt
 }
 
+// examining returns the route for a form with one file that is not kept. The handler finds it in request.examined.
+func (rt route) examining(maxBytes int64) route {
+	rt.examines = true
+	return rt.receiving(maxBytes)
+}
+
 // receiveFiles reads the form of a receiving route. Only a file that follows a valid token is stored.
 func (r *request) receiveFiles() error {
 	req := r.gin.Request
@@ -77,6 +83,11 @@ func (r *request) receiveField(part *multipart.Part, room *int64) error {
 }
 
 func (r *request) receiveFile(part *multipart.Part) error {
+	if r.route.examines {
+		r.examined.Close() // of several files, the last is taken
+		_, err := io.Copy(&r.examined, part)
+		return err
+	}
 	file, err := r.console.Uploads.Save(r.ctx, part.FileName(), part, r.route.maxBody)
 	if err == nil {
 		r.uploads = append(r.uploads, file)

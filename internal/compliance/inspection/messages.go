@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"wxadvisor/internal/compliance/record"
+	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/model"
@@ -22,6 +23,7 @@ type message struct {
 	State      model.DeliveryState `json:"state"`
 	Reason     string              `json:"reason,omitempty"`
 	Receipt    record.Receipt      `json:"receipt"`
+	OpenedAt   time.Time           `json:"opened_at,omitzero"`
 	Text       string              `json:"text"`
 	Rich       storedJSON          `json:"rich,omitempty"`
 	TemplateID string              `json:"template_id,omitempty"`
@@ -35,7 +37,8 @@ func (e *export) writeMessages(put put) error {
 	return eachBatch(e.db, "id", ids, func(rows []model.Delivery) error {
 		words, wordsErr := e.wordsOf(rows)
 		bindings, bindingsErr := client.BindingsOf(e.db, collect.Map(rows, func(d model.Delivery) string { return d.OpenID }))
-		if err := cmp.Or(wordsErr, bindingsErr); err != nil {
+		openedAt, opensErr := delivery.OpenedAt(e.db, rows)
+		if err := cmp.Or(wordsErr, bindingsErr, opensErr); err != nil {
 			return err
 		}
 		for _, row := range rows {
@@ -45,7 +48,7 @@ func (e *export) writeMessages(put put) error {
 				Origin: row.Origin, Channel: row.Channel, State: row.State, Reason: row.Reason,
 				Receipt: record.Receipt{MsgID: row.MsgID, Detail: row.Detail, SettledAt: row.SettledAt.InShanghai()},
 				Text:    told.Content, Rich: storedJSON(told.Rich), TemplateID: told.TemplateID, AIWritten: told.AIWritten,
-				Page: cmp.Or(told.StrategyID, told.BulletinID, told.BriefID),
+				Page: cmp.Or(told.StrategyID, told.BulletinID, told.BriefID), OpenedAt: openedAt[row.ID].InShanghai(),
 			})
 			if err != nil {
 				return err
