@@ -215,7 +215,7 @@ func TestInspectionOverTheAPINeedsTheAuditScope(t *testing.T) {
 	d.eventually("a worker has chained the entries", func() bool { return d.count(&model.AuditEntry{}, "sequence > 0") == 2 })
 	d.must("inspection", "verify", unzip(t, []byte(file)).save(t), "--installation")
 	_, answer := d.api(http.MethodGet, "/api/v1/audit/chain", "")
-	assert.Contains(t, answer, `"intact":true,"entries":2`)
+	assert.Contains(t, answer, `"intact":true,"entries":3`)
 	_, answer = d.api(http.MethodGet, "/api/v1/audit?action=inspection.finish", "")
 	assert.Equal(t, 1, strings.Count(answer, `"actor":"dify"`))
 	status, _ = d.api(http.MethodGet, "/api/v1/inspection?from=yesterday", "")
@@ -281,6 +281,7 @@ func TestConsoleAuditInABrowser(t *testing.T) {
 	assert.Regexp(t, `(?s)audit.jsonl：第 \d+ 条被改动.*“manifest.json”被改动`, verifyFile("export-forged", files.save(t), "#report .bad"))
 	assert.Contains(t, verifyFile("export-other", unzipped{"a.txt": ""}.save(t), "[name=file][aria-invalid]"), "其中没有 manifest.json")
 	assert.Zero(t, d.count(&model.UploadChunk{}, "1 = 1"), "clients' data is not stored again")
+	assert.Contains(t, d.must("audit", "export", "--action", "inspection.verify"), "发现 2 个问题")
 
 	d.execSQL("UPDATE audit_entries SET actor = 'another' WHERE sequence = 2")
 	step("inspection-broken", chromedp.Navigate(d.url+"/console/audit/verify?lang=en"), chromedp.WaitVisible(chromedp.CSS("#verdict.bad")))

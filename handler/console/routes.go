@@ -166,7 +166,7 @@ func (c *console) routes() []route {
 		get("/audit/verify", access.VerifyAudit, c.verifyAudit),
 		get("/audit/inspection", access.ExportInspection, c.inspectionPage),
 		get("/audit/inspection/export", access.ExportInspection, c.exportInspection),
-		post("/audit/inspection", access.VerifyAudit, c.verifyExport).examining(maxExportUpload),
+		post("/audit/inspection", access.VerifyInspection, c.verifyExport).examining(maxExportUpload),
 
 		get("/staff", access.ReadAudit, c.staffPage),
 		post("/staff", access.AddStaff, c.addMember),

@@ -111,6 +111,7 @@ var (
 	ExportAudit      = Action{Name: "audit.export", Scope: Audit, Roles: auditors}
 	ExportInspection = Action{Name: "inspection.export", Scope: Audit, Roles: auditors}
 	FinishInspection = Action{Name: "inspection.finish", Scope: Audit, Roles: auditors}
+	VerifyInspection = Action{Name: "inspection.verify", Scope: Audit, Roles: auditors}
 
 	InviteClients     = Action{Name: "client.invite_batch", Roles: operators}
 	ExportInvitations = Action{Name: "invitations.export", Roles: operators}

@@ -2,6 +2,7 @@ package inspection
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"wxadvisor/internal/access"
@@ -12,6 +13,7 @@ import (
 
 // Vouch adds to a report what this installation knows: whether it made an export with
 // exactly that manifest, and whether the log which says so is intact and still has the export's entries.
+// It logs the result.
 func (s Service) Vouch(ctx context.Context, actor access.Actor, report Report) (Report, error) {
 	verdict, err := s.Audit.Verify(ctx, actor, audit.Check{})
 	if err != nil {
@@ -43,5 +45,6 @@ func (s Service) Vouch(ctx context.Context, actor access.Actor, report Report) (
 	for _, found := range verdict.Breaks {
 		report.note(fault.Say("export_log.installation", "the installation's audit log: %v", found.Text()))
 	}
-	return report, nil
+	result := fmt.Sprintf("problems found: %d", len(report.Problems))
+	return report, s.Audit.Begin(ctx, actor, access.VerifyInspection, report.Manifest.ID, result)
 }

@@ -38,6 +38,7 @@
 "%s; %d bytes; sha256 %s": '{{term (print "import." .Arg1)}}，{{.Arg2}} 字节，校验和 {{printf "%.8s" .Arg3}}'
 "preview of import %s": '导入 {{printf "%.8s" .Arg1}} 的预览'
 "%s sha256:%s": "清单校验和：{{.Arg2}}"
+"problems found: %d": "发现 {{.Arg1}} 个问题"
 "/api/%s": "接口 /api/{{.Arg1}}"
 "nothing changed": "没有变更"
 "added without terms": "新增客户"

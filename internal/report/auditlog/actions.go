@@ -79,6 +79,7 @@ var actions = []Action{
 	{access.ExportAudit.Name, "导出审计日志", "Exported the audit log", ""},
 	{access.ExportInspection.Name, "开始检查导出", "Began an inspection export", ""},
 	{access.FinishInspection.Name, "完成检查导出", "Finished an inspection export", ""},
+	{access.VerifyInspection.Name, "校验导出的文件", "Verified an inspection export", ""},
 	{access.StartBrief.Name, "生成简报", "Started a brief", Brief},
 	{access.PublishBrief.Name, "发布简报", "Published a brief", Brief},
 	{access.UnpublishBrief.Name, "撤下简报", "Unpublished a brief", Brief},
