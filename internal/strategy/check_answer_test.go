@@ -56,6 +56,27 @@ func TestCodeStatesTheFactsAndHeadlinesThatAnAnswerCites(t *testing.T) {
 		r.views[0].reason)
 }
 
+func TestAReasonNeverQuotesAHeadlineThatAdvisesOrPromises(t *testing.T) {
+	t.Parallel()
+	for _, title := range []string{
+		"某券商：建议买入沪深300ETF", "中信证券维持贵州茅台“买入”评级", "机构：逢低加仓正当时", "沪深300下半年有望大涨",
+		"高盛上调贵州茅台目标价", "机构给出目标价5.2元", "这只ETF稳赚不赔",
+	} {
+		evidence := []Evidence{{Code: "sh510300", Price: 5, News: []Headline{{Title: title, Source: "东方财富"}}}}
+		byRules, err := NewRulesEngine().Answer(t.Context(), Question{Evidence: evidence})
+		require.NoError(t, err)
+		chosen := Reply{Text: `{"suggestions":[{"code":"510300","action":"hold","reason":"暂不调整","news":[1]}]}`}
+		copied := Reply{Text: `{"suggestions":[{"code":"510300","action":"hold","reason":"` +
+			evidence[0].News[0].quotation() + `暂不调整"}]}`}
+		for how, reply := range map[string]Reply{"by rules": byRules, "chosen": chosen, "copied": copied} {
+			for _, v := range checkAnswer(reply, evidence).views {
+				assert.NotContains(t, v.reason, title, how)
+			}
+		}
+		assert.Len(t, checkAnswer(chosen, evidence).views, 1, "the view stands without it")
+	}
+}
+
 func TestADraftIsNeverTheAnswer(t *testing.T) {
 	t.Parallel()
 	const draft = `{"suggestions":[{"code":"510300","action":"add","reason":"可加仓"}]}`

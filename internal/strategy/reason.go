@@ -45,10 +45,11 @@ func (e Evidence) contradicts(h Headline) bool {
 	return !h.Time.Before(e.DataTime) && len(all.Check(h.Title).Contradictions) > 0
 }
 
-// isQuotable refuses a title that may have been cut, since its end could reverse it.
+// isQuotable refuses a title that advises or forecasts, which a reader would take for the firm's view,
+// and one that may have been cut, since its end could reverse it.
 func (h Headline) isQuotable() bool {
 	return h.source() != "" && utf8.RuneCountInString(h.Title) < maxTitleLength &&
-		compliance.IsQuotable(h.Title) && compliance.IsQuotable(h.Source)
+		compliance.IsQuotableNews(h.Title, h.Source)
 }
 
 func (h Headline) quotation() string {
