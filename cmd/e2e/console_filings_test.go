@@ -62,6 +62,11 @@ func TestConsoleKeepsFilings(t *testing.T) {
 		assert.Contains(t, auditor.get("/research/filings?lang=en").body, "it has the same name as ACME_2024_10K.txt")
 		assert.Contains(t, auditor.get("/research/filings/"+url.PathEscape("年报 #1")+"?page=2").body, "铁砧三百台")
 
+		ofAcme := adviser.get("/research/filings?of=acme").body
+		assert.Contains(t, ofAcme, "?of=ACME")
+		assert.Equal(t, 1, strings.Count(ofAcme, `<td class="wrap">`))
+		assert.Equal(t, http.StatusBadRequest, adviser.get("/research/search?q=sales&year=last").status)
+
 		hits := adviser.get("/research/search?q=net+sales&company=acme").body
 		assert.Contains(t, hits, `href="/console/research/filings/ACME_2024_10K?page=3&amp;q=net%20sales"`)
 		opened := adviser.get("/research/filings/ACME_2024_10K?page=3&q=net+sales")
@@ -111,6 +116,7 @@ func TestConsoleFilingsFromUploadToCitationInABrowser(t *testing.T) {
 	e.click(`.tabs [href$="/search"]`, "#search")
 	e.write("[name=q]", "2024年经营现金流")
 	e.click("#search", ".hit")
+	assert.Contains(t, e.eval(`document.querySelector(".hit mark").innerText`), "现金流")
 	checkLayout(browser, t, "filing-search")
 	e.click(".hit:first-of-type a", "#page mark")
 	assert.Contains(t, e.eval(`[...document.querySelectorAll("#page mark")].map((mark) => mark.innerText).join()`), "经营活动产生的现金流量净额")
@@ -123,6 +129,20 @@ func TestConsoleFilingsFromUploadToCitationInABrowser(t *testing.T) {
 	e.do(chromedp.Navigate(e.eval(`document.querySelector(".citation").href`)), chromedp.WaitVisible(chromedp.CSS("#to-brief")))
 	assert.Contains(t, cited, "p."+e.eval(`document.querySelector("[name=page]").value`))
 	assert.Zero(t, countIn(browser, t, "#replaced"))
+	assert.Equal(t, "92,480.00 80,615.00", e.eval(`[...document.querySelectorAll("#page mark")].map((mark) => mark.innerText).join(" ")`))
+	checkLayout(browser, t, "filing-cited")
+	e.click(`[rel=next]`, `[name=page][value="6"]`)
+	assert.Zero(t, countIn(browser, t, "#page mark"))
+
+	e.click("#to-brief", ".citation")
+	quotation := e.eval(`[...document.querySelectorAll(".citation")].at(-1).parentNode.parentNode.innerText`)
+	e.do(chromedp.EmulateViewport(390, 400), chromedp.Navigate(e.eval(`[...document.querySelectorAll(".citation")].at(-1).href`)))
+	assert.Contains(t, quotation, e.eval(`document.querySelector("#page mark").textContent.trim().split(/\s/).at(-1)`))
+	assert.Equal(t, "true", e.eval(`{
+		const { top, bottom } = document.querySelector("#page mark").getBoundingClientRect();
+		String(scrollY > 0 && top > 0 && bottom < innerHeight);
+	}`))
+	testenv.Screenshot(browser, t, "console-filing-quoted-phone")
 
 	require.NoError(t, os.WriteFile(annual, append([]byte("更正版\f"), report...), 0o600))
 	e.must("filings", "ingest", annual)

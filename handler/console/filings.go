@@ -11,6 +11,8 @@ import (
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/research"
 	"wxadvisor/internal/research/filings"
+	"wxadvisor/internal/research/filings/mark"
+	"wxadvisor/internal/research/verify"
 )
 
 const (
@@ -45,19 +47,27 @@ func (c *console) companyNames(r *request) ([]string, error) {
 	return collect.Map(companies, func(company filings.Company) string { return company.Name }), err
 }
 
+// filingsOf lists a company's documents, or all if the name is empty.
+func (c *console) filingsOf(r *request, name string) ([]filings.Document, error) {
+	if name == "" {
+		return c.Library.Documents(r.ctx)
+	}
+	company, err := c.Library.Company(r.ctx, name)
+	return company.Documents, err
+}
+
 func (c *console) filingsPage(r *request) (err error) {
 	var data filingsData
 	// Uploads are read first, so that a file shown as added is in the list.
 	if data.Uploads, err = c.FilingUploads.Recent(r.ctx); err != nil {
 		return err
 	}
-	documents, err := c.Library.Documents(r.ctx)
-	if err != nil {
+	if data.Companies, err = c.companyNames(r); err != nil {
 		return err
 	}
-	data.Companies = slices.Compact(collect.Map(documents, func(d filings.Document) string { return d.Company }))
-	if company := r.value("of"); company != "" {
-		documents = slices.DeleteFunc(documents, func(d filings.Document) bool { return d.Company != company })
+	documents, err := c.filingsOf(r, r.value("of"))
+	if err != nil {
+		return err
 	}
 	data.Documents, data.Next, err = pageByOffset(r, func(offset, _ int) ([]filings.Document, error) {
 		return documents[min(offset, len(documents)):], nil
@@ -65,17 +75,8 @@ func (c *console) filingsPage(r *request) (err error) {
 	return r.show("filings", data, err)
 }
 
-// year reads the field of that name. It is zero if the field is empty.
-func (r *request) year() (int, error) {
-	year, err := strconv.Atoi(cmp.Or(r.value("year"), "0"))
-	if err != nil {
-		return 0, fault.Invalid.New("bad_year", "year", "must be a year such as 2024")
-	}
-	return year, nil
-}
-
 func (c *console) uploadFilings(r *request) error {
-	year, err := r.year()
+	year, err := filings.ParseYear(r.value("year"))
 	if err == nil {
 		err = c.FilingUploads.Start(r.ctx, r.actor(), filings.UploadRequest{
 			Files: r.uploads, Replace: r.value("replace") != "",
@@ -101,7 +102,7 @@ func (c *console) searchFilings(r *request) (err error) {
 	if data.Companies, err = c.companyNames(r); err != nil || r.value("q") == "" {
 		return r.show("filing_search", data, err)
 	}
-	year, err := r.year()
+	year, err := filings.ParseYear(r.value("year"))
 	if err == nil {
 		data.Hits, err = c.Library.Search(r.ctx, filings.Query{
 			Text: r.value("q"), Company: r.value("company"), Year: year, Type: r.value("type"), Limit: shownHits,
@@ -133,13 +134,19 @@ func (c *console) filingPage(r *request) error {
 		return r.invalid("page", "页码无效。", "There is no such page.")
 	}
 	var data filingData
+	var cited []mark.Excerpt
+	name := r.gin.Param("name")
 	if id := r.value("brief"); id != "" {
 		brief, err := c.Briefs.Get(r.ctx, id)
 		if err != nil {
 			return err
 		}
 		data.CitedBy = &brief
+		if brief.Report != nil {
+			citation, _ := strconv.Atoi(r.value("citation")) // anything but a citation's number marks nothing
+			cited = brief.Report.Excerpts(citation, verify.Citation{Doc: name, Page: number})
+		}
 	}
-	data.Page, err = c.Library.Page(r.ctx, r.gin.Param("name"), number, r.value("q"))
+	data.Page, err = c.Library.Page(r.ctx, name, number, r.value("q"), cited)
 	return r.show("filing", data, err)
 }

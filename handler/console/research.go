@@ -32,11 +32,18 @@ type briefData struct{ research.Brief }
 type briefSpan struct {
 	verify.Span
 	BriefID string
+	// Number is a citation's place in the brief, by which its page knows what to mark.
+	Number int
 }
 
 // Spans returns spans as the brief's own.
 func (d briefData) Spans(spans []verify.Span) []briefSpan {
-	return collect.Map(spans, func(span verify.Span) briefSpan { return briefSpan{span, d.ID} })
+	return collect.Map(spans, func(span verify.Span) briefSpan {
+		if span.Doc == "" {
+			return briefSpan{Span: span}
+		}
+		return briefSpan{span, d.ID, d.Report.CitationNumber(span)}
+	})
 }
 
 func (c *console) briefPage(r *request) error {

@@ -5,8 +5,10 @@ package research
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
+	"wxadvisor/internal/research/filings/mark"
 	"wxadvisor/internal/research/verify"
 	"wxadvisor/model"
 )
@@ -105,6 +107,25 @@ func (t *Text) spans() iter.Seq[verify.Span] {
 func (t *Text) Unverified() []verify.Span {
 	return t.spansWhere(func(span verify.Span) bool { return span.Doubt != "" })
 }
+
+// CitationNumber returns the place, from 1, of the text's first citation of the same page for the same excerpts.
+func (t *Text) CitationNumber(citation verify.Span) int {
+	return 1 + slices.IndexFunc(t.spansWhere(isCitation), func(span verify.Span) bool {
+		return span.Text == citation.Text && slices.Equal(span.Excerpts, citation.Excerpts)
+	})
+}
+
+// Excerpts returns what the citation with that number cites on a page. It is nothing if it cites another.
+func (t *Text) Excerpts(number int, on verify.Citation) []mark.Excerpt {
+	for i, span := range t.spansWhere(isCitation) {
+		if at, _ := span.Citation(); i+1 == number && at == on {
+			return span.Excerpts
+		}
+	}
+	return nil
+}
+
+func isCitation(span verify.Span) bool { return span.Doc != "" }
 
 // Verified counts the figures that come from the filings.
 func (t *Text) Verified() int {

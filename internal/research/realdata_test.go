@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"wxadvisor/internal/research/facts"
+	"wxadvisor/internal/research/filings/mark"
 	"wxadvisor/internal/research/verify"
 	"wxadvisor/internal/sim/testenv"
 )
@@ -35,6 +36,8 @@ func TestDraftsOnRealFilings(t *testing.T) {
 			})
 			isKept := func(draft string) bool { return len(readDraft(draft, source).Blocks) > 0 }
 			for i, f := range statements.Figures {
+				cited := []mark.Excerpt{{Text: f.Printed, Line: f.Line}}
+				assert.Len(t, markedOn(pages[f.Page-1], cited), 1, "%s %s", file, f.Metric)
 				year, err := strconv.Atoi(f.Period[max(0, len(f.Period)-4):])
 				if err != nil || f.Prior == nil || math.Abs(f.Value) < 1e6 {
 					continue
@@ -55,6 +58,7 @@ func TestDraftsOnRealFilings(t *testing.T) {
 			for _, flag := range facts.Risks("A", pages) {
 				quotes++
 				p := flag.Passages[0]
+				assert.NotEmpty(t, markedOn(pages[p.Page-1], []mark.Excerpt{{Text: plainText(p.Text)}}), "%s %s", file, p.Text)
 				if isKept(fmt.Sprintf("「%.40s」 [A p.%d]", p.Text, p.Page)) {
 					quoted++
 				}

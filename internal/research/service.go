@@ -165,12 +165,10 @@ func (s *Service) work(ctx context.Context, lease *jobs.Lease, id string) error 
 // accept authorises and checks a request, and settles its company, year and mode.
 func (s *Service) accept(ctx context.Context, actor access.Actor, request Request) (model.Brief, error) {
 	mode := cmp.Or(request.Mode, Agent)
-	year, badYear := strconv.Atoi(cmp.Or(request.Year, "0"))
-	switch err := cmp.Or(actor.Authorise(access.StartBrief), input.CheckFilled(request)); {
+	year, badYear := filings.ParseYear(request.Year)
+	switch err := cmp.Or(actor.Authorise(access.StartBrief), input.CheckFilled(request), badYear); {
 	case err != nil:
 		return model.Brief{}, err
-	case badYear != nil:
-		return model.Brief{}, fault.Invalid.New("bad_year", "year", "must be a year such as 2024")
 	case strings.TrimSpace(request.Company) == "" || len(request.Company) > maxCompanyBytes:
 		return model.Brief{}, fault.Invalid.New("bad_company", "company",
 			"must be a name of 1 to %d bytes", maxCompanyBytes)

@@ -11,6 +11,7 @@ import (
 
 	"wxadvisor/internal/research/facts"
 	"wxadvisor/internal/research/filings"
+	"wxadvisor/internal/research/filings/mark"
 	"wxadvisor/internal/research/verify"
 )
 
@@ -41,6 +42,32 @@ const (
 	netLoss  = "2024财年净利润：-300.00万元（亏损），上年900.00万元 [A p.3]"
 	notFired = "“报告期内不存在首席财务官被解聘的情形。” [A p.1]"
 )
+
+func TestACitationKnowsWhatItsPageIsCitedFor(t *testing.T) {
+	source := testSource()
+	for draft, want := range map[string][]string{
+		"{{净利润}}":       {"-300.00", "900.00"},
+		"{{营业收入 2023}}": {"40,000.00"},
+		"{{营业利润率}}":     {"50,000.00", "40,000.00", "1,200.00", "1,500.00"},
+		"| 项目 | 2024年 |\n| 营业收入 | 5亿元 |": {"50,000.00", "40,000.00"},
+		"“若钢材价格继续上涨” [A p.1]":            {"若钢材价格继续上涨，公司可能\n停产部分型号"},
+	} {
+		text := readDraft(draft, source)
+		require.Len(t, text.citations(), 1, draft)
+		at := text.citations()[0]
+		assert.Equal(t, want, markedOn(source.Page(at), text.Excerpts(1, at)), draft)
+		assert.Empty(t, text.Excerpts(1, verify.Citation{Doc: at.Doc, Page: at.Page + 1}))
+	}
+}
+
+func markedOn(page string, excerpts []mark.Excerpt) (marked []string) {
+	for _, run := range mark.Runs(page, mark.Excerpts(page, excerpts)) {
+		if run.IsMarked {
+			marked = append(marked, run.Text)
+		}
+	}
+	return marked
+}
 
 func TestTrueDraftsAreKept(t *testing.T) {
 	for draft, want := range map[string]string{

@@ -73,6 +73,10 @@ for (const form of document.querySelectorAll("form[data-previewed]")) {
 
 document.querySelector("aside [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 
+// A filing's page opens at what was cited or searched for, unless that is in sight already.
+const marked = document.querySelector(".filing-page mark");
+if (marked?.getBoundingClientRect().bottom > innerHeight * 0.8) marked.scrollIntoView({ block: "center" });
+
 // A page that was drawn again for a refused form takes back its own address, so that
 // neither reloading nor Back submits the form again. Its popover opens as it was.
 const address = document.body.dataset.page;

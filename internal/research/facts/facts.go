@@ -46,6 +46,7 @@ type Figure struct {
 	Prior    *Amount `json:"prior,omitempty" doc:"The period before, from the same line."`
 	Doc      string  `json:"doc"`
 	Page     int     `json:"page"`
+	Line     int     `json:"line" doc:"Where on the page the amounts are, in lines of its text from 1."`
 }
 
 // Statements is what one document's consolidated statements say. Every metric

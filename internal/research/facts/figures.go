@@ -79,6 +79,7 @@ func (h header) figure(metric Metric, label string, r row) (Figure, bool) {
 	return Figure{
 		Metric: metric, Label: shorten(label, maxLabelRunes), Unit: scale.name, Currency: h.currency, Page: r.page,
 		Printed: current.Printed, Value: current.Value, Period: current.Period, Prior: amount(h.prior),
+		Line: r.number,
 	}, true
 }
 

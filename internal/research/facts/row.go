@@ -15,7 +15,9 @@ import (
 // line is a non-empty line of a page, with full-width forms folded to ASCII and Chinese simplified.
 type line struct {
 	page int // from 1
-	text string
+	// number is its place on the page, from 1, counting empty lines.
+	number int
+	text   string
 	// spaced is the text with its indent and the spaces between its columns.
 	spaced string
 }
@@ -50,9 +52,11 @@ var (
 
 func linesOf(page int, text string) []line {
 	var lines []line
+	count := 0
 	for spaced := range strings.Lines(strings.Map(hanzi.Simplify, width.Fold.String(text))) {
+		count++
 		if text := strings.Join(strings.Fields(spaced), " "); text != "" {
-			lines = append(lines, line{page: page, text: text, spaced: spaced})
+			lines = append(lines, line{page: page, number: count, text: text, spaced: spaced})
 		}
 	}
 	return lines

@@ -36,9 +36,12 @@ func FuzzIdentify(f *testing.F) {
 
 func FuzzPassage(f *testing.F) {
 	f.Add("Revenue    1,234\n\n营业收入，", "revenue 营业收入", uint8(200))
+	f.Add("㈱½ﬁ ㍿净\n利润", "株式 1 净利润", uint8(3))
 	f.Fuzz(func(t *testing.T, part, question string, times uint8) {
 		page := strings.Repeat(fmt.Sprintf("%.60s", strings.ToValidUTF8(part, "")), 1+int(times))
-		quoted := passage(page, lexicon.ParseQuestion(question, nil))
+		matched := matchPage(page, lexicon.ParseQuestion(question, nil))
+		require.Equal(t, len(matched.matches) > 0, matched.snippet().HasMatch())
+		quoted := matched.passage()
 		require.LessOrEqual(t, utf8.RuneCountInString(quoted), passageRunes)
 		unspaced := func(text string) string { return strings.Join(strings.Fields(text), "") }
 		require.Contains(t, unspaced(page), unspaced(quoted))

@@ -1,10 +1,12 @@
 package filings
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -31,6 +33,15 @@ type Labels struct {
 	Company string
 	Year    int
 	Type    string
+}
+
+// ParseYear reads a fiscal year as it was typed. Nothing gives 0.
+func ParseYear(text string) (int, error) {
+	year, err := strconv.Atoi(cmp.Or(text, "0"))
+	if err != nil {
+		return 0, fault.Invalid.New("bad_year", "year", "must be a year such as 2024")
+	}
+	return year, nil
 }
 
 func (l Labels) validate() error {

@@ -7,6 +7,7 @@ import (
 
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/research/filings/lexicon"
+	"wxadvisor/internal/research/filings/mark"
 )
 
 // Page is one page of a document, for a person to read.
@@ -14,18 +15,14 @@ type Page struct {
 	Document
 	// Number counts from 1.
 	Number int
-	Lines  []Line
+	// Text keeps the page's layout.
+	Text []mark.Run
 }
 
-// Line is a line of a page with its layout.
-type Line struct {
-	Text string
-	// Matches says that it has over half as many of the question's phrases as the best line on the page.
-	Matches bool
-}
-
-// Page returns a page with the lines marked that bear on question, which may be empty.
-func (l *Library) Page(ctx context.Context, doc string, number int, question string) (Page, error) {
+// Page returns a page with the excerpts marked, and the lines that bear on question. Either may be empty.
+func (l *Library) Page(
+	ctx context.Context, doc string, number int, question string, cited []mark.Excerpt,
+) (Page, error) {
 	filing, err := l.filing(ctx, doc)
 	if err != nil {
 		return Page{}, err
@@ -41,18 +38,32 @@ func (l *Library) Page(ctx context.Context, doc string, number int, question str
 	}
 	names := append(strings.Split(filing.Aliases, "\n"), filing.Company)
 	asked := lexicon.ParseQuestion(question, map[string][]string{filing.Company: names})
-	return Page{Document: documentOf(filing), Number: number, Lines: markLines(bodies[0], asked)}, nil
+	body := bodies[0]
+	marked := append(mark.Excerpts(body, cited), bestLines(body, asked)...)
+	text := mark.Runs(body, marked)
+	if len(text) > 0 {
+		text[0].Text = strings.TrimLeft(text[0].Text, "\n") // only now, as an excerpt counts empty lines
+	}
+	return Page{Document: documentOf(filing), Number: number, Text: text}, nil
 }
 
-func markLines(body string, question lexicon.Question) []Line {
-	texts := strings.Split(strings.Trim(body, "\n"), "\n")
-	phrases, counts := slices.Concat(question.Words, question.Related), make([]int, len(texts))
-	for i, text := range texts {
-		counts[i] = len(phrasesIn(text, phrases))
+// bestLines returns the lines that have over half as many of the question's phrases as the best one.
+// A line is extended to the end of a phrase that begins on it.
+func bestLines(body string, question lexicon.Question) (best []mark.Range) {
+	matches, lines := matchesIn(body, question), mark.Lines(body)
+	counts := make([]int, len(lines))
+	for i, line := range lines {
+		phrases := map[string]bool{}
+		for _, m := range startingIn(matches, line) {
+			phrases[m.phrase], lines[i].End = true, max(lines[i].End, m.End)
+		}
+		counts[i] = len(phrases)
 	}
-	lines, best := make([]Line, len(texts)), slices.Max(counts)
-	for i, text := range texts {
-		lines[i] = Line{Text: text, Matches: 2*counts[i] > best}
+	most := slices.Max(counts)
+	for i, line := range lines {
+		if 2*counts[i] > most {
+			best = append(best, line)
+		}
 	}
-	return lines
+	return best
 }

@@ -3,11 +3,13 @@ package filings
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/research/filings/lexicon"
+	"wxadvisor/internal/research/filings/mark"
 	"wxadvisor/model"
 )
 
@@ -35,11 +37,20 @@ type Hit struct {
 	Page int
 	// Passage is the page's best 1,200 characters or so.
 	Passage string
+	Snippet Snippet
 	// Score is from 0 to 1. It orders the hits of one query.
 	Score   float64
 	Company string
 	Year    int
 	Type    string
+}
+
+// Snippet is a few lines of a page for a person to skim, with the question's words and related phrases marked.
+type Snippet []mark.Run
+
+// HasMatch is false for a page that was found only by its section or its meaning.
+func (s Snippet) HasMatch() bool {
+	return slices.ContainsFunc(s, func(run mark.Run) bool { return run.IsMarked })
 }
 
 // searchedDocument is a document that a search covers.
@@ -110,8 +121,9 @@ func (l *Library) hits(ctx context.Context, question lexicon.Question, ranked []
 			return nil, fmt.Errorf("reading a page: %w", err)
 		}
 		if len(bodies) == 1 { // or else the document has just been replaced
+			page := matchPage(bodies[0], question)
 			hits = append(hits, Hit{
-				Doc: c.Name, Page: c.page, Passage: passage(bodies[0], question), Score: c.score,
+				Doc: c.Name, Page: c.page, Passage: page.passage(), Snippet: page.snippet(), Score: c.score,
 				Company: c.Company, Year: c.Year, Type: c.Type,
 			})
 		}

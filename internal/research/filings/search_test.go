@@ -121,6 +121,30 @@ func TestThePassageIsTheBestPartOfThePage(t *testing.T) {
 	assert.LessOrEqual(t, utf8.RuneCountInString(passage), passageRunes)
 }
 
+func TestASnippetBeginsWithWhatMatchedAndMarksIt(t *testing.T) {
+	library := sampleLibrary(t)
+	filler := strings.Repeat("Other  1\n", 80)
+	require.NoError(t, library.IngestText(t.Context(), "MILL_2024_10K",
+		filler+"Cash for purchases of\n  property rose.\n"+filler+"\f"+filler+"本年售出铁\n  砧三百台。\f"+filler+"Ｈａｍｍｅｒｓ   1,234"))
+	for question, want := range map[string][]string{
+		"capex": {"purchases of\nproperty"}, "售出铁砧": {"售出铁\n砧"}, "hammer 1234": {"Ｈａｍｍｅｒｓ", "1,234"},
+	} {
+		snippet := search(t, library, Query{Text: question, Company: "mill"})[0].Snippet
+		var marked []string
+		for _, run := range snippet {
+			if run.IsMarked {
+				marked = append(marked, run.Text)
+			}
+		}
+		assert.Equal(t, want, marked, question)
+		assert.NotContains(t, snippet[0].Text, "Other", question)
+	}
+
+	bySection := search(t, library, Query{Text: "资产负债表", Company: "acme"})[0].Snippet
+	assert.False(t, bySection.HasMatch())
+	assert.Contains(t, bySection[0].Text, "Consolidated Balance Sheets")
+}
+
 func TestProcessesShareAnIndexWhileDocumentsChange(t *testing.T) {
 	options := Options{DB: modeltest.Open(t), DataDir: t.TempDir()}
 	var group sync.WaitGroup

@@ -41,14 +41,14 @@ func (s *Source) State(metric facts.Metric, year int) (statement string, at Cita
 		return "", at, false
 	}
 	uncited := *f
-	uncited.pages = nil
+	uncited.rows = nil
 	for _, span := range (mention{&uncited, year != f.year}).statement() {
 		statement += span.Text
 	}
 	if f.formula != "" {
 		statement += "（据报表计算）"
 	}
-	return statement, f.pages[0], true
+	return statement, Citation{f.rows[0].Doc, f.rows[0].Page}, true
 }
 
 // Sentences returns those of a page that may be quoted and are wanted.

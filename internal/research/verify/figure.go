@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/message"
 
 	"wxadvisor/internal/research/facts"
+	"wxadvisor/internal/research/filings/mark"
 )
 
 // The figures that code derives from two extracted ones.
@@ -66,7 +67,8 @@ type figure struct {
 	hasPrior     bool
 	percent      bool
 	currency     string
-	pages        []Citation
+	// rows are the lines of the statements that it is read or derived from.
+	rows []facts.Figure
 	// formula is empty unless the figure is derived.
 	formula string
 }
@@ -81,7 +83,7 @@ func figuresOf(statements facts.Statements, year int) (figures []*figure) {
 		headed, _ := strconv.Atoi(yearDigits.FindString(line.Period)) // 0 under a heading such as 本期
 		f := &figure{
 			metric: line.Metric, year: cmp.Or(headed, year), value: line.Value, currency: line.Currency,
-			pages: []Citation{{line.Doc, line.Page}},
+			rows: []facts.Figure{line},
 		}
 		if line.Prior != nil {
 			f.prior, f.hasPrior = line.Prior.Value, true
@@ -105,7 +107,7 @@ func figuresOf(statements facts.Statements, year int) (figures []*figure) {
 func derive(metric facts.Metric, a, b *figure) *figure {
 	f := &figure{
 		metric: metric, year: a.year, currency: a.currency, percent: metric != freeCashFlow,
-		hasPrior: a.hasPrior && b.prior > 0, pages: slices.Compact(slices.Concat(a.pages, b.pages)),
+		hasPrior: a.hasPrior && b.prior > 0, rows: slices.Concat(a.rows, b.rows),
 	}
 	sign, apply := "−", func(a, b float64) float64 { return a - b }
 	if f.percent {
@@ -182,17 +184,30 @@ func (f *figure) change() []Span {
 	return []Span{{Text: "持平"}}
 }
 
-func (f *figure) citations() (spans []Span) {
-	for _, at := range f.pages {
-		spans = append(spans, Span{Text: " "}, at.span())
-	}
-	return spans
-}
-
 // mention is a draft's reference to a figure, or to its value of the year before.
 type mention struct {
 	*figure
 	ofPrior bool
+}
+
+// citations cites each of the figure's pages once, for the amounts that the statement rests on.
+func (m mention) citations() (spans []Span) {
+	var pages []Citation
+	amounts := map[Citation][]mark.Excerpt{}
+	for _, row := range m.rows {
+		at := Citation{row.Doc, row.Page}
+		pages = append(pages, at)
+		if !m.ofPrior {
+			amounts[at] = append(amounts[at], mark.Excerpt{Text: row.Printed, Line: row.Line})
+		}
+		if m.hasPrior && row.Prior != nil {
+			amounts[at] = append(amounts[at], mark.Excerpt{Text: row.Prior.Printed, Line: row.Line})
+		}
+	}
+	for _, at := range slices.Compact(pages) {
+		spans = append(spans, Span{Text: " "}, at.span(amounts[at]...))
+	}
+	return spans
 }
 
 // statement gives the figure's year, name, value and page, so that it is true whatever surrounds it.

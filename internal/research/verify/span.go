@@ -1,13 +1,16 @@
 package verify
 
+import "wxadvisor/internal/research/filings/mark"
+
 // Span is a run of text: a citation, a figure, a quotation, or the words between them.
 type Span struct {
 	Text string `json:"text"`
 	// Doc and Page are set for a citation.
-	Doc    string `json:"doc,omitempty"`
-	Page   int    `json:"page,omitempty"`
-	Figure bool   `json:"figure,omitempty"`
-	Quote  bool   `json:"quote,omitempty"`
+	Doc      string         `json:"doc,omitempty"`
+	Page     int            `json:"page,omitempty"`
+	Figure   bool           `json:"figure,omitempty"`
+	Quote    bool           `json:"quote,omitempty"`
+	Excerpts []mark.Excerpt `json:"excerpts,omitempty" doc:"What a citation's page is cited for."`
 	// Doubt is set only in briefs stored by releases that marked what they could not verify.
 	Doubt string `json:"doubt,omitempty"`
 }
@@ -15,7 +18,9 @@ type Span struct {
 // Citation returns the page that the span cites, if it is a citation.
 func (s Span) Citation() (Citation, bool) { return Citation{s.Doc, s.Page}, s.Doc != "" }
 
-func (c Citation) span() Span { return Span{Text: c.String(), Doc: c.Doc, Page: c.Page} }
+func (c Citation) span(excerpts ...mark.Excerpt) Span {
+	return Span{Text: c.String(), Doc: c.Doc, Page: c.Page, Excerpts: excerpts}
+}
 
 func appendText(spans []Span, text string) []Span {
 	if text == "" {
@@ -29,7 +34,8 @@ func Quotation(label, passage string, at Citation) []Span {
 	if label == "" {
 		label = "财报原文"
 	}
-	return []Span{{Text: label + "："}, {Text: "“" + passage + "”", Quote: true}, {Text: " "}, at.span()}
+	citation := at.span(mark.Excerpt{Text: passage})
+	return []Span{{Text: label + "："}, {Text: "“" + passage + "”", Quote: true}, {Text: " "}, citation}
 }
 
 // Reason says why words of a draft are not in the brief.

@@ -73,7 +73,8 @@ func (r *Reading) Row(caption string, header, cells []string) (row [][]Span, ofF
 		return nil, true
 	}
 	r.noteCalculations(f)
-	row = [][]Span{append([]Span{{Text: f.title(f.year)}}, f.citations()...), f.amount(f.value), nil, f.change()}
+	title := append([]Span{{Text: f.title(f.year)}}, mention{figure: f}.citations()...)
+	row = [][]Span{title, f.amount(f.value), nil, f.change()}
 	if f.hasPrior {
 		row[2] = f.amount(f.prior)
 	}

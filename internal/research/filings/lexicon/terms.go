@@ -4,6 +4,7 @@
 package lexicon
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -13,38 +14,79 @@ import (
 // Terms splits text into what is indexed: English words in lower case and
 // without their endings, numbers without separators, and each pair of
 // neighbouring Chinese characters.
-func Terms(text string) []string {
-	runes := []rune(strings.ToLower(norm.NFKC.String(text)))
+func Terms(text string) (terms []string) {
+	scan([]rune(strings.ToLower(norm.NFKC.String(text))), func(term string, _, _ int) { terms = append(terms, term) })
+	return terms
+}
+
+// Term is a term and the bytes of the text that it was read from.
+type Term struct {
+	Text       string
+	Start, End int
+}
+
+// LocateTerms is Terms with their places. It also reads on where a line ends within Chinese words.
+func LocateTerms(text string) (terms []Term) {
+	var runes []rune
+	var starts, ends []int // of each rune's origin
+	for start, end := 0, 0; start < len(text); start = end {
+		end += max(1, norm.NFKC.NextBoundaryInString(text[start:], true))
+		for _, r := range norm.NFKC.String(text[start:end]) {
+			runes, starts, ends = append(runes, unicode.ToLower(r)), append(starts, start), append(ends, end)
+			if isHan(r) {
+				last := len(runes) - 1
+				from := last - lineBreakAfterHan(runes[:last])
+				runes = slices.Delete(runes, from, last)
+				starts, ends = slices.Delete(starts, from, last), slices.Delete(ends, from, last)
+			}
+		}
+	}
+	scan(runes, func(term string, start, end int) { terms = append(terms, Term{term, starts[start], ends[end-1]}) })
+	return terms
+}
+
+// lineBreakAfterHan returns the length of the spacing that ends runes, if it follows Chinese and has a line break.
+func lineBreakAfterHan(runes []rune) int {
+	end := len(runes)
+	for end > 0 && unicode.IsSpace(runes[end-1]) {
+		end--
+	}
+	if end == 0 || !isHan(runes[end-1]) || !slices.Contains(runes[end:], '\n') {
+		return 0
+	}
+	return len(runes) - end
+}
+
+// scan calls found with each term of normalised text, and the positions of its runes.
+func scan(runes []rune, found func(term string, start, end int)) {
 	isLetterAt := func(i int) bool { return i < len(runes) && unicode.IsLetter(runes[i]) && !isHan(runes[i]) }
-	var terms []string
 	for i := 0; i < len(runes); {
 		start := i
 		switch r := runes[i]; {
 		case isHan(r):
 			for i++; i < len(runes) && isHan(runes[i]); i++ {
-				terms = append(terms, string(runes[i-1:i+1]))
+				found(string(runes[i-1:i+1]), i-1, i+1)
 			}
 			if i == start+1 {
-				terms = append(terms, string(r))
+				found(string(r), start, i)
 			}
 		case unicode.IsDigit(r):
 			for i < len(runes) && (unicode.IsDigit(runes[i]) || isSeparator(runes[i:])) {
 				i++
 			}
-			terms = append(terms, strings.ReplaceAll(strings.ReplaceAll(string(runes[start:i]), ",", ""), ".", "p"))
+			found(strings.ReplaceAll(strings.ReplaceAll(string(runes[start:i]), ",", ""), ".", "p"), start, i)
 		case unicode.IsLetter(r):
 			// An ampersand within a word, as in R&D, is part of it.
 			for isLetterAt(i) || isLetterAt(i+1) && runes[i] == '&' {
 				i++
 			}
 			if word := strings.ReplaceAll(string(runes[start:i]), "&", "n"); word != "s" {
-				terms = append(terms, stem(word))
+				found(stem(word), start, i)
 			}
 		default:
 			i++
 		}
 	}
-	return terms
 }
 
 func isHan(r rune) bool { return r >= 0x2E80 && unicode.Is(unicode.Han, r) }
