@@ -2,18 +2,24 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
+	"html"
 	"io"
 	"mime/multipart"
 	"net/http"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/skip2/go-qrcode"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"wxadvisor/internal/access"
+	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/sim/simulator"
 	"wxadvisor/model"
 )
 
@@ -72,6 +78,30 @@ func TestConsoleFollowerFromBindingToErasure(t *testing.T) {
 	for _, action := range []string{"client.set", "client.invite", "holdings.import", "record.export", "client.erase"} {
 		assert.Contains(t, log, `data-action="`+action+`"`)
 	}
+}
+
+func TestConsoleDrawsTheQRCodeThatBinds(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{}).serve()
+	operator := d.logIn(access.Operator)
+	d.must("clients", "set", "u_1", "--grade", "C3")
+	page := html.UnescapeString(operator.post("/followers/u_1/invite", "qr", "1").body)
+	code := regexp.MustCompile(`绑定 ([0-9A-Z-]{14})`).FindStringSubmatch(page)[1]
+	scene := client.ScenePrefix + strings.ReplaceAll(code, "-", "")
+
+	account, err := d.process().WeChatClient()
+	require.NoError(t, err)
+	qr, err := account.CreateQRCode(t.Context(), scene, time.Hour) // the simulator gives a scene one content
+	require.NoError(t, err)
+	png, err := qrcode.Encode(qr.Content, qrcode.Medium, 520)
+	require.NoError(t, err)
+	assert.Equal(t, 2, strings.Count(page, "data:image/png;base64,"+base64.StdEncoding.EncodeToString(png)), "shown and offered")
+	assert.NotContains(t, page, "weixin.qq.com")
+
+	d.wx.Inject(simulator.Fault{Path: simulator.PathQRCode, ErrCode: 48001})
+	assert.Regexp(t, "微信接口调用失败.*48001", operator.post("/followers/u_1/invite", "qr", "1").body)
+	require.NoError(t, d.wx.Scan(t.Context(), "oReader", scene))
+	assert.Contains(t, d.settled("oReader")[0].Text, "绑定成功", "a refusal leaves the earlier code valid")
 }
 
 func TestConsoleFollowerSearchPages(t *testing.T) {

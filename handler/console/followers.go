@@ -2,7 +2,10 @@ package console
 
 import (
 	"cmp"
+	"encoding/base64"
 	"net/url"
+
+	"github.com/skip2/go-qrcode"
 
 	"wxadvisor/internal/compliance/record"
 	"wxadvisor/internal/follower"
@@ -16,6 +19,7 @@ import (
 const (
 	followersPerPage = 50
 	timelinePerPage  = 20
+	qrPixels         = 520
 )
 
 // personID is a customer id or an openid on a page.
@@ -192,6 +196,9 @@ func (c *console) correctCustomerID(r *request) error {
 type invitationData struct {
 	ID personID
 	client.Invitation
+	// Picture is the QR code as a PNG in base 64, if one was asked for. It is
+	// drawn here and sent with the page, so that no address carries the secret.
+	Picture string
 }
 
 func (c *console) inviteClient(r *request) error {
@@ -199,8 +206,14 @@ func (c *console) inviteClient(r *request) error {
 	if err != nil {
 		return err
 	}
-	invitation, err := c.Clients.Invite(r.ctx, r.actor(), client.InvitationRequest{CustomerID: id})
-	return r.show("invitation", invitationData{personID(r.param("id")), invitation}, err)
+	data := invitationData{ID: personID(r.param("id"))}
+	data.Invitation, err = c.Clients.Invite(r.ctx, r.actor(), client.InvitationRequest{CustomerID: id, QR: r.value("qr") != ""})
+	if err == nil && data.QR != nil {
+		var png []byte
+		png, err = qrcode.Encode(data.QR.Content, qrcode.Medium, qrPixels)
+		data.Picture = base64.StdEncoding.EncodeToString(png)
+	}
+	return r.show("invitation", data, blameWeChat(err))
 }
 
 func (c *console) exportRecord(r *request) error {

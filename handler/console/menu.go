@@ -2,15 +2,12 @@ package console
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
 
 	"wxadvisor/internal/account"
 	"wxadvisor/internal/jobs"
-	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/version"
-	"wxadvisor/wechat"
 )
 
 type menuData struct {
@@ -65,10 +62,7 @@ func (c *console) restoreMenu(r *request) error {
 
 // finishMenu shows a dry run, or a refusal with the choices that may mend it.
 func finishMenu(r *request, change account.MenuChange, preview menuPreview, err error) error {
-	if refusal, ok := errors.AsType[*wechat.Error](err); ok {
-		err = fault.Refused.New("wechat_refused", "", "the call to WeChat failed: %v", refusal)
-	}
-	switch {
+	switch err = blameWeChat(err); {
 	case err != nil || change.DryRun:
 		preview.IsMakeable = len(preview.Buttons) > 0
 		return r.showForm("menu_preview", preview, err)

@@ -15,6 +15,7 @@ import (
 	"wxadvisor/internal/access/staff"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/version"
+	"wxadvisor/wechat"
 )
 
 // refusal is a submission that was not carried out, and why.
@@ -54,6 +55,14 @@ func (names inputs) blame(err error) error {
 		return err
 	}
 	return fault.Rename(err, mistake.Field, cmp.Or(names[mistake.Code], names[mistake.Field], mistake.Field))
+}
+
+// blameWeChat turns a failed call to WeChat into a fault, so that the user is told why it failed.
+func blameWeChat(err error) error {
+	if failure, ok := errors.AsType[*wechat.Error](err); ok {
+		return fault.Refused.New("wechat_refused", "", "the call to WeChat failed: %v", failure)
+	}
+	return err
 }
 
 // logFailure logs an error that is neither the user's mistake nor their leaving.
