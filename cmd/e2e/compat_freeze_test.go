@@ -22,6 +22,7 @@ import (
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/market/simulated"
 	"wxadvisor/internal/sim/simulator"
+	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
 
@@ -139,12 +140,14 @@ func (d *desk) workTheDesk(r *release) {
 	}
 	admin.uploadFilings(nil, "ACME_2024_10K.txt", acmeFiling)
 	preview := admin.awaitImport(admin.uploadFile("/imports/new/clients", "客户号,姓名\nu_3,示例客户丙\n"))
+	_, err := upload.Store{DB: d.db, Wall: d.wall}.Save(d.Context(), "a.txt", strings.NewReader("a"), 1) // a backup has no import's file
+	require.NoError(d, err)
 
 	maps.Copy(r.Console, map[string]string{
 		"/followers/u_1": "示例客户甲", "/inbox/oClient": "已收到，我们会尽快核实。", "/audiences/gold": "金卡",
 		"/portfolios/steady": "首次建仓。", "/portfolios/mix": "规则提出的调仓", "/schedules": "每日早报", "/replies": "费率见下图",
 		"/pushes/" + notice: "已打开 1", "/research/filings": "ACME_2024_10K.txt",
-		strings.TrimPrefix(preview.path, "/console"): "示例客户丙",
+		strings.TrimPrefix(preview.path, "/console"): `data-state="expired"`,
 	})
 }
 

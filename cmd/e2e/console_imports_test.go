@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -57,6 +58,26 @@ func TestConsoleImportsItsOwnSamplesWithoutAScript(t *testing.T) {
 	rows := operator.get(path + "/rows?format=csv&lang=zh").body
 	assert.Contains(t, rows, "\r\n20001,数量,错误,数量不是数字")
 	assert.Contains(t, rows, "另有 10 行未列出")
+}
+
+func TestNoBackupAndNoErasedClientKeepsAnImportsFile(t *testing.T) {
+	t.Parallel()
+	const name = "只在文件中的客户"
+	d := newDesk(t, setup{}).serve()
+	operator := d.logIn(access.Operator)
+	preview := operator.awaitImport(operator.uploadFile("/imports/new/clients", "客户号,姓名\nu_1,"+name+"\n"))
+	path := strings.TrimPrefix(preview.path, "/console")
+	assert.False(t, bytes.Contains(databaseIn(t, d.takeBackup()), []byte(name)))
+	require.Contains(t, operator.get(path).body, name, "a backup leaves the original as it is")
+
+	d.ask(d.follower("oReader"), "删除我的数据")
+	d.ask("oReader", "确认删除")
+	d.eventually("the files are deleted", func() bool { return d.count(&model.UploadChunk{}, "1 = 1") == 0 })
+	late := operator.post(path+"/confirm", "version", preview.hidden("version"))
+	assert.Equal(t, http.StatusConflict, late.status)
+	assert.Contains(t, late.body, "有人的个人数据被删除")
+	assert.NotContains(t, late.body, name)
+	assert.Equal(t, http.StatusNotFound, operator.get(path+"/rows").status)
 }
 
 func TestConsoleRatingsAreSearchedAndKeepAColleaguesChange(t *testing.T) {
@@ -123,6 +144,12 @@ func TestConsoleImportsInABrowser(t *testing.T) {
 	look("import-conflict")
 	e.click("#confirm", "[data-state=done]")
 	assert.Contains(e, e.must("clients", "show", "10002"), `grade "C3"`)
+	e.open("/imports/new/clients")
+	e.choose("客户.csv", "客户号,姓名\n10002,示例客户乙\n")
+	e.click("#upload", "#confirm")
+	e.must("clients", "erase", "--user", "10002")
+	e.click("#confirm", "[data-state=erased]")
+	look("import-erased")
 	e.open("/imports")
 	look("imports")
 
@@ -147,4 +174,10 @@ func TestConsoleImportsInABrowser(t *testing.T) {
 	e.choose("持仓.csv", "证券代码,证券数量\n510300,很多\n000300.SH,100\n")
 	e.click("#preview-holdings", "#errors")
 	look("holdings-errors")
+
+	e.open("/followers/10001")
+	look("client")
+	e.click("#issue-qr", "#download-qr")
+	assert.Equal(e, "520", e.eval(`String(document.querySelector("#qr").naturalWidth)`))
+	look("invitation-qr")
 }

@@ -69,6 +69,10 @@ func (s *Service) Start(ctx context.Context, actor access.Actor, request Request
 		CreatedBy: actor.Name(), CreatedAt: s.now(),
 	}
 	return row.ID, s.Audit.Write(ctx, actor, access.CheckImport, row.ID, detailOf(row), func(tx *model.Tx) error {
+		expiry := runJob.New(jobKey(row), task{ID: row.ID}).At(file.ExpiresAt)
+		if err := s.Jobs.Add(tx, expiry); err != nil {
+			return err
+		}
 		return s.advance(tx, row, Checking, task{Actor: actor})
 	})
 }
@@ -117,13 +121,12 @@ func (s *Service) Cancel(ctx context.Context, actor access.Actor, id string) err
 		case state != Checking && !state.isWaiting():
 			return false, errMovedOn
 		}
-		row.State, row.Step, row.EndedAt = string(Cancelled), row.Step+1, s.now()
-		return true, tx.Save(&row).Error
+		return true, s.end(tx, row, Cancelled)
 	})
 	if err != nil {
 		return err
 	}
-	return s.deleteFiles(context.WithoutCancel(ctx), cancelled)
+	return s.Uploads.Purge(context.WithoutCancel(ctx), cancelled.FileID)
 }
 
 var errMovedOn = fault.Conflict.New("import_moved_on", "",
@@ -150,7 +153,7 @@ func (s *Service) act(
 	})
 }
 
-// advance stores the import in a state that a job works on, with that job.
+// advance stores the import in its next state, with the job that this calls for.
 func (s *Service) advance(tx *model.Tx, row model.Import, state State, t task) error {
 	row.State, row.Step, row.Progress = string(state), row.Step+1, ""
 	t.ID, t.Step = row.ID, row.Step
@@ -158,10 +161,6 @@ func (s *Service) advance(tx *model.Tx, row model.Import, state State, t task) e
 		return err
 	}
 	return s.Jobs.Add(tx, runJob.New(jobKey(row), t))
-}
-
-func (s *Service) deleteFiles(ctx context.Context, row model.Import) error {
-	return s.Uploads.Delete(ctx, row.ReportID, row.PlanID, row.FileID)
 }
 
 func (s *Service) now() model.Millis { return model.MillisOf(s.Wall.Now()) }

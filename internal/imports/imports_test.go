@@ -143,7 +143,7 @@ func TestEverySampleIsPreviewedAndThenImportedOnce(t *testing.T) {
 			again := r.check(kind, sampleOf(kind))
 			assert.Equal(t, importing.Counts{Rows: rows, Unchanged: rows}, again.Counts, kind.Name)
 			require.NoError(t, r.Cancel(t.Context(), operator, again.ID))
-			assert.Zero(t, r.count("upload_chunks", "1 = 1")+r.count("uploads", "1 = 1"), "nothing of either file is kept")
+			assert.Zero(t, r.storedFiles(), "nothing of either file is kept")
 		}
 	})
 }
@@ -302,7 +302,7 @@ func TestAFileOutlastsNeitherItsCancellationNorItsDay(t *testing.T) {
 	assert.Equal(t, Expired, r.work(i.ID).State)
 	assert.Equal(t, Expired, r.work(unchecked).State)
 	assert.ErrorIs(t, r.Confirm(t.Context(), operator, Confirmation{i.ID, i.Version}), errMovedOn)
-	assert.Zero(t, r.count("upload_chunks", fmt.Sprint("expires_at > ", r.now())), "pruning takes the preview with the file")
+	assert.Zero(t, r.storedFiles(), "without waiting to be pruned")
 }
 
 func TestOnlyThoseWhoMayImportSeeOrTouchAFile(t *testing.T) {
@@ -317,4 +317,61 @@ func TestOnlyThoseWhoMayImportSeeOrTouchAFile(t *testing.T) {
 	for _, act := range []func(context.Context, access.Actor, string) error{r.Recheck, r.Cancel} {
 		assert.True(t, fault.Forbidden.Is(act(t.Context(), adviser, i.ID)))
 	}
+}
+
+func (r rig) storedFiles() int {
+	return r.count("upload_chunks", "1 = 1") + r.count("uploads", "1 = 1")
+}
+
+func TestAnErasureEndsTheImportsOfPeopleAndDeletesTheirFiles(t *testing.T) {
+	t.Parallel()
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		r := newRig(t, db)
+		r.Clients.EndImports = r.EndForErasure
+		done := r.confirm(r.check(clients, "客户号\nSAMPLE-001\n"))
+		rated := r.check(ratings, sampleOf(ratings))
+		filesOfRatings := r.storedFiles()
+
+		ready, refused := r.check(clients, sampleOf(clients)), r.check(clients, "客户号,手机号\nSAMPLE-001,138****0001\n")
+		confirmed := r.check(holdings, sampleOf(holdings))
+		require.NoError(t, r.Confirm(t.Context(), operator, Confirmation{confirmed.ID, confirmed.Version}))
+		unchecked := r.start(followers, sampleOf(followers))
+		row, err := find(db.Read(t.Context()), unchecked)
+		require.NoError(t, err)
+		file, err := r.Uploads.Find(t.Context(), row.FileID)
+		require.NoError(t, err)
+		_, err = r.Uploads.SaveDerived(t.Context(), file, strings.NewReader("the preview of a check that crashed"))
+		require.NoError(t, err)
+
+		_, err = r.Clients.Erase(t.Context(), access.System("test"), client.ErasureRequest{UserID: "SAMPLE-001"})
+		require.NoError(t, err)
+		assert.ErrorIs(t, r.Confirm(t.Context(), operator, Confirmation{ready.ID, ready.Version}), errMovedOn)
+		assert.ErrorIs(t, r.Recheck(t.Context(), operator, refused.ID), errMovedOn)
+		refused, err = r.Get(t.Context(), refused.ID)
+		require.NoError(t, err)
+		_, err = r.ExportRemarks(t.Context(), operator, refused)
+		assert.ErrorIs(t, err, upload.ErrGone, "even before the job has run")
+
+		for _, id := range []string{ready.ID, refused.ID, confirmed.ID, unchecked} {
+			assert.Equal(t, Erased, r.work(id).State)
+		}
+		assert.Equal(t, filesOfRatings, r.storedFiles())
+		assert.Zero(t, r.count("holdings", "1 = 1")+r.count("client_details", "1 = 1"))
+		assert.Equal(t, Done, r.work(done.ID).State)
+		assert.Equal(t, Done, r.confirm(rated).State)
+	})
+}
+
+func TestACopyOfTheDatabaseKeepsOnlyTheFilesThatAreNoImports(t *testing.T) {
+	t.Parallel()
+	modeltest.Each(t, func(t *testing.T, db *model.DB) {
+		r := newRig(t, db)
+		_, err := r.Uploads.Save(t.Context(), "年报.pdf", strings.NewReader("%PDF"), 4)
+		require.NoError(t, err)
+		others := r.storedFiles()
+		i := r.check(clients, sampleOf(clients))
+		require.NoError(t, ExpireAll(t.Context(), r.Uploads))
+		assert.Equal(t, others, r.storedFiles())
+		assert.Equal(t, Expired, r.work(i.ID).State)
+	})
 }

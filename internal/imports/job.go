@@ -28,7 +28,7 @@ const (
 	progressEvery = 500 * time.Millisecond
 )
 
-// task is one step of an import: a check or the import itself, as the import's state says.
+// task is one step of an import: a check, the import itself or deleting its files, as the import's state says.
 type task struct {
 	ID    string       `json:"id"`
 	Step  int          `json:"step"`
@@ -41,7 +41,7 @@ var runJob = jobs.Kind[task]{Name: "import", Queue: jobs.Background}
 
 func jobKey(row model.Import) string { return fmt.Sprint(row.ID, ":", row.Step) }
 
-// errSuperseded ends a job whose import was cancelled, or has gone on without it.
+// errSuperseded ends a job whose import was ended, or has gone on without it.
 var errSuperseded = errors.New("the import has left this step")
 
 // Handlers returns the handlers of the package's jobs.
@@ -54,10 +54,10 @@ func (s *Service) handle(ctx context.Context, lease *jobs.Lease, t task) error {
 			row, err = find(s.DB.Read(ctx), t.ID)
 		}
 	}
-	if err != nil || row.EndedAt == 0 {
+	if err != nil || row.EndedAt == 0 && row.ExpiresAt > s.now() {
 		return err
 	}
-	return s.deleteFiles(ctx, row)
+	return s.Uploads.Purge(ctx, row.FileID)
 }
 
 // step is a task being carried out.
@@ -102,21 +102,18 @@ func (s *step) check(ctx context.Context) error {
 	if refusal != nil && preview.Report.Counts.Errors == 0 {
 		preview.Refusal = refusal
 	}
-	report, err := s.Uploads.SaveUntil(ctx, bytes.NewReader(encode(preview)), file.ExpiresAt)
+	report, err := s.Uploads.SaveDerived(ctx, file, bytes.NewReader(encode(preview)))
 	next := model.Import{State: string(Refused), ReportID: report.ID, Counts: string(encode(preview.Report.Counts))}
 	replaced := []string{s.row.ReportID}
 	if err == nil && refusal == nil {
 		var plan upload.File
-		plan, err = s.Uploads.SaveUntil(ctx, bytes.NewReader(s.observer.Plan.Encode()), file.ExpiresAt)
+		plan, err = s.Uploads.SaveDerived(ctx, file, bytes.NewReader(s.observer.Plan.Encode()))
 		next.State, next.PlanID, replaced = string(Ready), plan.ID, append(replaced, s.row.PlanID)
 	}
 	if err == nil {
 		err = s.update(ctx, next)
 	}
-	switch {
-	case errors.Is(err, errSuperseded):
-		return cmp.Or(s.Uploads.Delete(ctx, next.ReportID, next.PlanID), err)
-	case err != nil: // the update may have been committed, so pruning decides
+	if err != nil { // what was saved goes when the import ends
 		return err
 	}
 	return s.Uploads.Delete(ctx, replaced...)
@@ -183,7 +180,7 @@ func (s *step) pass(ctx context.Context, dryRun bool) (refusal *fault.Text, _ er
 	return nil, err
 }
 
-// reportProgress runs until ctx ends. It stops the pass if the import has been cancelled.
+// reportProgress runs until ctx ends. It stops the pass if the import has been ended.
 func (s *step) reportProgress(ctx context.Context, stop context.CancelCauseFunc) {
 	for {
 		progress := model.Import{Progress: string(encode(s.observer.Progress()))}

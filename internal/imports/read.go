@@ -12,6 +12,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/tabular/importing"
+	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
 
@@ -30,6 +31,8 @@ const (
 	Done      State = "done"
 	Cancelled State = "cancelled"
 	Expired   State = "expired"
+	// Erased is one that was ended because a person was erased.
+	Erased State = "erased"
 )
 
 // IsRunning reports whether a job is at work, or due to be.
@@ -160,6 +163,9 @@ func (s *Service) ExportRemarks(ctx context.Context, actor access.Actor, i Impor
 func (s *Service) readPreview(ctx context.Context, actor access.Actor, i Import) (p Preview, _ error) {
 	if err := actor.Authorise(i.Kind.Action); err != nil {
 		return p, err
+	}
+	if !i.State.HasPreview() { // its files may be waiting for the job that deletes them
+		return p, upload.ErrGone
 	}
 	stored, err := s.readAll(ctx, i.reportID)
 	if err != nil {

@@ -28,6 +28,8 @@ const (
 	// chunkSize fits the smallest packet that MySQL allows by default, even with every byte escaped.
 	chunkSize     = 256 << 10
 	maxNameLength = 255 // characters
+	// stemLength is how much of a file's id also starts the ids of what is made from it.
+	stemLength = 20
 )
 
 // ErrGone is the fault for a file that was deleted, has expired or never existed.
@@ -55,18 +57,18 @@ type File struct {
 
 // Save stores content of up to maxBytes. After an error nothing of it is kept.
 func (s Store) Save(ctx context.Context, name string, content io.Reader, maxBytes int64) (File, error) {
-	return s.save(ctx, name, content, maxBytes, s.Wall.Now().Add(Lifetime))
+	expiry := model.MillisOf(s.Wall.Now().Add(Lifetime))
+	row := model.Upload{ID: model.NewID(), Name: model.Storable(name, maxNameLength), ExpiresAt: expiry}
+	return s.save(ctx, row, content, maxBytes)
 }
 
-// SaveUntil stores something that was made from a user's file, and must not outlast it.
-func (s Store) SaveUntil(ctx context.Context, content io.Reader, expiresAt time.Time) (File, error) {
-	return s.save(ctx, "", content, math.MaxInt64, expiresAt)
+// SaveDerived stores something that was made from a file. It expires with that file, and Purge deletes it too.
+func (s Store) SaveDerived(ctx context.Context, source File, content io.Reader) (File, error) {
+	row := model.Upload{ID: source.ID[:stemLength] + model.NewID()[stemLength:], ExpiresAt: model.MillisOf(source.ExpiresAt)}
+	return s.save(ctx, row, content, math.MaxInt64)
 }
 
-func (s Store) save(
-	ctx context.Context, name string, content io.Reader, maxBytes int64, expiresAt time.Time,
-) (File, error) {
-	row := model.Upload{ID: model.NewID(), Name: model.Storable(name, maxNameLength), ExpiresAt: model.MillisOf(expiresAt)}
+func (s Store) save(ctx context.Context, row model.Upload, content io.Reader, maxBytes int64) (File, error) {
 	err := s.saveChunks(ctx, &row, content, maxBytes)
 	if err == nil {
 		err = insert(ctx, &model.BulkWriter{DB: s.DB}, &row)
@@ -128,24 +130,41 @@ func (s Store) Find(ctx context.Context, id string) (File, error) {
 
 // Delete removes files in short transactions. An id that is empty or names nothing is passed over.
 func (s Store) Delete(ctx context.Context, ids ...string) error {
-	writer := model.BulkWriter{DB: s.DB}
 	for _, id := range ids {
 		if !model.IsID(id) {
 			continue
 		}
-		if err := writer.Write(ctx, func(tx *model.Tx) error { return tx.Delete(&model.Upload{ID: id}).Error }); err != nil {
+		if err := s.deletePrefixed(ctx, id); err != nil {
 			return err
 		}
-		stored := s.DB.Read(ctx).Model(&model.UploadChunk{}).Select("id")
-		chunks, err := model.Find[string](stored.Where("id BETWEEN ? AND ?", chunkID(id, 0), chunkID(id, math.MaxUint32)))
+	}
+	return nil
+}
+
+// Purge is Delete for a file and all that was derived from it, even in part or by a process that then crashed.
+func (s Store) Purge(ctx context.Context, id string) error {
+	if !model.IsID(id) {
+		return nil
+	}
+	return s.deletePrefixed(ctx, id[:stemLength])
+}
+
+// deletePrefixed deletes the files whose ids start with prefix, which is hexadecimal.
+func (s Store) deletePrefixed(ctx context.Context, prefix string) error {
+	writer := model.BulkWriter{DB: s.DB}
+	err := writer.Write(ctx, func(tx *model.Tx) error { return tx.Delete(&model.Upload{}, "id LIKE ?", prefix+"%").Error })
+	if err != nil {
+		return err
+	}
+	stored := s.DB.Read(ctx).Model(&model.UploadChunk{}).Select("id")
+	chunks, err := model.Find[string](stored.Where("id BETWEEN ? AND ?", prefix, prefix+"g"))
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(chunks, DeleteBatch) {
+		err := writer.Write(ctx, func(tx *model.Tx) error { return tx.Delete(&model.UploadChunk{}, "id IN ?", some).Error })
 		if err != nil {
 			return err
-		}
-		for some := range slices.Chunk(chunks, DeleteBatch) {
-			err := writer.Write(ctx, func(tx *model.Tx) error { return tx.Delete(&model.UploadChunk{}, "id IN ?", some).Error })
-			if err != nil {
-				return err
-			}
 		}
 	}
 	return nil

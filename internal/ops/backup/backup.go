@@ -12,7 +12,9 @@ import (
 	"path/filepath"
 
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/imports"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
 
@@ -48,6 +50,9 @@ func (i Installation) Take(ctx context.Context, path string, replace bool, log f
 	if err := model.Verify(ctx, scratch); err != nil {
 		return err
 	}
+	if err := i.leaveOutImports(ctx, scratch); err != nil {
+		return fmt.Errorf("leave out the files of imports: %w", err)
+	}
 	if err := pack(ctx, draft, manifest, snapshot); err != nil {
 		return fmt.Errorf("write the backup: %w", err)
 	}
@@ -61,6 +66,18 @@ func (i Installation) Take(ctx context.Context, path string, replace bool, log f
 		return err
 	}
 	return model.SyncDir(filepath.Dir(path))
+}
+
+// leaveOutImports deletes the files of imports from the copy in dir, which is kept far longer than they may be.
+func (i Installation) leaveOutImports(ctx context.Context, dir string) error {
+	db, _, err := model.Inspect(ctx, "", dir)
+	if err != nil {
+		return err
+	}
+	if db.Read(ctx).Migrator().HasTable(&model.Import{}) { // the copy may be of an earlier release
+		err = imports.ExpireAll(ctx, upload.Store{DB: db, Wall: i.Wall})
+	}
+	return errors.Join(err, db.Close())
 }
 
 func checkTarget(path string, replace bool) error {

@@ -11,11 +11,13 @@ import (
 	"wxadvisor/internal/compliance/audit"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/follower/client"
+	"wxadvisor/internal/imports"
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/push"
+	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
 
@@ -61,6 +63,10 @@ func Quarantine(ctx context.Context, db *model.DB, wall clock.Clock, source stri
 	})
 	if err != nil {
 		return ended, fmt.Errorf("stop sending: %w", err)
+	}
+	// Their files may name someone who has been erased since.
+	if err := imports.ExpireAll(ctx, upload.Store{DB: db, Wall: wall}); err != nil {
+		return ended, fmt.Errorf("end the imports: %w", err)
 	}
 	return ended, nil
 }
