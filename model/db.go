@@ -161,6 +161,16 @@ func (tx *Tx) flush() error {
 	return nil
 }
 
+// UseIndexes makes the rest of the transaction find and join rows by their indexes. For a list of a thousand keys
+// PostgreSQL would rather read whole tables, so that a series of such lookups takes quadratic time.
+func (tx *Tx) UseIndexes() error {
+	if tx.dialect != Postgres {
+		return nil
+	}
+	return tx.Exec("SELECT set_config(name, 'off', true) " +
+		"FROM unnest(ARRAY['enable_seqscan', 'enable_hashjoin', 'enable_mergejoin', 'jit']) AS name").Error
+}
+
 // AfterCommit runs fn once the transaction has committed, and never otherwise.
 func (tx *Tx) AfterCommit(fn func()) { tx.hooks = append(tx.hooks, fn) }
 

@@ -151,6 +151,9 @@ func (s *Service) issue(tx *model.Tx, actor access.Actor, r BatchRequest, ids []
 	if _, err := bindingsLock.Lock(tx); err != nil {
 		return err
 	}
+	if err := tx.UseIndexes(); err != nil {
+		return err
+	}
 	due, err := model.FindIn[model.Invitation](withInvitations(s.unbound(tx.DB, actor, UnboundFilter{})), "t.customer_id", ids)
 	batch, now := r.Key.id(), s.now()
 	due = slices.DeleteFunc(due, func(has model.Invitation) bool { return r.keeps(has, batch, now) })

@@ -172,3 +172,22 @@ func TestALostBatchIsReplacedAlone(t *testing.T) {
 		}
 	})
 }
+
+// BenchmarkInviteBatch invites 100,000 clients who have just been imported.
+func BenchmarkInviteBatch(b *testing.B) {
+	const clients = 100_000
+	for _, dialect := range []model.Dialect{model.SQLite, model.Postgres, model.MySQL} {
+		b.Run(string(dialect), func(b *testing.B) {
+			for b.Loop() {
+				b.StopTimer()
+				db, err := model.Open(b.Context(), modeltest.Address(b, dialect), b.TempDir())
+				require.NoError(b, err)
+				b.Cleanup(func() { require.NoError(b, db.Close()) })
+				r := newRig(b, db)
+				r.addClients(clients)
+				b.StartTimer()
+				require.Equal(b, clients, r.inviteBatch(BatchRequest{Key: NewBatchKey(), All: true}).Invited)
+			}
+		})
+	}
+}
