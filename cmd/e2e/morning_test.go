@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"wxadvisor/internal/access"
 	"wxadvisor/internal/delivery"
 	"wxadvisor/internal/sim/testenv"
 	"wxadvisor/model"
@@ -122,6 +123,10 @@ func TestAFollowerIsPushedOneMorningNoteADay(t *testing.T) {
 			d.optedIn(openid, "", "morning")
 		}
 		d.serve()
+		staff := d.logIn(access.Admin)
+		staff.post("/staff/admin", "role", "admin", "user_id", "oFirst")
+		staff.post("/pushes/test", "to", "subscribers", "request_type", "morning")
+		d.waitDelivered(1) // a test does not count
 		first := d.startPush(`{"user_ids": ["oBoth", "oFirst"], "request_type": "morning"}`)
 		second := d.startPush(`{"user_ids": ["oBoth", "oSecond"], "request_type": "morning"}`)
 		assert.Equal(t, 3, d.finished(first).Delivered+d.finished(second).Delivered)

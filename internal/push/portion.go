@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"wxadvisor/internal/delivery"
-	"wxadvisor/internal/follower"
 	"wxadvisor/internal/jobs"
 	"wxadvisor/model"
 )
@@ -71,9 +70,4 @@ func (w *Worker) composePortion(
 		return nil, wait
 	}
 	return outgoing, nil
-}
-
-// isPersonalised reports whether each recipient's message is composed for them alone.
-func (p *stored) isPersonalised() bool {
-	return p.spec.IncludePosition && p.Strategy == "" || p.spec.RequestType == follower.Morning
 }

@@ -55,7 +55,7 @@ func (s *Service) accept(actor access.Actor, action access.Action, r Request) (S
 		Message: strings.TrimSpace(string(r.Message)), HumanWritten: r.HumanWritten, Correction: r.Correction,
 		Title: strings.Join(strings.Fields(r.Title), " "), Test: r.Test,
 	}
-	if spec.RequestType == follower.Notice {
+	if spec.isNotice() {
 		spec.HumanWritten = !r.AIWritten
 	}
 	if actor.Login != "" || actor.Program != "" {

@@ -83,12 +83,10 @@ func (s *Service) normalise(spec Spec) (_ Spec, err error) {
 	spec.Correction = spec.Correction || spec.isOwed()
 	spec.RequestType = cmp.Or(spec.RequestType, follower.Closing)
 	spec.MsgType = cmp.Or(spec.MsgType, model.ChannelTemplate)
+	if err := s.checkTopic(spec); err != nil {
+		return spec, err
+	}
 	switch {
-	case s.Sources[spec.RequestType] == nil, spec.RequestType == follower.Rebalance && spec.Rebalance == "":
-		err = fault.Invalid.New("not_one_of", "request_type", "must be one of %v",
-			"closing, intraday, position_change, notice, morning")
-	case spec.Title != "" && spec.RequestType != follower.Notice:
-		err = fault.Invalid.New("title_without_notice", "title", "goes only with request_type notice")
 	case spec.isBroadcast() && len(spec.UserIDs) > 0:
 		err = fault.Invalid.New("audience_and_users", "audience", "give either an audience or user ids, not both")
 	case spec.MsgType == model.ChannelRobot && spec.IsRestricted():
@@ -145,16 +143,6 @@ func (s Spec) isBroadcast() bool { return s.Retries == "" && (s.Audience != "" |
 // IsRestricted reports whether it is for only some of the subscribers.
 func (s Spec) IsRestricted() bool {
 	return s.Filter != nil || s.Audience != "" && s.Audience != Subscribers
-}
-
-// isForAnyDay reports whether it is as good on a day when the market is closed.
-func (s Spec) isForAnyDay() bool {
-	return s.RequestType == follower.Notice || s.RequestType == follower.Rebalance
-}
-
-// keepsTradingDays reports whether the calendar applies. Someone who names a strategy's recipients has chosen the day too.
-func (s Spec) keepsTradingDays() bool {
-	return s.RequestType == follower.Morning || s.isBroadcast() && !s.isForAnyDay()
 }
 
 // IsPublic reports whether its words are meant for anyone, and not for the people named.

@@ -27,16 +27,21 @@ type stored struct {
 }
 
 func load(db *gorm.DB, id string) (*stored, error) {
-	push := &stored{}
+	var row model.Push
 	if model.IsID(id) {
-		if err := db.Where("id = ?", id).Find(&push.Push).Error; err != nil {
+		if err := db.Where("id = ?", id).Find(&row).Error; err != nil {
 			return nil, fmt.Errorf("read push %s: %w", id, err)
 		}
 	}
-	if push.ID == "" {
+	if row.ID == "" {
 		return nil, fault.NotFound.New("no_such_push", "id", "there is no such push")
 	}
-	return push, json.Unmarshal([]byte(push.Request), &push.spec)
+	return decode(row)
+}
+
+func decode(row model.Push) (*stored, error) {
+	push := &stored{Push: row}
+	return push, json.Unmarshal([]byte(row.Request), &push.spec)
 }
 
 // loadForSending reads the push through scope, and the stop switch through db.
