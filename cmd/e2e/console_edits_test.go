@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -156,6 +157,28 @@ func TestConsoleFormsKeepBothSidesOfAConflict(t *testing.T) {
 	assert.Regexp(t, `(?s)name="user_id" value="oA".*name="name" value="示例投顾甲".*name="password" required`, page.body)
 	assert.NotContains(t, page.body, "another long password")
 	assert.True(t, admin.isLoggedIn(), "the password was not changed either")
+}
+
+func TestConsoleOffersNoSendingOfAPushThatReachesNobody(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{}).serve()
+	v := d.logIn(access.Admin)
+	expectNobody := func(why string, fields ...string) {
+		t.Helper()
+		page := v.post("/pushes/preview", fields...).body
+		assert.Regexp(t, "(?s)没有人会收到.*"+why, page)
+		assert.NotContains(t, page, `id="send"`)
+		assert.Contains(t, page, `id="test-send"`)
+	}
+	expectNobody("还没有人订阅", "to", "subscribers")
+	expectNobody("不属于任何关注者", "to", "named", "user_ids", "u_nobody")
+	assert.Zero(t, d.finished(d.startPush(`{"audience": "subscribers"}`)).Total(), "the API takes it, as released")
+
+	d.subscribers(1).must("sending", "stop")
+	assert.Contains(t, v.post("/pushes/preview", "to", "subscribers").body, `id="send"`, "one that only waits can be sent")
+	d.wall.Advance(4 * 24 * time.Hour)
+	v.logIn("admin", staffPassword)
+	expectNobody("休市", "to", "subscribers")
 }
 
 func TestConsoleSendsOnlyWhatWasPreviewed(t *testing.T) {

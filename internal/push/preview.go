@@ -3,6 +3,7 @@ package push
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"wxadvisor/internal/access"
@@ -28,6 +29,8 @@ type Preview struct {
 	Quota          delivery.QuotaUse          `json:"quota"`
 	ExpiresAt      time.Time                  `json:"expires_at"`
 	Contradictions []compliance.Contradiction `json:"contradictions,omitempty"`
+	// ReachesNobody says that starting it would send nothing, now or after a wait.
+	ReachesNobody bool `json:"-"`
 }
 
 // Preview says what Start would do. It sends nothing and does not use the
@@ -59,10 +62,24 @@ func (s *Service) Preview(ctx context.Context, actor access.Actor, r Request) (P
 	if preview.Quota = others.quota; delivery.Reason(p.row.Reason) == delivery.MarketClosed {
 		preview.Status = model.PushDone
 	}
-	if err := s.addSample(ctx, &preview, spec, p.row); err != nil || actor.Door == access.Internal {
+	err = s.addSample(ctx, &preview, spec, p.row)
+	preview.ReachesNobody = preview.reachesNobody(&stored{Push: p.row, spec: spec})
+	if err != nil || actor.Door == access.Internal {
 		return preview, err
 	}
 	return preview, s.audit.Begin(ctx, actor, access.PreviewPush, "", spec.String())
+}
+
+// reachesNobody is false wherever the push might yet be sent to someone. Its recipients are listed as soon
+// as it is accepted, so a wait adds none. But a wait of unknown length may bring a new day's quota, or other advice.
+func (p Preview) reachesNobody(planned *stored) bool {
+	isHeld := p.Status == model.PushHeld
+	if p.Recipients == 0 {
+		mayOutlastQuota := isHeld && planned.HeldUntil == 0 && p.ExpiresAt.After(delivery.QuotaRenews(planned.CreatedAt.Time()))
+		return p.Excluded.OverQuota == 0 || !mayOutlastQuota
+	}
+	hasNoAdvice := slices.Contains([]delivery.Reason{NotApproved, delivery.Withdrawn, NoStrategy}, delivery.Reason(p.Reason))
+	return hasNoAdvice && !isHeld && !planned.isPersonalised() // the sample stands for everyone
 }
 
 func (s *Service) addSample(ctx context.Context, preview *Preview, spec Spec, row model.Push) error {
