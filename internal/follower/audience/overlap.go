@@ -6,10 +6,13 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"wxadvisor/internal/follower"
 	"wxadvisor/model"
 )
+
+const oneIf = "CASE WHEN ? THEN 1 ELSE 0 END"
 
 // Overlaps holds, in both orders, the pairs of audiences that have a subscriber in common.
 type Overlaps map[[2]string]bool
@@ -22,16 +25,17 @@ func OverlapsAmong(db *gorm.DB, now time.Time, topic follower.Topic, names []str
 		return nil, err
 	}
 	var conditions, cells []any
+	filters := make([]Filter, len(saved))
 	matches := make([]bool, len(saved))
 	for i, row := range saved {
-		filter, err := decode(row)
-		if err != nil {
+		if filters[i], err = decode(row); err != nil {
 			return nil, err
 		}
-		conditions, cells = append(conditions, filter.condition(model.Dialect(db.Name()), now)), append(cells, &matches[i])
+		conditions, cells = append(conditions, filters[i].condition(model.Dialect(db.Name()), now)), append(cells, &matches[i])
 	}
-	columns := strings.Join(slices.Repeat([]string{"CASE WHEN ? THEN 1 ELSE 0 END"}, len(saved)), ", ")
-	rows, err := db.Raw("SELECT DISTINCT "+columns+" FROM followers f WHERE ?", append(conditions, optedIn(topic))...).Rows()
+	columns := strings.Join(slices.Repeat([]string{oneIf}, len(saved)), ", ")
+	rows, err := db.Raw("SELECT DISTINCT "+columns+" FROM followers f WHERE ? AND ?",
+		append(conditions, mayMatchTwo(filters, now), optedIn(topic))...).Rows()
 	if err != nil {
 		return nil, err
 	}
@@ -43,11 +47,29 @@ func OverlapsAmong(db *gorm.DB, now time.Time, topic follower.Topic, names []str
 		}
 		for i, a := range saved {
 			for j, b := range saved {
-				if matches[i] && matches[j] {
+				if i != j && matches[i] && matches[j] {
 					overlaps[[2]string{a.Name, b.Name}] = true
 				}
 			}
 		}
 	}
 	return overlaps, rows.Err()
+}
+
+// mayMatchTwo is an SQL condition that holds for every follower (f) who matches two of the filters. It rules
+// out others by one pass over the clients' terms, which is much cheaper than a look-up for each follower and filter.
+func mayMatchTwo(filters []Filter, now time.Time) clause.Expression {
+	var onTerms []any
+	for _, filter := range filters {
+		if conditions, args := filter.onTerms(now); len(conditions) > 0 {
+			onTerms = append(onTerms, gorm.Expr(strings.Join(conditions, " AND "), args...))
+		}
+	}
+	needed := 2 - (len(filters) - len(onTerms)) // anyone may match a filter that ignores terms
+	if needed <= 0 {
+		return gorm.Expr("1 = 1")
+	}
+	matched := strings.Join(slices.Repeat([]string{oneIf}, len(onTerms)), " + ")
+	return gorm.Expr("f.customer_id IN (SELECT t.customer_id FROM client_terms t WHERE t.replaced_at = 0 AND "+matched+" >= ?)",
+		append(onTerms, needed)...)
 }
