@@ -207,7 +207,7 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		return fields{"code": code, "action": action, "reason": reason}
 	}
 	daily := func(name, value string) fields {
-		given := fields{"at": "23:00", "request_type": "closing", "audience": "gold"}
+		given := fields{"at": "21:00", "request_type": "closing", "audience": "gold"}
 		given[name] = value
 		return given
 	}
@@ -286,6 +286,7 @@ func TestEveryDoorGivesTheSameAnswer(t *testing.T) {
 		{adviser, saveSchedule, fixed("daily"), daily("audience", "silver"), "unknown_audience"},
 		{adviser, saveSchedule, fixed("daily"), daily("audience", "None"), "missing_value"},
 		{adviser, saveSchedule, fixed("daily"), daily("rename_to", "a/b"), "bad_schedule_name"},
+		{adviser, saveSchedule, fixed("daily"), daily("at", "14:00"), "schedule_has_warnings"},
 		{adviser, pauseSchedule, fixed("daily"), nil, ""},
 		{adviser, pauseSchedule, fixed("weekly"), nil, "no_such_schedule"},
 		{admin, correctClient, fixed("oNobody"), fields{"customer_id": "u_1"}, "no_such_follower"},

@@ -85,8 +85,27 @@ func TestSchedulesInABrowser(t *testing.T) {
 	assert.Contains(t, text(".schedules"), "Its audience does not exist")
 	checkLayout(browser, t, "schedules-en")
 
-	e.must("schedules", "set", "early", "--at", "14:00", "--type", "closing", "--audience", "subscribers")
-	const warnings = `(?s)早于 15:00 收盘.*可能重复收到：vip、金卡收盘复盘`
+	const warnings = `(?s)早于 15:00 收盘.*可能重复收到：vip, 金卡收盘复盘`
+	e.open("/schedules/_new?lang=zh")
+	e.write("[name=name]", "early")
+	choose("at", "16:00")
+	choose("audience", "subscribers")
+	e.click("#save", "#save-anyway")
+	choose("at", "14:00")
+	e.click("#save-anyway", "[name=at][value='14:00']")
+	assert.Regexp(t, warnings, text("#refusal"), "a warning that was not on the page is not accepted")
+	assert.NotContains(t, e.must("schedules", "list"), "early")
+	checkLayout(browser, t, "schedule-save-anyway")
+	e.click("#save-anyway", ".schedules")
+
+	e.must("schedules", "pause", "early")
+	e.open("/schedules")
+	e.click(".resume", "#resume-anyway")
+	assert.Regexp(t, warnings, text("#refusal"))
+	checkLayout(browser, t, "schedule-resume-anyway")
+	e.click("#resume-anyway", ".flash:not(.bad)")
+	assert.NotContains(t, e.must("schedules", "list"), "\tpaused\t")
+
 	e.open("/schedules?lang=zh")
 	assert.Regexp(t, warnings, text(".schedules"))
 	checkLayout(browser, t, "schedules-warnings")

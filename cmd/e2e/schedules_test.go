@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -90,8 +91,10 @@ func closingAt(name, at string) schedule.Change {
 	return schedule.Change{Name: name, Definition: schedule.Definition{At: at, RequestType: "closing", Audience: "subscribers"}}
 }
 
+// put saves a schedule in spite of any warnings.
 func (tt *timetable) put(change schedule.Change) schedule.Status {
 	tt.Helper()
+	change.AcceptWarnings = true
 	saved, err := tt.Put(tt.Context(), scheduler, change)
 	require.NoError(tt, err)
 	return saved
@@ -179,8 +182,8 @@ func TestAScheduleNeverCatchesUpWithATimeBeforeItsLastChange(t *testing.T) {
 		tt.put(closingAt("created", "15:40"))
 		tt.put(closingAt("moved", "15:40"))
 		tt.put(closingAt("saved unchanged", "15:44"))
-		assert.Contains(t, tt.must("schedules", "resume", "resumed"), "next 2026-07-01 15:40")
-		tt.must("schedules", "resume", "closing")
+		assert.Contains(t, tt.must("schedules", "resume", "resumed", "--accept-warnings"), "next 2026-07-01 15:40")
+		tt.must("schedules", "resume", "closing", "--accept-warnings")
 		tt.at("06-30 15:46")
 		for name, want := range map[string]string{
 			"created": "skipped set_late", "moved": "skipped set_late", "resumed": "skipped paused", "closing": "skipped paused",
@@ -231,7 +234,7 @@ func TestAStaleEditOfAScheduleIsAConflict(t *testing.T) {
 		tt.must("schedules", "resume", "closing")
 		tt.must("schedules", "pause", "closing")
 		stale := schedule.Ref{Name: "closing", Version: paused.Version}
-		_, err = tt.Resume(ctx, scheduler, stale)
+		_, err = tt.Resume(ctx, scheduler, schedule.Resumption{Ref: stale})
 		assert.Equal(t, "changed_by_another", faultCode(err), "an old tab does not lift a newer pause")
 		assert.Equal(t, "changed_by_another", faultCode(tt.Delete(ctx, scheduler, stale)))
 
@@ -277,7 +280,7 @@ func TestAScheduleThatCannotStartSaysWhy(t *testing.T) {
 	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
 		tt := newTimetable(t, dialect)
 		tt.must("audiences", "set", "VIP", "--tiers", "金卡")
-		tt.must("schedules", "set", "gold", "--at", "15:40", "--type", "morning", "--audience", "VIP")
+		tt.must("schedules", "set", "gold", "--at", "15:40", "--type", "morning", "--audience", "VIP", "--accept-warnings")
 		tt.must("schedules", "set", "group", "--at", "15:40", "--type", "closing", "--msg-type", "robot")
 		tt.mustRefuse("a schedule sends to vip: first change or remove gold", "audiences", "delete", "VIP")
 		tt.mustRefuse("no robot is called", "schedules", "set", "x", "--at", "15:40", "--type", "closing", "--msg-type", "robot", "--robot", "sales")
@@ -303,7 +306,7 @@ func TestDoctorKnowsStoredSchedules(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, setup{settings: []string{"WECHAT__DAILY_QUOTA=100"}}).subscribers(60)
 	for _, name := range []string{"closing", "again"} {
-		d.must("schedules", "set", name, "--at", "16:00", "--type", "closing", "--audience", "subscribers")
+		d.must("schedules", "set", name, "--at", "16:00", "--type", "closing", "--audience", "subscribers", "--accept-warnings")
 	}
 	d.diagnose().expect(t, "reach", doctor.Warn, "the schedules need 120 messages a day")
 	d.must("schedules", "pause", "again")
@@ -339,7 +342,7 @@ func TestATimeThatDoesNotSuitTheTypeIsPointedOut(t *testing.T) {
 		change.RequestType = topic
 		assert.Equal(t, want, tt.put(change).IllTimed, when)
 	}
-	assert.Contains(t, tt.must("schedules", "list"), "its time does not suit its type\tshares its type and recipients with closing-1500")
+	assert.Contains(t, tt.must("schedules", "list"), "no closing prices to review\tsome recipients may get this type twice, as it is also sent by closing-1500")
 }
 
 func TestSchedulesThatReachTheSamePeopleArePointedOut(t *testing.T) {
@@ -350,12 +353,13 @@ func TestSchedulesThatReachTheSamePeopleArePointedOut(t *testing.T) {
 	tt.must("audiences", "set", "wider", "--tiers", "金卡,无人")
 	tt.must("audiences", "set", "apart", "--tiers", "无人")
 	set := func(name, topic string, to ...string) []string {
-		tt.must(append([]string{"schedules", "set", name, "--at", "15:40", "--type", topic}, to...)...)
+		tt.must(append([]string{"schedules", "set", name, "--at", "15:40", "--accept-warnings", "--type", topic}, to...)...)
 		return tt.status(name).Overlaps
 	}
 	assert.Empty(t, set("gold", "closing", "--audience", "gold"))
 	assert.Empty(t, set("apart", "closing", "--audience", "apart"))
 	assert.Empty(t, set("note", "morning", "--audience", "subscribers"))
+	assert.Empty(t, set("note2", "morning", "--audience", "gold"), "a follower is pushed one note a day")
 	assert.Empty(t, set("group", "closing", "--msg-type", "robot"))
 	assert.Equal(t, []string{"group"}, set("group2", "closing", "--msg-type", "robot", "--robot", "ops"))
 	assert.Equal(t, []string{"gold"}, set("wider", "closing", "--audience", "wider"))
@@ -365,22 +369,102 @@ func TestSchedulesThatReachTheSamePeopleArePointedOut(t *testing.T) {
 	assert.Equal(t, []string{"all", "wider"}, tt.status("gold").Overlaps, "said before it is resumed")
 }
 
-func TestAStoredScheduleDoesNotRepeatWhatARestoreHasLost(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t, setup{settings: []string{tuesdayAtThree}})
-	d.must("schedules", "set", "closing", "--at", "15:40", "--type", "closing", "--audience", "subscribers")
-	backupPath := d.takeBackup()
-	d.wall.Advance(45 * time.Minute)
-	require.NoError(t, d.db.Close())
-	d.must("restore", backupPath, "--replace")
-	d.reopen()
+func TestAScheduleWithWarningsTakesEffectOnlyOnceTheyAreAccepted(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
+		tt, ctx := newTimetable(t, dialect, closingInFile), t.Context()
+		refusal := func(change schedule.Change) *schedule.WarningsError {
+			_, err := tt.Put(ctx, scheduler, change)
+			require.Equal(t, "schedule_has_warnings", faultCode(err))
+			found, _ := errors.AsType[*schedule.WarningsError](err)
+			return found
+		}
+		second := closingAt("second", "15:50")
+		assert.ErrorContains(t, refusal(second), "also sent by closing")
+		assert.ErrorContains(t, refusal(closingAt("second", "23:00")), "quiet hours")
+		assert.Zero(t, tt.count(&model.Schedule{}, "1 = 1"))
 
-	tt := (&timetable{desk: d}).restart()
-	tt.at("06-30 15:55")
-	assert.Equal(t, "07-01 16:00", nextRun(tt.put(closingAt("closing", "16:00"))))
-	tt.at("06-30 16:01")
-	assert.Equal(t, []string{"06-30 skipped restored"}, tt.results("closing"))
-	assert.Zero(t, tt.pushes())
+		second.WarningsSeen = refusal(second).Version
+		early := second
+		early.At = "14:00"
+		assert.ErrorContains(t, refusal(early), "before the close", "that one was not seen")
+		_, err := tt.Put(ctx, scheduler, second)
+		require.NoError(t, err)
+		set := []string{"schedules", "set", "second", "--type", "closing", "--audience", "subscribers", "--at"}
+		tt.must(append(set, "15:50")...) // it changes nothing
+		tt.mustRefuse("add --accept-warnings", append(set, "15:55")...)
+
+		tt.must("schedules", "pause", "second")
+		tt.must(append(set, "15:55")...)
+		tt.mustRefuse("also sent by closing", "schedules", "resume", "second")
+		tt.at("06-30 15:56")
+		assert.Equal(t, []string{"06-30 skipped paused"}, tt.results("second"))
+		assert.Equal(t, []string{"06-30 started"}, tt.results("closing"))
+		tt.must("schedules", "resume", "second", "--accept-warnings")
+	})
+}
+
+func TestOfTwoOverlappingSchedulesSavedAtOnceOneIsWarned(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
+		tt := newTimetable(t, dialect)
+		tt.withTiers()
+		tt.must("audiences", "set", "gold", "--tiers", "金卡")
+		tt.must("audiences", "set", "wider", "--tiers", "金卡,无人")
+		var saves errgroup.Group
+		for i, name := range []string{"gold", "wider"} {
+			change := closingAt(name, "15:40")
+			change.Audience = name
+			saves.Go(func() error {
+				_, err := tt.replicas[i].Put(t.Context(), scheduler, change)
+				return err
+			})
+		}
+		assert.Equal(t, "schedule_has_warnings", faultCode(saves.Wait()))
+		assert.EqualValues(t, 1, tt.count(&model.Schedule{}, "1 = 1"))
+	})
+}
+
+func TestAScheduleDoesNotRepeatWhatARestoreHasLost(t *testing.T) {
+	inFileAt := func(at string) string {
+		return "SCHEDULES=[{name: group, at: '" + at + "', request_type: closing, msg_type: robot}]"
+	}
+	for name, edit := range map[string]func(tt *timetable){
+		"left alone": func(*timetable) {},
+		"moved after a worker has run": func(tt *timetable) {
+			tt.at("06-30 15:55")
+			assert.Equal(tt, "07-01 16:00", nextRun(tt.put(closingAt("closing", "16:00"))))
+		},
+		"moved at once": func(tt *timetable) {
+			assert.Equal(tt, "07-01 16:00", nextRun(tt.put(closingAt("closing", "16:00"))))
+		},
+		"deleted and created again": func(tt *timetable) {
+			tt.must("schedules", "delete", "closing")
+			assert.Equal(tt, "07-01 16:00", nextRun(tt.put(closingAt("another", "16:00"))))
+		},
+		"moved in the file": func(tt *timetable) { tt.restart(inFileAt("16:00")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, setup{settings: []string{tuesdayAtThree}})
+			d.set(inFileAt("15:40"))
+			d.must("schedules", "set", "closing", "--at", "15:40", "--type", "closing", "--audience", "subscribers")
+			d.must("schedules", "set", "later", "--at", "15:58", "--type", "position_change", "--audience", "subscribers")
+			backupPath := d.takeBackup()
+			d.wall.Advance(45 * time.Minute)
+			require.NoError(t, d.db.Close())
+			d.must("restore", backupPath, "--replace")
+			d.reopen()
+
+			tt := (&timetable{desk: d}).restart()
+			edit(tt)
+			tt.at("06-30 16:01")
+			assert.Equal(t, []string{"06-30 skipped restored"}, tt.results("closing"))
+			assert.Equal(t, []string{"06-30 skipped restored"}, tt.results("group"))
+			assert.Equal(t, []string{"06-30 started"}, tt.results("later"))
+			assert.EqualValues(t, 1, tt.pushes())
+			tt.at("07-01 16:01")
+			assert.EqualValues(t, 4, tt.pushes())
+		})
+	}
 }
 
 func TestAScheduleFromTheAPIGoesOutFromRunningReplicas(t *testing.T) {
@@ -397,6 +481,8 @@ func TestAScheduleFromTheAPIGoesOutFromRunningReplicas(t *testing.T) {
 			status, answer := d.api("PUT", path, body, "Authorization: Bearer "+key+testAPIKey)
 			assert.Equal(t, key != "both-", status == http.StatusForbidden, answer)
 		}
+		status, answer := d.api("PUT", path+"2", body, "Authorization: Bearer both-"+testAPIKey)
+		assert.Equal(t, http.StatusConflict, status, answer)
 		d.wall.Advance(41 * time.Minute)
 		var got schedule.Status
 		d.eventually("its push is delivered", func() bool {
@@ -409,7 +495,7 @@ func TestAScheduleFromTheAPIGoesOutFromRunningReplicas(t *testing.T) {
 		_, runs := d.api("GET", path+"/runs", "")
 		assert.Contains(t, runs, got.LastRun.Push.ID)
 
-		status, _ := d.api("POST", path+"/pause", "")
+		status, _ = d.api("POST", path+"/pause", "")
 		assert.Equal(t, http.StatusOK, status)
 		status, _ = d.api("POST", path+"/resume", "")
 		assert.Equal(t, http.StatusForbidden, status)
@@ -417,6 +503,13 @@ func TestAScheduleFromTheAPIGoesOutFromRunningReplicas(t *testing.T) {
 		d.wall.Advance(24 * time.Hour)
 		d.eventually("the next day is skipped", func() bool { return d.count(&model.ScheduleRun{}, "reason = 'paused'") == 1 })
 		assert.EqualValues(t, 1, d.pushes())
+
+		status, answer = d.api("PUT", path+"2", strings.Replace(body, "{", `{"accept_warnings": true, `, 1), "Authorization: Bearer both-"+testAPIKey)
+		assert.Equal(t, http.StatusOK, status, answer)
+		for resumption, want := range []int{http.StatusConflict, http.StatusOK} {
+			status, answer = d.api("POST", path+"/resume", fmt.Sprintf(`{"accept_warnings": %t}`, resumption == 1), "Authorization: Bearer both-"+testAPIKey)
+			assert.Equal(t, want, status, answer)
+		}
 	})
 }
 

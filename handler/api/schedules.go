@@ -39,7 +39,7 @@ func (s *server) addSchedules() {
 		id: "set_schedule", pattern: "PUT /api/v1/schedules/{name}", action: access.SaveSchedule,
 		summary: "Create or replace a schedule",
 		description: "It fires once on each trading day, and not today if its time has passed or it has already fired. " +
-			"The key must have the push scope as well.",
+			"One with warnings needs accept_warnings, unless it is paused. The key must have the push scope as well.",
 	}, s.Schedules.Put)
 	add(s, route{
 		id: "pause_schedule", pattern: "POST /api/v1/schedules/{name}/pause", action: access.PauseSchedule,
@@ -48,8 +48,9 @@ func (s *server) addSchedules() {
 	}, s.Schedules.Pause)
 	add(s, route{
 		id: "resume_schedule", pattern: "POST /api/v1/schedules/{name}/resume", action: access.ResumeSchedule,
-		summary:     "Resume a schedule",
-		description: "It does not make up for a time that has passed. The key must have the push scope as well.",
+		summary: "Resume a schedule",
+		description: "It does not make up for a time that has passed. One with warnings needs accept_warnings. " +
+			"The key must have the push scope as well.",
 	}, s.Schedules.Resume)
 	add(s, route{
 		id: "delete_schedule", pattern: "DELETE /api/v1/schedules/{name}", action: access.DeleteSchedule,

@@ -79,6 +79,7 @@ func (r *request) fail(err error) {
 		return
 	}
 	r.logFailure(r.logRefusal(err))
+	r.refused = err
 	f := r.refusalOf(err)
 	if f.method == http.MethodPost {
 		r.refuse(f)

@@ -37,6 +37,8 @@ type request struct {
 	uploads []upload.File
 	// examined is the file of an examining route, until the request ends.
 	examined spool.Buffer
+	// refused is the error that its handler returned, for the page that is drawn in answer.
+	refused error
 }
 
 func (r *request) actor() access.Actor { return r.member.Actor() }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -46,6 +47,23 @@ type scheduleData struct {
 	Runs     []schedule.Run
 	// Form is nil if it cannot be edited.
 	Form *scheduleForm
+	// ResumeWarnings is the version of the warnings over which resuming it has just been refused.
+	ResumeWarnings string
+}
+
+// warningsField is the name of a button that goes ahead in spite of the warnings on its page. Its value is their version.
+const warningsField = "warnings_seen"
+
+func acceptedWarnings(r *request) schedule.Acceptance {
+	return schedule.Acceptance{WarningsSeen: r.value(warningsField)}
+}
+
+// warningsIn returns the version of the warnings that err asks to have accepted, or "".
+func warningsIn(err error) string {
+	if refusal, found := errors.AsType[*schedule.WarningsError](err); found {
+		return refusal.Version
+	}
+	return ""
 }
 
 type scheduleForm struct {
@@ -57,6 +75,8 @@ type scheduleForm struct {
 	Audiences []audience.Audience
 	Robots    delivery.Robots
 	InReview  bool
+	// Warnings is the version of those over which saving has just been refused.
+	Warnings string
 }
 
 // LacksAudience reports whether the chosen audience is gone. The form then keeps it, and never falls back to another.
@@ -91,7 +111,7 @@ func (c *console) scheduleForm(r *request, saved schedule.Schedule) (*scheduleFo
 	fields := scheduleFields(r, saved)
 	form := &scheduleForm{
 		Saved: map[string]string{}, Basis: r.basisOf(saved.Version, fields), Topics: schedule.Topics(),
-		Robots: c.Outbox.Sender.Robots(), InReview: c.Pushes.Gate.Review,
+		Robots: c.Outbox.Sender.Robots(), InReview: c.Pushes.Gate.Review, Warnings: warningsIn(r.refused),
 	}
 	for _, f := range fields {
 		form.Saved[f.name] = f.text
@@ -108,18 +128,21 @@ func (c *console) newSchedulePage(r *request) error {
 }
 
 func (c *console) schedulePage(r *request) error {
-	status, err := c.Schedules.Get(r.ctx, r.param("name"))
-	if err != nil {
-		return err
-	}
-	data := scheduleData{Schedule: scheduleRow{status}}
-	if data.Runs, err = c.Schedules.Runs(r.ctx, status.Name, schedule.RecentRuns); err != nil {
-		return err
-	}
-	if !status.FromFile && c.allows(r.actor(), http.MethodPost, "/schedules/:name") {
-		data.Form, err = c.scheduleForm(r, status.Schedule)
-	}
+	data, err := c.scheduleData(r)
 	return r.show("schedule", data, err)
+}
+
+func (c *console) scheduleData(r *request) (data scheduleData, err error) {
+	if data.Schedule.Status, err = c.Schedules.Get(r.ctx, r.param("name")); err != nil {
+		return data, err
+	}
+	if data.Runs, err = c.Schedules.Runs(r.ctx, data.Schedule.Name, schedule.RecentRuns); err != nil {
+		return data, err
+	}
+	if !data.Schedule.FromFile && c.allows(r.actor(), http.MethodPost, "/schedules/:name") {
+		data.Form, err = c.scheduleForm(r, data.Schedule.Schedule)
+	}
+	return data, err
 }
 
 // draftedSchedule leaves out what does not apply, which the form hides and still submits.
@@ -146,7 +169,7 @@ func (c *console) editSchedule(r *request) error {
 }
 
 func (c *console) putSchedule(r *request, change schedule.Change) error {
-	change.Definition = draftedSchedule(r)
+	change.Definition, change.Acceptance = draftedSchedule(r), acceptedWarnings(r)
 	saved, err := c.Schedules.Put(r.ctx, r.actor(), change)
 	if err != nil {
 		return err
@@ -168,8 +191,15 @@ func (c *console) pauseSchedule(r *request) error {
 	return r.finish(err, r.back("/schedules"), whatComesNext(r, paused))
 }
 
+// resumeSchedule shows any warnings on the schedule's own page, since a row of the list has no room for them.
 func (c *console) resumeSchedule(r *request) error {
-	resumed, err := c.Schedules.Resume(r.ctx, r.actor(), schedule.Ref{Name: r.param("name"), Version: r.value("version")})
+	ref := schedule.Ref{Name: r.param("name"), Version: r.value("version")}
+	resumed, err := c.Schedules.Resume(r.ctx, r.actor(), schedule.Resumption{Ref: ref, Acceptance: acceptedWarnings(r)})
+	if warnings := warningsIn(err); warnings != "" {
+		data, readErr := c.scheduleData(r)
+		data.ResumeWarnings = warnings
+		return r.showForm("schedule", data, cmp.Or(readErr, err))
+	}
 	return r.finish(err, r.back("/schedules"), r.t("已恢复。", "Resumed. ")+whatComesNext(r, resumed))
 }
 

@@ -24,7 +24,7 @@ var secretFields = []string{tokenField, "password", "again", "current"}
 
 // untypedFields are filled in by pages and not by people, so they are not worth showing.
 var untypedFields = append([]string{
-	"previewed", "token", "next", "step", "file", "id", "ids", "written", seenCustomerField, seenOpenIDField,
+	"previewed", "token", "next", "step", "file", "id", "ids", "written", seenCustomerField, seenOpenIDField, warningsField,
 }, stateFields...)
 
 // submission is a form as it was sent.

@@ -28,11 +28,12 @@ type Change struct {
 	Definition
 	RenameTo string `json:"rename_to,omitempty" doc:"A new name for a schedule that exists. Its runs go with it."`
 	Version  string `json:"version,omitempty" max:"64" doc:"The schedule's version as you read it, or none for a new one. If it has changed since, the answer is 409."`
+	Acceptance
 	// MustBeNew refuses to replace a schedule.
 	MustBeNew bool `json:"-"`
 }
 
-// Put creates or replaces a stored schedule. A paused one stays paused.
+// Put creates or replaces a stored schedule. A paused one stays paused, and its warnings wait until it is resumed.
 func (s *Service) Put(ctx context.Context, actor access.Actor, c Change) (Status, error) {
 	if err := authoriseSending(actor, access.SaveSchedule); err != nil {
 		return Status{}, err
@@ -42,6 +43,10 @@ func (s *Service) Put(ctx context.Context, actor access.Actor, c Change) (Status
 	wanted, err := s.accept(ctx, name, c.Definition)
 	if err = cmp.Or(input.CheckFilled(c), err); err != nil {
 		return Status{}, c.inOwnTerms(err)
+	}
+	compared, err := s.compareWith(ctx, wanted)
+	if err != nil {
+		return Status{}, err
 	}
 	encoded, _ := json.Marshal(wanted) // texts and a boolean always encode
 	detail := string(encoded)
@@ -68,6 +73,11 @@ func (s *Service) Put(ctx context.Context, actor access.Actor, c Change) (Status
 				return err
 			}
 		}
+		if !old.Paused {
+			if err := s.checkWarnings(Schedule{Name: old.Name, Definition: wanted}, all, compared, c.Acceptance); err != nil {
+				return err
+			}
+		}
 		if missing == nil && name != old.Name {
 			if err := rename(tx, old.Name, name); err != nil {
 				return err
@@ -78,7 +88,16 @@ func (s *Service) Put(ctx context.Context, actor access.Actor, c Change) (Status
 	if err != nil {
 		return Status{}, c.inOwnTerms(err)
 	}
-	return s.Get(ctx, name)
+	return s.get(ctx, name, compared)
+}
+
+// compareWith compares the audiences of a definition's topic, its own among them.
+func (s *Service) compareWith(ctx context.Context, d Definition) (comparison, error) {
+	all, err := s.File.All(s.DB.Read(ctx))
+	if err != nil {
+		return comparison{}, err
+	}
+	return s.compare(ctx, append(all, Schedule{Definition: d}), d.Topic())
 }
 
 // authoriseSending asks for the right to push as well, which a key's scope for the action does not imply.
@@ -166,34 +185,51 @@ type Ref struct {
 // Pause keeps a schedule from firing, on every replica. A push that it has started goes on.
 // Pausing it again counts as a change, which a resumption begun before does not lift.
 func (s *Service) Pause(ctx context.Context, actor access.Actor, r Ref) (Status, error) {
-	return s.setPaused(ctx, actor, access.PauseSchedule, r, true)
-}
-
-// Resume lets a schedule fire again, from the next time that it falls due.
-func (s *Service) Resume(ctx context.Context, actor access.Actor, r Ref) (Status, error) {
-	if err := authoriseSending(actor, access.ResumeSchedule); err != nil {
-		return Status{}, err
-	}
-	return s.setPaused(ctx, actor, access.ResumeSchedule, r, false)
-}
-
-func (s *Service) setPaused(
-	ctx context.Context, actor access.Actor, action access.Action, r Ref, paused bool,
-) (Status, error) {
-	err := s.write(ctx, actor, action, r.Name, "", func(tx *model.Tx, all []Schedule) error {
+	err := s.write(ctx, actor, access.PauseSchedule, r.Name, "", func(tx *model.Tx, all []Schedule) error {
 		sc, err := find(all, r.Name)
-		if err != nil || !paused && !sc.Paused {
+		if err != nil {
 			return err
 		}
-		if err := sc.checkSeen(r.Version); err != nil && paused != sc.Paused {
+		if err := sc.checkSeen(r.Version); err != nil && !sc.Paused {
 			return err
 		}
-		return s.revise(tx, actor, sc.Name, func(row *model.Schedule) { row.Paused = paused })
+		return s.revise(tx, actor, sc.Name, func(row *model.Schedule) { row.Paused = true })
 	})
 	if err != nil {
 		return Status{}, err
 	}
 	return s.Get(ctx, r.Name)
+}
+
+// Resumption names a schedule, to resume it.
+type Resumption struct {
+	Ref
+	Acceptance
+}
+
+// Resume lets a schedule fire again, from the next time that it falls due.
+func (s *Service) Resume(ctx context.Context, actor access.Actor, r Resumption) (Status, error) {
+	if err := authoriseSending(actor, access.ResumeSchedule); err != nil {
+		return Status{}, err
+	}
+	compared, err := s.compareFor(ctx, r.Name)
+	if err != nil {
+		return Status{}, err
+	}
+	err = s.write(ctx, actor, access.ResumeSchedule, r.Name, "", func(tx *model.Tx, all []Schedule) error {
+		sc, err := find(all, r.Name)
+		if err != nil || !sc.Paused {
+			return err
+		}
+		if err := cmp.Or(sc.checkSeen(r.Version), s.checkWarnings(sc, all, compared, r.Acceptance)); err != nil {
+			return err
+		}
+		return s.revise(tx, actor, sc.Name, func(row *model.Schedule) { row.Paused = false })
+	})
+	if err != nil {
+		return Status{}, err
+	}
+	return s.get(ctx, r.Name, compared)
 }
 
 // Delete removes a stored schedule, and keeps its runs. A configured one that has overridden it is left as it is.
@@ -227,10 +263,18 @@ func (s *Service) write(
 }
 
 func (s *Service) locked(tx *model.Tx) ([]Schedule, error) {
-	if _, err := lock.Lock(tx); err != nil {
+	if err := s.takeLock(tx); err != nil {
 		return nil, err
 	}
 	return s.File.All(tx.DB)
+}
+
+// takeLock also settles any restore, so that no change and no firing comes before that.
+func (s *Service) takeLock(tx *model.Tx) error {
+	if _, err := lock.Lock(tx); err != nil {
+		return err
+	}
+	return s.settleRestores(tx)
 }
 
 // revise edits a name's row, which it adds if there is none, as the next revision.

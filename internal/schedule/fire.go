@@ -38,6 +38,11 @@ type occasion struct {
 
 // FireDue deals with every time that has fallen due lately, oldest first. It must not run concurrently with itself.
 func (r *Runner) FireDue(ctx context.Context) (failures error) {
+	if r.settled == nil { // a restore comes only before a process starts
+		if err := r.DB.Write(ctx, r.takeLock); err != nil {
+			return err
+		}
+	}
 	all, err := r.File.All(r.DB.Read(ctx))
 	if err != nil {
 		return err
@@ -192,8 +197,12 @@ func (r *Runner) record(ctx context.Context, tx *model.Tx, a attempt) error {
 				"schedule", a.Name, "day", a.day, "reason", cmp.Or(a.refusal, string(a.reason)))
 		})
 	}
+	return r.saveRun(tx, a)
+}
+
+func (s *Service) saveRun(tx *model.Tx, a attempt) error {
 	return tx.Upsert(&model.ScheduleRun{
 		ID: cmp.Or(a.run.ID, model.NewID()), Schedule: a.Name, Day: string(a.day), DueAt: model.MillisOf(a.DueOn(a.day)),
-		Target: r.targetOf(a.Schedule), Outcome: string(a.outcome), Reason: string(a.reason), PushID: a.pushID,
+		Target: s.targetOf(a.Schedule), Outcome: string(a.outcome), Reason: string(a.reason), PushID: a.pushID,
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"wxadvisor/internal/follower"
 	"wxadvisor/internal/market"
 	"wxadvisor/model"
 )
@@ -13,10 +14,8 @@ type Status struct {
 	Schedule
 	NextRun        time.Time `json:"next_run,omitzero" doc:"Left out while it is paused."`
 	BeyondCalendar bool      `json:"beyond_calendar,omitempty" doc:"The calendar does not reach next_run, so it fires then only if the market shows trades."`
-	InQuietHours   bool      `json:"in_quiet_hours,omitempty" doc:"Its push waits until the quiet hours end, and may expire before."`
-	IllTimed       bool      `json:"ill_timed,omitempty" doc:"Its time does not suit its type: closing before 15:00, morning from 15:00, or intraday outside 09:30 to 15:00."`
-	Overlaps       []string  `json:"overlaps,omitempty" doc:"The other active schedules that send the same type to some of the same recipients."`
-	LastRun        *Run      `json:"last_run,omitempty"`
+	Warnings
+	LastRun *Run `json:"last_run,omitempty"`
 }
 
 // List returns every schedule, in order of time.
@@ -25,38 +24,57 @@ func (s *Service) List(ctx context.Context) ([]Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	overlaps, err := s.overlaps(ctx, all, Topics()...)
+	compared := map[follower.Topic]comparison{}
+	for _, topic := range Topics() {
+		if compared[topic], err = s.compare(ctx, all, topic); err != nil {
+			return nil, err
+		}
+	}
 	statuses := make([]Status, len(all))
 	for i := 0; i < len(all) && err == nil; i++ {
-		statuses[i], err = s.statusOf(ctx, all, all[i], overlaps[all[i].Name])
+		statuses[i], err = s.statusOf(ctx, all, all[i], compared[all[i].Topic()])
 	}
 	return statuses, err
 }
 
 // Get returns the schedule with a name, or a fault.NotFound.
 func (s *Service) Get(ctx context.Context, name string) (Status, error) {
-	all, err := s.File.All(s.DB.Read(ctx))
+	c, err := s.compareFor(ctx, name)
 	if err != nil {
 		return Status{}, err
 	}
-	sc, err := find(all, name)
-	if err != nil {
-		return Status{}, err
-	}
-	overlaps, err := s.overlaps(ctx, all, sc.Topic())
-	if err != nil {
-		return Status{}, err
-	}
-	return s.statusOf(ctx, all, sc, overlaps[sc.Name])
+	return s.get(ctx, name, c)
 }
 
-func (s *Service) statusOf(ctx context.Context, all []Schedule, sc Schedule, overlaps []string) (Status, error) {
+// compareFor compares the audiences of the topic that the schedule with a name sends.
+func (s *Service) compareFor(ctx context.Context, name string) (comparison, error) {
+	all, sc, err := s.read(ctx, name)
+	if err != nil {
+		return comparison{}, err
+	}
+	return s.compare(ctx, all, sc.Topic())
+}
+
+// get is Get for a caller that has the comparison.
+func (s *Service) get(ctx context.Context, name string, c comparison) (Status, error) {
+	all, sc, err := s.read(ctx, name)
+	if err != nil {
+		return Status{}, err
+	}
+	return s.statusOf(ctx, all, sc, c)
+}
+
+func (s *Service) read(ctx context.Context, name string) (all []Schedule, named Schedule, err error) {
+	if all, err = s.File.All(s.DB.Read(ctx)); err == nil {
+		named, err = find(all, name)
+	}
+	return all, named, err
+}
+
+func (s *Service) statusOf(ctx context.Context, all []Schedule, sc Schedule, c comparison) (Status, error) {
 	now := s.Market.Now()
 	day := market.DateOf(now)
-	status := Status{
-		Schedule: sc, IllTimed: sc.isIllTimed(day), Overlaps: overlaps,
-		InQuietHours: !sc.IsForRobot() && s.Pushes.Policy.IsQuiet(sc.DueOn(day)),
-	}
+	status := Status{Schedule: sc, Warnings: s.warningsOf(sc, all, c)}
 	runs, err := s.Runs(ctx, sc.Name, 1)
 	if len(runs) > 0 {
 		status.LastRun = &runs[0]

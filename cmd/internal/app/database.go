@@ -77,5 +77,6 @@ func absolute(path string) string {
 func (e *Env) Installation() backup.Installation {
 	return backup.Installation{
 		DataDir: e.Config.DataDir, AppID: e.Config.WeChat.AppID, Version: Version, Wall: e.Wall, Clients: e.newClients,
+		Schedules: e.configuredSchedules(),
 	}
 }

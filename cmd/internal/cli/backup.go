@@ -70,7 +70,7 @@ func (p *Process) restoreInPlace(c call) error {
 	} else if running {
 		return errors.New("a `wxadvisor serve` has used the database in the last ten seconds: stop every replica, and try again")
 	}
-	ended, err := backup.Quarantine(c.ctx, c.DB, c.Wall, "in place")
+	ended, err := p.Installation().Quarantine(c.ctx, c.DB, "in place")
 	return show(p, ended, err, func(ended backup.Interrupted) { p.explainQuarantine(ended, false) })
 }
 

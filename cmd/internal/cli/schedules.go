@@ -2,13 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"wxadvisor/internal/access"
+	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
 	"wxadvisor/internal/schedule"
 	"wxadvisor/templates"
@@ -31,9 +31,7 @@ func (p *Process) schedulesCommand() *cobra.Command {
 	versionFlag(remove, &ref.Version)
 	return group("schedules", "Keep the pushes that go out on every trading day",
 		p.withJSON(list, "print JSON"), p.schedulesSetCommand(),
-		p.schedulesSwitchCommand("pause NAME", "Keep a schedule from firing", (*schedule.Service).Pause),
-		p.schedulesSwitchCommand("resume NAME", "Let a schedule fire again, from its next time", (*schedule.Service).Resume),
-		remove)
+		p.schedulesPauseCommand(), p.schedulesResumeCommand(), remove)
 }
 
 func (p *Process) schedulesSetCommand() *cobra.Command {
@@ -44,12 +42,13 @@ func (p *Process) schedulesSetCommand() *cobra.Command {
 		if err == nil {
 			p.warnIfNoWorker(c, "Schedules fire only while one is.")
 		}
-		return show(p, saved, err, p.printSchedule)
+		return show(p, saved, withHowToAccept(err), p.printSchedule)
 	})
 	command.Long = command.Short + ", whole: a flag that is left out takes its default.\n" +
 		"It fires once on each trading day, and not today if its time has passed or it has already fired."
 	command.Example = "  wxadvisor schedules set 收盘复盘 --at 15:40 --type closing --audience subscribers --include-position"
 	versionFlag(command, &change.Version)
+	acceptWarningsFlag(command, &change.Acceptance)
 	flags := command.Flags()
 	flags.StringVar(&change.At, "at", "", "the `TIME` in Shanghai, such as 15:40")
 	flags.StringVar(&change.RequestType, "type", "", "closing, intraday, position_change or morning")
@@ -65,17 +64,39 @@ func (p *Process) schedulesSetCommand() *cobra.Command {
 	return p.withJSON(command, "print JSON")
 }
 
-func (p *Process) schedulesSwitchCommand(
-	use, short string, act func(*schedule.Service, context.Context, access.Actor, schedule.Ref) (schedule.Status, error),
-) *cobra.Command {
+func (p *Process) schedulesPauseCommand() *cobra.Command {
 	var ref schedule.Ref
-	command := p.appCommand(use, short, func(c call) error {
+	command := p.appCommand("pause NAME", "Keep a schedule from firing", func(c call) error {
 		ref.Name = c.args[0]
-		status, err := act(c.Schedules, c.ctx, c.actor, ref)
-		return show(p, status, err, p.printSchedule)
+		paused, err := c.Schedules.Pause(c.ctx, c.actor, ref)
+		return show(p, paused, err, p.printSchedule)
 	})
 	versionFlag(command, &ref.Version)
 	return p.withJSON(command, "print JSON")
+}
+
+func (p *Process) schedulesResumeCommand() *cobra.Command {
+	var resumption schedule.Resumption
+	command := p.appCommand("resume NAME", "Let a schedule fire again, from its next time", func(c call) error {
+		resumption.Name = c.args[0]
+		resumed, err := c.Schedules.Resume(c.ctx, c.actor, resumption)
+		return show(p, resumed, withHowToAccept(err), p.printSchedule)
+	})
+	versionFlag(command, &resumption.Version)
+	acceptWarningsFlag(command, &resumption.Acceptance)
+	return p.withJSON(command, "print JSON")
+}
+
+func acceptWarningsFlag(command *cobra.Command, a *schedule.Acceptance) {
+	command.Flags().BoolVar(&a.AcceptWarnings, "accept-warnings", false,
+		"go ahead though it overlaps another schedule, is ill-timed or falls in the quiet hours")
+}
+
+func withHowToAccept(err error) error {
+	if _, isWarning := errors.AsType[*schedule.WarningsError](err); isWarning {
+		return fault.Conflict.New("schedule_has_warnings.command", "", "%v. To go ahead, add --accept-warnings", err)
+	}
+	return err
 }
 
 func (p *Process) printSchedule(s schedule.Status) {
@@ -93,9 +114,9 @@ func (p *Process) printSchedule(s schedule.Status) {
 		columns = append(columns, "last "+runLine(*s.LastRun))
 	}
 	note(s.BeyondCalendar, "the calendar does not reach the next run")
-	note(s.InQuietHours, "waits for the quiet hours to end")
-	note(s.IllTimed, "its time does not suit its type")
-	note(len(s.Overlaps) > 0, "shares its type and recipients with "+strings.Join(s.Overlaps, ", "))
+	for _, warning := range s.Explain(s.Topic()) {
+		columns = append(columns, warning.Message)
+	}
 	note(s.FromFile, "from the file")
 	note(s.Overridden != nil, "overrides a stored schedule of that name")
 	p.printf("%s", strings.Join(columns, "\t"))

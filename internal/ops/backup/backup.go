@@ -14,6 +14,7 @@ import (
 	"wxadvisor/internal/follower/client"
 	"wxadvisor/internal/imports"
 	"wxadvisor/internal/platform/clock"
+	"wxadvisor/internal/schedule"
 	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
@@ -27,6 +28,8 @@ type Installation struct {
 	Wall    clock.Clock
 	// Clients returns the service that erases people from a restored copy.
 	Clients func(*model.DB) *client.Service
+	// Schedules are those of the configuration.
+	Schedules schedule.File
 }
 
 // Take writes a backup to path, whole and verified or not at all. It may run

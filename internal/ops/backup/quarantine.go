@@ -15,7 +15,6 @@ import (
 	"wxadvisor/internal/inbox"
 	"wxadvisor/internal/inbox/conversation"
 	"wxadvisor/internal/jobs"
-	"wxadvisor/internal/platform/clock"
 	"wxadvisor/internal/push"
 	"wxadvisor/internal/upload"
 	"wxadvisor/model"
@@ -43,8 +42,8 @@ type Interrupted struct {
 // Quarantine makes a restored database safe to serve, and logs
 // that it came from source. The original ran on after the copy was made, so whatever
 // the copy still means to send may have been sent. No worker may be running.
-func Quarantine(ctx context.Context, db *model.DB, wall clock.Clock, source string) (ended Interrupted, err error) {
-	now := wall.Now()
+func (i Installation) Quarantine(ctx context.Context, db *model.DB, source string) (ended Interrupted, err error) {
+	now := i.Wall.Now()
 	err = db.Write(ctx, func(tx *model.Tx) error {
 		if ended, err = endSending(ctx, db, tx, now); err != nil {
 			return err
@@ -53,19 +52,19 @@ func Quarantine(ctx context.Context, db *model.DB, wall clock.Clock, source stri
 		if err := cmp.Or(staff.EndAllSessions(tx), client.VoidInvitations(tx)); err != nil {
 			return err
 		}
-		if err := lastRestore.Save(tx, restoreMark{At: now}); err != nil {
+		if err := cmp.Or(lastRestore.Save(tx, restoreMark{At: now}), i.Schedules.NoteRestore(tx, now)); err != nil {
 			return err
 		}
 		detail := fmt.Sprintf("%s; pushes cancelled: %d; messages now unknown: %d",
 			source, ended.Pushes, ended.Messages)
 		actor := access.Actor{Door: access.CommandLine}
-		return audit.Log{DB: db, Wall: wall}.Add(tx, actor, access.Restore, "", detail)
+		return audit.Log{DB: db, Wall: i.Wall}.Add(tx, actor, access.Restore, "", detail)
 	})
 	if err != nil {
 		return ended, fmt.Errorf("stop sending: %w", err)
 	}
 	// Their files may name someone who has been erased since.
-	if err := imports.ExpireAll(ctx, upload.Store{DB: db, Wall: wall}); err != nil {
+	if err := imports.ExpireAll(ctx, upload.Store{DB: db, Wall: i.Wall}); err != nil {
 		return ended, fmt.Errorf("end the imports: %w", err)
 	}
 	return ended, nil

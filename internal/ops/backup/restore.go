@@ -98,7 +98,7 @@ func (i Installation) stage(
 		return ended, err
 	}
 	source := fmt.Sprintf("%s, taken at %s", path, a.manifest.TakenAt.Format(time.RFC3339))
-	if ended, err = Quarantine(ctx, db, i.Wall, source); err == nil && later != nil {
+	if ended, err = i.Quarantine(ctx, db, source); err == nil && later != nil {
 		err = later.apply(ctx, i.Clients(db))
 	}
 	if err == nil { // the service may not start for hours
