@@ -234,7 +234,7 @@ func TestAStaleEditOfAScheduleIsAConflict(t *testing.T) {
 		tt.must("schedules", "resume", "closing")
 		tt.must("schedules", "pause", "closing")
 		stale := schedule.Ref{Name: "closing", Version: paused.Version}
-		_, err = tt.Resume(ctx, scheduler, schedule.Resumption{Ref: stale})
+		_, err = tt.Resume(ctx, scheduler, schedule.Resumption{Name: stale.Name, Version: stale.Version})
 		assert.Equal(t, "changed_by_another", faultCode(err), "an old tab does not lift a newer pause")
 		assert.Equal(t, "changed_by_another", faultCode(tt.Delete(ctx, scheduler, stale)))
 

@@ -193,8 +193,8 @@ func (c *console) pauseSchedule(r *request) error {
 
 // resumeSchedule shows any warnings on the schedule's own page, since a row of the list has no room for them.
 func (c *console) resumeSchedule(r *request) error {
-	ref := schedule.Ref{Name: r.param("name"), Version: r.value("version")}
-	resumed, err := c.Schedules.Resume(r.ctx, r.actor(), schedule.Resumption{Ref: ref, Acceptance: acceptedWarnings(r)})
+	resumption := schedule.Resumption{Name: r.param("name"), Version: r.value("version"), Acceptance: acceptedWarnings(r)}
+	resumed, err := c.Schedules.Resume(r.ctx, r.actor(), resumption)
 	if warnings := warningsIn(err); warnings != "" {
 		data, readErr := c.scheduleData(r)
 		data.ResumeWarnings = warnings

@@ -203,7 +203,8 @@ func (s *Service) Pause(ctx context.Context, actor access.Actor, r Ref) (Status,
 
 // Resumption names a schedule, to resume it.
 type Resumption struct {
-	Ref
+	Name    string `json:"-" path:"name" doc:"The schedule's name."`
+	Version string `json:"version,omitempty" max:"64" doc:"The schedule's version as you read it. If it has changed since, the answer is 409."`
 	Acceptance
 }
 
