@@ -150,3 +150,15 @@ func (e editor) keepsItsPlaceOnALivePage() {
 	e.do(chromedp.MouseEvent("mouseReleased", x, y, chromedp.ButtonLeft, chromedp.ClickCount(1)),
 		chromedp.WaitVisible(chromedp.CSS("#status [data-state=held]")))
 }
+
+func TestAPreviewThatReachesNobodyInABrowser(t *testing.T) {
+	browser := testenv.Browser(t)
+	e := editor{newDesk(t, setup{}).serve(), t, browser}
+	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(e.url+"/console")))
+	e.write("[name=login]", e.hire(access.Operator))
+	e.write("[name=password]", staffPassword)
+	e.click("#log-in", "#new-push")
+	e.click("#new-push", "#dry-run")
+	e.click("#dry-run", "#nobody")
+	checkLayout(browser, t, "compose-nobody")
+}

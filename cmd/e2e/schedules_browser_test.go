@@ -103,6 +103,7 @@ func TestSchedulesInABrowser(t *testing.T) {
 	e.click(".resume", "#resume-anyway")
 	assert.Regexp(t, warnings, text("#refusal"))
 	checkLayout(browser, t, "schedule-resume-anyway")
+	assert.Equal(t, "/console/schedules/early", e.eval(`document.querySelector(".schedule-form").elements._page.value`))
 	e.click("#resume-anyway", ".flash:not(.bad)")
 	assert.NotContains(t, e.must("schedules", "list"), "\tpaused\t")
 

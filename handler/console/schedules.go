@@ -198,6 +198,7 @@ func (c *console) resumeSchedule(r *request) error {
 	if warnings := warningsIn(err); warnings != "" {
 		data, readErr := c.scheduleData(r)
 		data.ResumeWarnings = warnings
+		r.gin.Request.Form.Set(pageField, "/console"+data.Schedule.Path()) // its forms belong to that page, and not to the list
 		return r.showForm("schedule", data, cmp.Or(readErr, err))
 	}
 	return r.finish(err, r.back("/schedules"), r.t("已恢复。", "Resumed. ")+whatComesNext(r, resumed))
