@@ -102,7 +102,7 @@ func TestInboxComplaintIsAnsweredOnceAndRecorded(t *testing.T) {
 
 		drawn := operator.get("/inbox/u_1")
 		assert.Contains(t, drawn.body, `data-state="delivered"`)
-		assert.Contains(t, drawn.body, "已发 1 条")
+		assert.Contains(t, drawn.body, "还可回复 4 条")
 		d.keepMessages("oA", conversation.Understanding{}, typedEvent("多久到账"))
 		assert.Equal(t, http.StatusConflict, operator.post("/inbox/oA/done", "written", drawn.hidden("written")).status)
 		d.clientCall(http.MethodPost, "conversations/u_1/done", `{"written": 3}`)
@@ -208,11 +208,13 @@ func TestInboxReplyIsNoWayRoundTheControls(t *testing.T) {
 	require.Len(t, d.settled("oA"), 3)
 	assert.Contains(t, d.settled("oA")[2].Text, "市场有风险")
 
-	for _, text := range []string{"第四条", "第五条", "第六条"} {
+	for _, text := range []string{"第四条", "第五条"} {
 		expect(text, 202, "")
 	}
+	expect("第六条", 409, "reply_allowance_spent")
+	expect("第五条", 202, `"delivered"`)
 	assert.Len(t, d.settled("oA"), conversation.Allowance)
-	assert.Contains(t, d.logIn(access.Adviser).get("/inbox/oA").body, "已用完微信允许的回复条数")
+	assert.Contains(t, d.logIn(access.Adviser).get("/inbox/oA").body, "还可回复 0 条")
 	d.wall.Advance(48 * time.Hour)
 	expect("还在吗", 409, "reply_window_closed")
 }

@@ -142,6 +142,7 @@ func (s *Service) check(ctx context.Context, row model.StaffReply) (directs bool
 }
 
 // queue stores a reply with its job and its audit entry, unless a repeat has just done so.
+// The lock keeps two colleagues from both taking the last of the Allowance.
 func (s *Service) queue(tx *model.Tx, actor access.Actor, row model.StaffReply, directs bool) error {
 	c, err := lock(tx, row.OpenID)
 	if err != nil || c.OpenID == "" {
@@ -150,6 +151,9 @@ func (s *Service) queue(tx *model.Tx, actor access.Actor, row model.StaffReply, 
 	row.CreatedAt = max(model.MillisOf(s.Wall.Now()), c.LastAt) // another replica's clock may be ahead
 	if added, err := tx.InsertMissing(&row); err != nil || added == 0 {
 		return err
+	}
+	if used, err := allowanceUsed(tx.DB, c); err != nil || used > Allowance { // this reply is among them
+		return cmp.Or(err, errAllowanceSpent)
 	}
 	if err := tx.Model(&c).Update("replied_at", row.CreatedAt).Error; err != nil {
 		return err

@@ -13,12 +13,8 @@ import (
 	"wxadvisor/model"
 )
 
-const (
-	// threadPage is how many of the follower's messages a Thread has, with their answers.
-	threadPage = 30
-	// Allowance is how many customer-service messages WeChat takes after each message that a follower writes.
-	Allowance = 5
-)
+// threadPage is how many of the follower's messages a Thread has, with their answers.
+const threadPage = 30
 
 // Answer is something that we sent, or tried to, in a conversation.
 type Answer struct {
@@ -49,10 +45,10 @@ func (t Turn) time() time.Time {
 // Thread is a page of both sides of a conversation.
 type Thread struct {
 	Summary
-	Turns []Turn `json:"turns" doc:"Oldest first."`
-	// Sent counts towards the Allowance. WeChat alone knows what is left, since a tap adds to it.
-	Sent int    `json:"sent" doc:"Customer-service messages sent since the follower last wrote. WeChat allows five."`
-	Next string `json:"next,omitempty" doc:"The after of the page before this one."`
+	Turns       []Turn `json:"turns" doc:"Oldest first."`
+	Sent        int    `json:"sent" doc:"Customer-service messages sent since the follower last wrote. WeChat allows five."`
+	RepliesLeft int    `json:"replies_left" doc:"How many more replies are accepted until the follower writes again. Those that wait to be sent are counted as gone."`
+	Next        string `json:"next,omitempty" doc:"The after of the page before this one."`
 }
 
 // ThreadQuery names a page of a conversation.
@@ -109,6 +105,11 @@ func (s *Service) Thread(ctx context.Context, q ThreadQuery) (thread Thread, err
 	}
 	thread.Turns = append(thread.Turns, collect.Map(answers, func(a Answer) Turn { return Turn{Answer: &a} })...)
 	slices.SortStableFunc(thread.Turns, func(a, b Turn) int { return a.time().Compare(b.time()) })
+	used, err := allowanceUsed(db, c)
+	if err != nil {
+		return thread, err
+	}
+	thread.RepliesLeft = max(0, Allowance-used)
 	thread.Sent, err = model.Count(db.Model(&model.Delivery{}).
 		Where("openid = ? AND created_at >= ? AND channel = ?", c.OpenID, c.LastAt, model.ChannelText).
 		Where("detail <> ? AND state IN ?", model.PassiveReply, []model.DeliveryState{model.Delivered, model.Unknown}))
