@@ -14,6 +14,6 @@ func TestEveryErrcodeHasItsMeaningInChinese(t *testing.T) {
 		meanings[Meaning(code)] = true
 	}
 	for meaning := range meanings {
-		assert.NotEqual(t, meaning, fault.Chinese.Reword(meaning), "give it a line in stored.yaml")
+		assert.NotEqual(t, meaning, fault.Chinese.Reword(meaning), "give it a line in causes.yaml")
 	}
 }

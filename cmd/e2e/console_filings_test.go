@@ -59,7 +59,7 @@ func TestConsoleKeepsFilings(t *testing.T) {
 			assert.Contains(t, page, want)
 		}
 		assert.NotContains(t, page, "data-live")
-		assert.Contains(t, auditor.get("/research/filings?lang=en").body, "it has the same name as ACME_2024_10K.txt")
+		assert.Contains(t, auditor.get("/research/filings?lang=en").body, "It has the same name as ACME_2024_10K.txt")
 		assert.Contains(t, auditor.get("/research/filings/"+url.PathEscape("年报 #1")+"?page=2").body, "铁砧三百台")
 
 		ofAcme := adviser.get("/research/filings?of=acme").body

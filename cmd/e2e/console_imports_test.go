@@ -54,7 +54,7 @@ func TestConsoleImportsItsOwnSamplesWithoutAScript(t *testing.T) {
 	refused := operator.awaitImport(operator.uploadFile("/imports/new/holdings", "客户号,代码,数量\n"+strings.Repeat("u_1,510300,=1+\n", 20_010)))
 	path := strings.TrimPrefix(refused.path, "/console")
 	assert.Contains(t, refused.body, "共 20,010 项，只列出前 20,000 项")
-	assert.Contains(t, operator.get(path+"?after=50&lang=en").body, `<td>52</td><td>数量</td><td class="wrap">the quantity is not a number`)
+	assert.Contains(t, operator.get(path+"?after=50&lang=en").body, `<td>52</td><td>数量</td><td class="wrap">The quantity is not a number`)
 	rows := operator.get(path + "/rows?format=csv&lang=zh").body
 	assert.Contains(t, rows, "\r\n20001,数量,错误,数量不是数字")
 	assert.Contains(t, rows, "另有 10 行未列出")

@@ -156,12 +156,15 @@ func TestTheDemosConsoleIsInItsReadersLanguage(t *testing.T) {
 // their pages with the Chinese and the English that each must show.
 func (d *desk) runIntoTrouble() (pages [][3]string) {
 	d.wx.Inject(simulator.Fault{Path: simulator.PathTemplateSend, ErrCode: 40252, After: 1})
-	id, brief := d.startPush(broadcast), model.NewID()
+	const refused = "dial tcp 127.0.0.1:8000: connect: connection refused"
+	id, brief, cutOff := d.startPush(broadcast), model.NewID(), model.NewID()
 	d.waitPush(id, model.PushPaused)
 	d.must("clients", "set", "C1", "--grade", "C3")
 	d.store(
 		&model.Job{ID: "1", Queue: "bulk", Kind: "chunk", State: model.JobDead, LastError: "its workers kept dying"},
 		&model.Job{ID: "2", Queue: "background", Kind: "brief", State: model.JobDead, LastError: "read a row: disk is full"},
+		&model.Job{ID: "3", Queue: "background", Kind: "brief", State: model.JobDead, LastError: "failed to call: " + refused},
+		&model.Brief{ID: cutOff, Company: "Acme", Status: model.BriefFailed, Failure: "embed the question: " + refused},
 		&model.Brief{ID: brief, Company: "Acme", Status: model.BriefFailed, Failure: "the model's answer is empty"},
 		&model.AuditEntry{Actor: "ops", Action: access.StartPush.Name, Detail: "legacy=1", At: 1},
 		&model.AuditEntry{Actor: "ops", Action: access.StopSending.Name, Detail: "from 李雷", At: 1},
@@ -178,6 +181,8 @@ func (d *desk) runIntoTrouble() (pages [][3]string) {
 		{"/views/new?code=abc", "“abc”不是证券代码", "is not an instrument code"},
 		{"/views/new?code=000001", "sh000001（指数）或 sz000001（股票）", "sh000001 (index) or sz000001 (stock)"},
 		{"/audit?from=yesterday", "“yesterday”不是日期", "is not a date"},
+		{"/jobs", "连接被拒绝", refused},
+		{"/research/briefs/" + cutOff, "连接被拒绝", refused},
 	}
 }
 
@@ -201,7 +206,7 @@ func TestTroubleIsToldInItsReadersLanguage(t *testing.T) {
 		refused := admin.post("/pushes/preview", "key", compose.hidden("key"), "request_type", "closing",
 			"to", "named", "user_ids", "C1", "message", "保证年化收益20%，详见 www.example.com")
 		admin.check(refused)
-		assert.Regexp(t, []string{"正文：不能含链接或网址；正文：“.*”承诺或预测了收益", `\(link\).*promises or forecasts a return`}[i], refused.body)
+		assert.Regexp(t, []string{"正文：不能含链接或网址；正文：“.*”承诺或预测了收益", `did not pass the checks\. In summary, it may hold no link.*promises or forecasts a return\.`}[i], refused.body)
 	}
 	assert.Contains(t, d.logIn(access.Admin).get("/audit").body, "被拒绝：内容未通过检查")
 }
@@ -213,7 +218,7 @@ func TestTroubleInABrowser(t *testing.T) {
 	e.write("[name=login]", e.hire(access.Admin))
 	e.write("[name=password]", staffPassword)
 	e.click("#log-in", "#new-push")
-	for name, at := range map[string]int{"paused-push": 0, "dead-jobs": 1, "failed-brief": 3, "audit-details": 5} {
+	for name, at := range map[string]int{"paused-push": 0, "dead-jobs": 1, "failed-brief": 3, "audit-details": 5, "raw-error": 12} {
 		e.open(pages[at][0])
 		assert.Contains(t, e.eval("document.body.innerText"), pages[at][1])
 		checkLayout(e.browser, t, name)

@@ -58,7 +58,7 @@ func (r *request) word(text *fault.Text) string {
 	case text == nil:
 		return ""
 	case r.english:
-		return text.In(fault.English)
+		return text.Sentence(fault.English)
 	}
 	return text.In(fault.Chinese)
 }

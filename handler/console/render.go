@@ -173,12 +173,7 @@ func translate(english bool, zh, en string, args ...any) string {
 func (r *request) t(zh, en string, args ...any) string { return translate(r.english, zh, en, args...) }
 
 // explain words a fault in the user's language. It leaves out the field's name, which is the API's and not the page's.
-func (r *request) explain(err error) string {
-	if r.english {
-		return fault.Of(err).Message
-	}
-	return strings.TrimSuffix(fault.Of(err).In(fault.Chinese), "。") + "。"
-}
+func (r *request) explain(err error) string { return fault.Of(err).Sentence(languageOf(r.english)) }
 
 // invalid returns a fault of the console's own, about the input named field or, if that is empty, the whole form.
 func (r *request) invalid(field, zh, en string) error {

@@ -58,7 +58,7 @@ func TestAFormMustComeFromOurOwnPage(t *testing.T) {
 	} {
 		assert.Equal(t, http.StatusForbidden, refused.status, name)
 	}
-	long := url.Values{"note": {strings.Repeat("a", defaultMaxBody)}}
+	long := url.Values{pageField: {"/console/account"}, "note": {strings.Repeat("a", defaultMaxBody)}}
 	assert.Equal(t, http.StatusRequestEntityTooLarge, admin.post("/logout", long).status)
 	assert.Equal(t, http.StatusBadRequest, admin.send(http.MethodPost, "/logout", "a=%zz").status)
 	assert.Len(t, s.auditLog(), logged)
@@ -84,8 +84,7 @@ func TestAFaultIsWordedInTheUsersLanguageAboveWhatWasTyped(t *testing.T) {
 	assert.NotContains(t, chinese, testPassword)
 
 	b.get("/login?lang=en")
-	_, cause := b.Staff.LogIn(t.Context(), "nobody", testPassword, "127.0.0.1")
-	assert.Contains(t, b.post("/login", wrong).body, cause.Error())
+	assert.Contains(t, b.post("/login", wrong).body, "Wrong login or password.")
 
 	own := requestWith("")
 	assert.Equal(t, "请选择文件。", own.explain(own.invalid("file", "请选择文件。", "Choose a file.")))

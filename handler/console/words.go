@@ -20,10 +20,12 @@ func languageOf(english bool) fault.Language {
 // wordFuncs word what comes from outside the console: stored values, notes and errors.
 func wordFuncs(l fault.Language) template.FuncMap {
 	return template.FuncMap{
-		"actor":   l.Actor,
-		"cause":   l.Cause,
-		"term":    func(group string, value any) string { return l.TermOf(group, fmt.Sprint(value)) },
-		"receipt": func(detail string) string { return wordReceipt(l, detail) },
+		"actor":        l.Actor,
+		"cause":        l.Cause,
+		"failureClass": l.FailureClass,
+		"sentence":     func(text *fault.Text) string { return text.Sentence(l) },
+		"term":         func(group string, value any) string { return l.TermOf(group, fmt.Sprint(value)) },
+		"receipt":      func(detail string) string { return wordReceipt(l, detail) },
 	}
 }
 

@@ -1,10 +1,19 @@
 package fault
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,7 +55,7 @@ func TestAStoredTextWordsItselfInEitherLanguage(t *testing.T) {
 	var text Text
 	require.NoError(t, json.Unmarshal(stored, &text))
 	assert.Equal(t, "line 1234567: note: is required\n  no file; EOF", text.In(English))
-	assert.Equal(t, "第 1234567 行：备注：此项必填\n请选择文件；EOF", text.In(Chinese))
+	assert.Equal(t, "第 1234567 行：备注：此项必填\n请选择文件；发生了意外错误（技术信息：EOF）", text.In(Chinese))
 }
 
 func TestATextFromAnotherReleaseStaysInEnglish(t *testing.T) {
@@ -94,4 +103,58 @@ func TestTheCauseOfAStoredErrorIsFoundBehindItsContext(t *testing.T) {
 	assert.Equal(t, chinese, TextOf(errors.New(stored)).In(Chinese))
 	assert.Equal(t, stored, English.Cause(stored))
 	assert.Empty(t, Chinese.Cause("read a row: disk I/O error"))
+}
+
+func TestARawErrorIsLedByItsClass(t *testing.T) {
+	get := func(client *http.Client, address string) error {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
+		require.NoError(t, err)
+		response, err := client.Do(request)
+		if err == nil {
+			return response.Body.Close()
+		}
+		return err
+	}
+	untrusted := httptest.NewUnstartedServer(http.NotFoundHandler())
+	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
+	untrusted.StartTLS()
+	defer untrusted.Close()
+	closed := httptest.NewServer(http.NotFoundHandler())
+	closed.Close()
+
+	for err, class := range map[error]string{
+		get(closed.Client(), closed.URL):                         "连接被拒绝",
+		get(closed.Client(), untrusted.URL):                      "对方的 HTTPS 证书",
+		context.DeadlineExceeded:                                 "等待超时",
+		os.ErrDeadlineExceeded:                                   "等待超时",
+		syscall.ECONNRESET:                                       "网络连接中断",
+		&net.DNSError{Name: "feed.example", Err: "no such host"}: "域名解析失败",
+		&net.DNSError{Name: "feed.example", Server: "127.0.0.1:53", Err: "i/o timeout"}: "域名解析失败",
+		errors.New("it answered HTTP 504: gateway timeout"):                             "对方服务返回了 HTTP 504",
+		errors.New("failed to write a row"):                                             "发生了意外错误",
+	} {
+		assert.Regexp(t, "^"+class+".*（技术信息："+regexp.QuoteMeta(err.Error())+"）$", TextOf(err).In(Chinese))
+		assert.Regexp(t, "^微信调用失败：没有应答："+class, Chinese.Cause("wechat: no answer: "+err.Error()))
+		assert.Equal(t, err.Error(), TextOf(err).In(English))
+		assert.Empty(t, English.FailureClass(err.Error()))
+	}
+}
+
+func TestEnglishFragmentsAreMadeSentences(t *testing.T) {
+	link := Say("flaw.link", "it may hold no link")
+	flaws := List(Say("flaw", "(%s): %v", "link", link), Say("flaw.at", "%s (%s): %v", "summary", "link", link))
+	for want, text := range map[string]*Text{
+		"This is required.":                  Say("required", "is required"),
+		"This takes at most 500 characters.": Say("too_long", "at most %d characters", 500),
+		"At least one admin must stay.":      Say("last_admin", "at least one admin must stay"),
+		"This was refused: it reads as one.": Say("reply_while_stopped", "refused: it reads as one"),
+		"li is an auditor.":                  Say("role_not_allowed", "%s is an %s", "li", "auditor"),
+		"brief.max_tokens was spent.":        Say("", "brief.max_tokens was spent"),
+		"Choose a file.":                     Say("console_form", "%s", "Choose a file."),
+		"This is missing.":                   Say("bad_code", "%v", Say("required", "is missing")),
+
+		"The wording did not pass the checks. It may hold no link. In summary, it may hold no link.": Say("wording_refused", "refused: %v", flaws),
+	} {
+		assert.Equal(t, want, text.Sentence(English))
+	}
 }

@@ -32,7 +32,7 @@ var chineseFile []byte
 // bundle has no English messages: those are the formats in the source.
 var bundle = sync.OnceValue(func() *i18n.Bundle {
 	b := i18n.NewBundle(language.English)
-	for _, file := range [][]byte{chineseFile, storedFile} {
+	for _, file := range [][]byte{chineseFile, storedFile, causesFile} {
 		b.MustParseMessageBytes(language.MustParse(string(Chinese)), file, yaml.Unmarshal)
 	}
 	return b
@@ -56,7 +56,7 @@ func (t Text) In(l Language) string {
 	args := collect.Map(t.Args, func(arg Text) string { return arg.WithField(l) })
 	switch t.Key {
 	case rawKey:
-		return cmp.Or(l.Cause(t.Message), t.Message)
+		return l.failure(t.Message)
 	case choicesKey:
 		return strings.Join(args, "或 ")
 	case listKey:
@@ -134,7 +134,7 @@ func (lineParser) Cacheable() bool { return true }
 func (p lineParser) Parse(line, left, right string) (template.ParsedTemplate, error) {
 	text := template.TextParser{Option: "missingkey=error", Funcs: texttemplate.FuncMap{
 		"term": p.Term, "terms": p.terms, "field": p.field, "actor": p.Actor, "refusal": p.refusal, "reword": p.Reword,
-		"period": p.period,
+		"period": p.period, "failure": p.failure,
 	}}
 	return text.Parse(line, left, right)
 }

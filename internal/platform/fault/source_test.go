@@ -129,7 +129,7 @@ func TestQuotedErrorsAreNotPlain(t *testing.T) {
 	}
 }
 
-// stored.yaml finds English by its words, so a change to them would silently undo its Chinese.
+// stored.yaml and causes.yaml find English by its words, so a change to them would silently undo its Chinese.
 func TestStoredFormatsAreStillWritten(t *testing.T) {
 	var written strings.Builder
 	for _, file := range source(t) {
@@ -144,7 +144,7 @@ func TestStoredFormatsAreStillWritten(t *testing.T) {
 			assert.True(t, strings.Contains(written.String(), words), "no code writes %q of %q", words, form.format)
 		}
 		sample := strings.NewReplacer("%d", "7", "%q", `"x"`, "%s", "x").Replace(form.format)
-		assert.Regexp(t, `\p{Han}`, Chinese.recognise(sample), form.format)
+		assert.Regexp(t, `\p{Han}`, Chinese.recognise(storedForms(), sample), form.format)
 	}
 }
 
@@ -160,7 +160,7 @@ func TestAuditDetailsHaveChinese(t *testing.T) {
 			if made, ok := set.Rhs[0].(*ast.CallExpr); ok && types.ExprString(made.Fun) == "fmt.Sprintf" {
 				if english := sample.Replace(literal(made.Args[0])); regexp.MustCompile(`[a-z]{2}`).MatchString(english) {
 					checked++
-					assert.NotEmpty(t, Chinese.recognise(english), "%s: give it a line in stored.yaml", files.Position(set.Pos()))
+					assert.NotEmpty(t, Chinese.recognise(storedForms(), english), "%s: give it a line in stored.yaml", files.Position(set.Pos()))
 				}
 			}
 		}
