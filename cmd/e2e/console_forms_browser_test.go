@@ -1,6 +1,12 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -11,6 +17,7 @@ import (
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/sim/testenv"
 	"wxadvisor/model"
+	"wxadvisor/wechat"
 )
 
 func (e editor) valueOf(field string) string {
@@ -103,4 +110,81 @@ func (e editor) isRefusedWithoutScripts() {
 	e.click("#edit-admin .primary", "#edit-admin[data-reopened] [name=user_id][aria-invalid]")
 	assert.Equal(e, "S0000000000001", e.valueOf("#edit-admin [name=licence]"))
 	e.click("#edit-admin a.button", "main:not(:has(#refusal))")
+}
+
+func TestAFormThatIsTurnedAwayInABrowser(t *testing.T) {
+	e := editor{newDesk(t, setup{}).subscribers(1).serve(), t, testenv.Browser(t)}
+	e.keepMessages("oA", complains, typedEvent("我要投诉"))
+	require.NoError(t, chromedp.Do(e.browser, chromedp.Navigate(e.url+"/console")))
+	e.logInAs(access.Operator, "#new-push")
+
+	e.isOverItsLimit()
+	e.hasAStaleToken()
+	e.isSentByAnotherSite()
+	e.repliesOnceTooOften()
+	e.losesItsRole()
+}
+
+func (e editor) isOverItsLimit() {
+	e.open("/audiences")
+	e.eval(`{ const form = document.querySelector("[name=advisers]").form;
+		form.name.value = "gold"; form.advisers.value = "示例投顾甲、".repeat(10000) }`)
+	e.click("#save", "[name=advisers][aria-invalid]")
+	assert.True(e, e.valueOf("[name=advisers]") == strings.Repeat("示例投顾甲、", 10000))
+	assert.Equal(e, "gold", e.valueOf("[name=name]"))
+	checkLayout(e.browser, e.t, "refused-size")
+
+	picture := filepath.Join(e.TempDir(), "large.png")
+	require.NoError(e, os.WriteFile(picture, make([]byte, 4*wechat.MaxMediaBytes), 0o600))
+	e.open("/replies/new")
+	e.write("main textarea", "营业时间为 9 点至 17 点。")
+	e.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{picture}))
+	e.eval(`document.querySelector("main textarea").form.noValidate = true; ""`)
+	e.click("#save", "[type=file][aria-invalid]")
+	assert.Equal(e, "营业时间为 9 点至 17 点。", e.valueOf("main textarea"))
+	checkLayout(e.browser, e.t, "refused-file")
+}
+
+func (e editor) hasAStaleToken() {
+	e.open("/inbox/oA")
+	e.write("[name=text]", "我们正在核查。")
+	e.eval(`document.querySelector("#send-reply").form.csrf.value = "of an earlier session"`)
+	e.click("#send-reply", "#refusal")
+	assert.Equal(e, "我们正在核查。", e.valueOf("[name=text]"))
+	assert.Zero(e, e.count(&model.StaffReply{}, "1 = 1"))
+}
+
+func (e editor) isSentByAnotherSite() {
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintf(w, `<html><form method="post" action="%s/console/inbox/oA/reply">
+			<input name="text" value="not ours"><button>Go</button></form>`, e.url)
+	}))
+	defer other.Close()
+	e.do(chromedp.Navigate(other.URL))
+	e.click("button", ".card.empty")
+	assert.NotContains(e, e.eval("document.body.innerHTML"), "not ours")
+	assert.Zero(e, e.count(&model.StaffReply{}, "1 = 1"))
+}
+
+func (e editor) repliesOnceTooOften() {
+	e.open("/inbox/oA")
+	assert.Contains(e, e.eval(`document.querySelector("#window").innerText`), "还可回复 5 条")
+	e.write("[name=text]", "已为您退回。")
+	for _, text := range []string{"您好", "收到", "请稍候", "正在核查", "很抱歉"} {
+		status, answer := e.staffReply("oA", text)
+		require.Equal(e, http.StatusAccepted, status, answer)
+	}
+	e.click("#send-reply", "#refusal")
+	assert.Contains(e, e.eval("refusal.innerText"), "等对方再次留言")
+	assert.Equal(e, "已为您退回。", e.valueOf("[name=text]"))
+	checkLayout(e.browser, e.t, "refused-sixth-reply")
+}
+
+func (e editor) losesItsRole() {
+	admin := e.logIn(access.Admin)
+	require.Equal(e, http.StatusOK, admin.post("/staff/operator", "role", "auditor").status)
+	e.click("#send-reply", "#refusal + #unplaced")
+	assert.Contains(e, e.eval("refusal.innerText"), "您的角色无权")
+	assert.Equal(e, "已为您退回。", e.eval(`unplaced.querySelector("p").innerText`))
+	checkLayout(e.browser, e.t, "refused-role")
 }

@@ -168,6 +168,8 @@ func TestEveryRouteRefusesABodyPastItsLimit(t *testing.T) {
 			require.NotEqual(t, -1, i, "%s has no stated limit", name)
 			limit, declared, chunked := bodyLimits[i], object, object
 			switch {
+			case strings.HasPrefix(route.Path, "/console") && strings.HasSuffix(limit.named, "MiB"): // a limit on files
+				declared, chunked = upload, upload
 			case strings.HasPrefix(route.Path, "/console"), strings.HasPrefix(route.Path, "/api/"):
 				declared, chunked = form, upload
 			case strings.HasSuffix(route.Path, "/:token"):

@@ -28,15 +28,23 @@ func (c *console) logIn(r *request) error {
 	return r.redirect(pathOr(r.value("next"), "/overview"), "")
 }
 
-// holdForLogin answers with a login form that carries what was typed. It reports false, unanswered,
-// if nothing was typed or the login form could not take it.
+// holdForLogin answers with a login form that carries what was typed or, if that is too much for it,
+// shows it to be copied. It reports false, unanswered, if nothing was typed.
 func (r *request) holdForLogin() bool {
 	const maxHeld = defaultMaxBody - 8<<10
-	s := r.submission()
-	held := s.encode()
-	notice := flash{Bad: true, Text: r.t("登录已过期，内容尚未提交。重新登录后，您填写的内容仍在。",
-		"Your session has ended, so nothing was submitted. Log in, and what you typed will be there.")}
-	return len(s.typed(nil)) > 0 && len(held) <= maxHeld && r.write(http.StatusUnauthorized, "login", held, notice) == nil
+	f := refusal{submission: r.submission(), status: http.StatusUnauthorized}
+	if len(f.typed(nil)) == 0 {
+		return false
+	}
+	if held := f.encode(); len(held) <= maxHeld && !f.isCut {
+		f.text = r.t("登录已过期，内容尚未提交。重新登录后，您填写的内容仍在。",
+			"Your session has ended, so nothing was submitted. Log in, and what you typed will be there.")
+		return r.write(f.status, "login", held, f.notice()) == nil
+	}
+	f.text = r.t("登录已过期，内容尚未提交。您填写的内容较长，请先复制，再重新登录。",
+		"Your session has ended, so nothing was submitted. What you typed is too long to keep: copy it before you log in.")
+	r.refuseOn("login", f)
+	return true
 }
 
 // offerAgain shows a form that was filled in during an earlier session. It is never carried out unseen.

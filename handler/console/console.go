@@ -18,8 +18,6 @@ import (
 
 	"wxadvisor/handler/web"
 	"wxadvisor/internal/access"
-	"wxadvisor/internal/platform/spool"
-	"wxadvisor/internal/upload"
 	"wxadvisor/model"
 )
 
@@ -74,16 +72,14 @@ func (c *console) serve(g *gin.Context, rt route) {
 	r := &request{console: c, gin: g, ctx: g.Request.Context(), route: rt}
 	defer r.examined.Close()
 	r.chooseLanguage()
-	if err := r.identify(); err != nil {
+	switch err := r.identify(); {
+	case err != nil:
 		r.logFailure(err)
-		r.problem(http.StatusInternalServerError, r.refusalOf(err).text)
-		return
-	}
-	switch {
+		r.turnAway(http.StatusInternalServerError, r.refusalOf(err).text)
 	case !rt.isPublic() && r.member.Login == "":
 		r.askToLogIn()
 	case !rt.admits(r.actor()):
-		r.problem(http.StatusForbidden, r.t("您的角色无权进行此操作。", "Your role does not allow this."))
+		r.turnAway(http.StatusForbidden, r.t("您的角色无权进行此操作。", "Your role does not allow this."))
 	case rt.method == http.MethodGet || r.readForm():
 		if err := rt.handle(r); err != nil {
 			r.discardUploads()
@@ -108,13 +104,13 @@ func (r *request) identify() (err error) {
 func (r *request) formToken() string { return model.HashID("form", r.token) }
 
 // askToLogIn leads to the login form. That carries what was typed into a form of ours whose
-// session has ended, if it is small enough, so that nothing is stored for a stranger.
+// session has ended, so that nothing is stored for a stranger.
 func (r *request) askToLogIn() {
 	next := r.gin.Request.URL.RequestURI()
 	if r.route.method == http.MethodPost {
 		next = ""
-		if r.isFromOurSite() && r.parseForm(defaultMaxBody) == nil {
-			if r.holdForLogin() {
+		if r.isFromOurSite() {
+			if r.salvage(); r.holdForLogin() {
 				return
 			}
 			next = r.origin()
@@ -130,50 +126,13 @@ func (r *request) askToLogIn() {
 // isFromOurSite reports whether the browser says that one of our pages sent the request.
 func (r *request) isFromOurSite() bool {
 	req := r.gin.Request
-	return r.console.origins.Check(req) == nil && (req.Header.Get("Origin") != "" || req.Header.Get("Sec-Fetch-Site") == "same-origin")
+	if site := req.Header.Get("Sec-Fetch-Site"); site != "" {
+		return site == "same-origin"
+	}
+	return req.Header.Get("Origin") != "" && r.console.origins.Check(req) == nil
 }
 
-func (r *request) parseForm(limit int64) error {
-	req := r.gin.Request
-	req.Body = http.MaxBytesReader(r.gin.Writer, req.Body, limit)
-	err := req.ParseForm()
-	if err == nil && r.gin.ContentType() == gin.MIMEMultipartPOSTForm {
-		err = req.ParseMultipartForm(limit)
-	}
-	return err
-}
-
-// readForm reads the body, and reports whether it came from a page of ours. If not, it has answered.
-func (r *request) readForm() bool {
-	req, limit := r.gin.Request, r.route.maxBody
-	var err error
-	if r.route.maxFiles > 0 {
-		req.Body = http.MaxBytesReader(r.gin.Writer, req.Body, limit)
-		err = r.receiveFiles()
-	} else {
-		err = r.parseForm(limit)
-	}
-	switch {
-	case errors.Is(err, upload.ErrStorage), errors.Is(err, spool.ErrStorage):
-		r.fail(err)
-	case web.IsTooLarge(err) && r.route.maxFiles > 0:
-		r.problem(http.StatusRequestEntityTooLarge, r.explain(upload.TooLarge(r.route.maxFiles)))
-	case web.IsTooLarge(err):
-		r.problem(http.StatusRequestEntityTooLarge,
-			r.t("提交的内容超过 %d KB 的上限。", "The form is over the limit of %d KB.", limit>>10))
-	case err != nil:
-		r.problem(http.StatusBadRequest, r.t("无法读取表单。", "The form cannot be read."))
-	case r.isFromOurPage():
-		return true
-	case r.isFromOurSite(): // they have logged in again since the page was opened
-		r.offerAgain(http.StatusForbidden)
-	default:
-		r.problem(http.StatusForbidden, r.t("页面已过期，请刷新后重试。", "The page has expired. Reload it and try again."))
-	}
-	r.discardUploads()
-	return false
-}
-
+// isFromOurPage reports whether the form, which must have been read, has the session's token.
 func (r *request) isFromOurPage() bool {
 	return r.console.origins.Check(r.gin.Request) == nil &&
 		subtle.ConstantTimeCompare([]byte(r.gin.Request.PostFormValue(tokenField)), []byte(r.formToken())) == 1

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -52,14 +53,21 @@ func (f form) method() string {
 	return strings.ToUpper(cmp.Or(dom.Attr(f.Node, "method"), http.MethodGet))
 }
 
-// submitsTo reports whether the form, or one of its buttons, has path as its action.
-func (f form) submitsTo(path string) bool {
+// submitsTo reports whether the form, or one of its buttons, has target as its action's path.
+func (f form) submitsTo(target string) bool {
 	isPath := func(address string) bool {
 		u, err := url.Parse(address)
-		return err == nil && u.Path == path
+		return err == nil && u.Path == target
 	}
 	return isPath(dom.Attr(f.Node, "action")) ||
 		slices.ContainsFunc(f.controls, func(button *html.Node) bool { return isPath(dom.Attr(button, "formaction")) })
+}
+
+// keepNewID gives the action that was submitted to a form with data-new-id, whose own ends in an id made for each drawing.
+func (f form) keepNewID(action string) {
+	if dom.Has(f.Node, "data-new-id") && path.Dir(dom.Attr(f.Node, "action")) == path.Dir(action) {
+		dom.Set(f.Node, "action", action)
+	}
 }
 
 // isFrom reports whether f is the form that was submitted, and not another row's.

@@ -91,16 +91,23 @@ func (r *request) fail(err error) {
 // refuse answers with the page that the form was on, drawn afresh, with the form as it was submitted
 // and the reason in it. What was typed and has no place there any more is shown under the reason.
 func (r *request) refuse(f refusal) {
-	var err error
-	d := r.redraw(cmp.Or(f.page, f.action), f.notice())
-	if d == nil {
-		d = &drawing{}
-		d.markup, err = r.execute("problem", nil, f.notice())
+	if d := r.redraw(cmp.Or(f.page, f.action), f.notice()); d != nil {
+		r.refuseIn(d, f)
+	} else {
+		r.refuseOn("problem", f)
 	}
-	if err == nil {
-		err = r.revise(f.status, d.markup, func(page *html.Node) error { return r.restore(page, d, f) })
-	}
-	if err != nil {
+}
+
+// refuseOn is refuse on a page that needs no data.
+func (r *request) refuseOn(name string, f refusal) {
+	markup, err := r.execute(name, nil, f.notice())
+	r.logFailure(err)
+	r.refuseIn(&drawing{markup: markup}, f)
+}
+
+// refuseIn answers in plain text if the drawing is of no use, so that even then nothing typed is lost.
+func (r *request) refuseIn(d *drawing, f refusal) {
+	if err := r.revise(f.status, d.markup, func(page *html.Node) error { return r.restore(page, d, f) }); err != nil {
 		r.logFailure(err)
 		r.gin.String(f.status, "%s", strings.Join(append([]string{f.text}, f.typed(nil)...), "\n\n"))
 	}

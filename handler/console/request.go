@@ -29,8 +29,10 @@ type request struct {
 	token   string
 	// member is the zero Member before login.
 	member staff.Member
-	// fileFields names the inputs whose files were received as uploads.
+	// fileFields names the inputs whose files were received as uploads, or dropped.
 	fileFields []string
+	// isCut is set if the form was not read to its end.
+	isCut bool
 	// drawing is nil unless the page is drawn to answer another request.
 	drawing *drawing
 	// uploads are the files that a receiving route has stored.

@@ -25,7 +25,12 @@ func (r *request) restore(page *html.Node, d *drawing, f refusal) error {
 	}
 	var placed []string
 	forms := formsOf(page)
-	if at := slices.IndexFunc(forms, f.isFrom); at >= 0 {
+	for _, form := range forms {
+		form.keepNewID(f.action)
+	}
+	if f.isCut { // in its form, it could be submitted as if it were whole
+		reason.AppendChild(dom.Element("span", r.t("表单未能完整读取，下面只有读到的部分。", " Only the part that could be read is shown below.")))
+	} else if at := slices.IndexFunc(forms, f.isFrom); at >= 0 {
 		placed = forms[at].names(dom.With("name"))
 		if err := r.refill(forms[at], reason, d, f); err != nil {
 			return err

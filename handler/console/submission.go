@@ -14,9 +14,10 @@ const (
 	tokenField = "csrf"
 	// pageField is the address of the page that a form is on. A Referer may be that of an earlier POST.
 	pageField = "_page"
-	// heldField carries a submission through the login form, and actionField is its action meanwhile.
-	heldField   = "_held"
-	actionField = "_action"
+	// heldField carries a submission through the login form, with its action and what it withheld.
+	heldField     = "_held"
+	actionField   = "_action"
+	withheldField = "_withheld"
 )
 
 // secretFields are never written into a page. A test checks that every password input is here.
@@ -34,6 +35,8 @@ type submission struct {
 	// values has no secret. withheld names the secrets that were typed and the files that were chosen.
 	values   url.Values
 	withheld []string
+	// isCut is set if values may lack the end of the form.
+	isCut bool
 }
 
 // origin returns the address of the page that the request's form or link was on, or else "".
@@ -44,6 +47,7 @@ func (r *request) origin() string {
 func (r *request) submission() submission {
 	req := r.gin.Request
 	s, sent := submission{method: req.Method, action: req.URL.Path, page: r.origin(), values: url.Values{}}, req.PostForm
+	s.isCut = r.isCut
 	if req.Method == http.MethodGet {
 		sent = req.URL.Query()
 	}
@@ -77,6 +81,7 @@ func (s submission) encode() string {
 	values := maps.Clone(s.values)
 	values.Set(actionField, s.action)
 	values.Set(pageField, s.page)
+	values[withheldField] = s.withheld
 	return base64.RawURLEncoding.EncodeToString([]byte(values.Encode()))
 }
 
@@ -85,6 +90,8 @@ func (r *request) held() (_ submission, found bool) {
 	query, badText := base64.RawURLEncoding.DecodeString(r.gin.PostForm(heldField))
 	values, badQuery := url.ParseQuery(string(query))
 	s := submission{method: http.MethodPost, action: values.Get(actionField), page: ownAddress(values.Get(pageField)), values: values}
+	s.withheld = values[withheldField]
+	values.Del(withheldField)
 	values.Del(actionField)
 	return s, badText == nil && badQuery == nil && s.action != ""
 }

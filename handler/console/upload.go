@@ -21,7 +21,11 @@ const (
 	scriptedUpload = "X-Scripted-Upload"
 )
 
-var errUnreadableForm = errors.New("the form cannot be read")
+var (
+	errUnreadableForm = errors.New("the form cannot be read")
+	// errTooMuchText is about a form with files that has been read to its end.
+	errTooMuchText error = &http.MaxBytesError{Limit: defaultMaxBody}
+)
 
 // receiving returns the route for a form whose files, of up to maxBytes in all, are stored as they arrive.
 // The handler finds them in request.uploads, and must redirect. If it returns an error they are deleted.
@@ -38,20 +42,23 @@ func (rt route) examining(maxBytes int64) route {
 
 // receiveFiles reads the form of a receiving route. Only a file that follows a valid token is stored.
 func (r *request) receiveFiles() error {
-	req := r.gin.Request
-	if req.ContentLength > r.route.maxBody {
-		return &http.MaxBytesError{Limit: r.route.maxBody}
-	}
-	req.Body = patientBody{req.Body, http.NewResponseController(r.gin.Writer)}
-	parts, err := req.MultipartReader()
-	if err != nil { // a form without files
-		req.Body = http.MaxBytesReader(r.gin.Writer, req.Body, defaultMaxBody)
-		return req.ParseForm()
-	}
-	if err := req.ParseForm(); err != nil { // the query
+	r.bePatient()
+	if err := r.gin.Request.ParseForm(); err != nil { // the query
 		return err
 	}
-	textRoom := int64(defaultMaxBody)
+	err := r.readParts(maxSalvagedText, r.receiveFile)
+	if err == nil && len(r.gin.Request.PostForm.Encode()) > defaultMaxBody {
+		return errTooMuchText
+	}
+	return err
+}
+
+// readParts reads a multipart form with up to room bytes of text. Its files go to receive or, if that is nil, nowhere.
+func (r *request) readParts(room int64, receive func(*multipart.Part) error) error {
+	parts, err := r.gin.Request.MultipartReader()
+	if err != nil {
+		return err
+	}
 	for range maxParts + 1 {
 		part, err := parts.NextPart()
 		switch {
@@ -59,10 +66,10 @@ func (r *request) receiveFiles() error {
 			return nil
 		case err != nil:
 		case part.FileName() == "":
-			err = r.receiveField(part, &textRoom)
+			err = r.receiveField(part, &room)
 		default:
-			if r.fileFields = append(r.fileFields, part.FormName()); r.isFromOurPage() {
-				err = r.receiveFile(part)
+			if r.fileFields = append(r.fileFields, part.FormName()); receive != nil && r.isFromOurPage() {
+				err = receive(part)
 			}
 		}
 		if err != nil {
@@ -74,11 +81,11 @@ func (r *request) receiveFiles() error {
 
 func (r *request) receiveField(part *multipart.Part, room *int64) error {
 	text, err := io.ReadAll(io.LimitReader(part, *room+1))
+	r.gin.Request.Form.Add(part.FormName(), string(text))
+	r.gin.Request.PostForm.Add(part.FormName(), string(text))
 	if *room -= int64(len(text)); *room < 0 {
 		return errUnreadableForm
 	}
-	r.gin.Request.Form.Add(part.FormName(), string(text))
-	r.gin.Request.PostForm.Add(part.FormName(), string(text))
 	return err
 }
 
@@ -101,6 +108,10 @@ func (r *request) discardUploads() {
 	if err := r.console.Uploads.Delete(context.WithoutCancel(r.ctx), ids...); err != nil {
 		r.console.Logger.Warn("an upload could not be deleted", "error", err)
 	}
+}
+
+func (r *request) bePatient() {
+	r.gin.Request.Body = patientBody{r.gin.Request.Body, http.NewResponseController(r.gin.Writer)}
 }
 
 // patientBody lets a request take any time, as long as it keeps coming.

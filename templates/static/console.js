@@ -55,15 +55,17 @@ document.addEventListener("change", ({ target }) => {
   else all.checked = boxes.every((box) => box.checked);
 });
 
+function isEdited(field) {
+  if (field.options) return field.selectedIndex !== Math.max(0, [...field.options].findLastIndex((option) => option.defaultSelected));
+  return ["checkbox", "radio"].includes(field.type) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
+}
+const hasEdits = (within) => [...within.querySelectorAll("input, select, textarea")].some(isEdited);
+
 // While a form with data-previewed differs from what was previewed, its data-needs-preview
 // buttons are off and its data-when-edited notes show.
 for (const form of document.querySelectorAll("form[data-previewed]")) {
-  const isEdited = (field) =>
-    field.options ? field.selectedIndex !== Math.max(0, [...field.options].findLastIndex((option) => option.defaultSelected))
-    : field.type === "checkbox" ? field.checked !== field.defaultChecked
-    : field.value !== field.defaultValue;
   const mark = () => {
-    const edited = [...form.querySelectorAll("input, select, textarea")].some(isEdited);
+    const edited = hasEdits(form);
     for (const button of form.querySelectorAll("[data-needs-preview]")) button.disabled = edited;
     for (const note of form.querySelectorAll("[data-when-edited]")) note.hidden = !edited;
   };
@@ -122,7 +124,8 @@ async function refresh() {
   if (!document.hidden) {
     try {
       const response = await fetch(address);
-      if (response.redirected) return document.querySelector("#refusal") || location.reload(); // the session has ended
+      // The session has ended. Reloading would lose what is typed, which submitting carries through the login.
+      if (response.redirected) return document.querySelector("#refusal") || hasEdits(document) || location.reload();
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       for (const part of parts) {
         const fresh = page.getElementById(part.id);
