@@ -58,6 +58,7 @@ var bodyLimits = []bodyLimit{
 	consoleLimit("/replies/:id", 30<<20+256<<10),
 	consoleLimit("/research/filings/:name", 256<<10),
 	{"/console/research/filings", 1<<30 + 256<<10, "1024 MiB"},
+	{"/console/audit/inspection", 1<<30 + 256<<10, "1024 MiB"},
 	consoleLimit("/pushes/:id", 256<<10),
 	consoleLimit("/pushes", 8<<20),
 	consoleLimit("/", 256<<10),
