@@ -285,5 +285,5 @@ func TestConsoleAuditInABrowser(t *testing.T) {
 
 	d.execSQL("UPDATE audit_entries SET actor = 'another' WHERE sequence = 2")
 	step("inspection-broken", chromedp.Navigate(d.url+"/console/audit/verify?lang=en"), chromedp.WaitVisible(chromedp.CSS("#verdict.bad")))
-	assert.Contains(t, evaluate(`document.body.innerText`), "ntry 2 was changed")
+	assert.Contains(t, evaluate(`document.body.innerText`), "Entry 2 was changed")
 }
