@@ -72,6 +72,13 @@ func TestNoBackupAndNoErasedClientKeepsAnImportsFile(t *testing.T) {
 
 	d.ask(d.follower("oReader"), "删除我的数据")
 	d.ask("oReader", "确认删除")
+	d.eventually("the file has been searched", func() bool {
+		return d.count(&model.Job{}, "kind = 'search_import' AND state = ?", model.JobOpen) == 0
+	})
+	require.Contains(t, operator.get(path).body, name, "someone who is not in it cannot stop it")
+
+	d.must("clients", "set", "u_1", "--tier", "金卡")
+	d.must("clients", "erase", "--user", "u_1")
 	d.eventually("the files are deleted", func() bool { return d.count(&model.UploadChunk{}, "1 = 1") == 0 })
 	late := operator.post(path+"/confirm", "version", preview.hidden("version"))
 	assert.Equal(t, http.StatusConflict, late.status)
@@ -148,6 +155,7 @@ func TestConsoleImportsInABrowser(t *testing.T) {
 	e.choose("客户.csv", "客户号,姓名\n10002,示例客户乙\n")
 	e.click("#upload", "#confirm")
 	e.must("clients", "erase", "--user", "10002")
+	e.eventually("the import has ended", func() bool { return e.count(&model.Import{}, "state = 'ready'") == 0 })
 	e.click("#confirm", "[data-state=erased]")
 	look("import-erased")
 	e.open("/imports")

@@ -7,17 +7,6 @@ import (
 	"wxadvisor/model"
 )
 
-// EndForErasure ends every unfinished import that is about people, as part of someone's erasure. Any of their
-// files may name that person, even under an id that is not yet known to be theirs, so none is searched or spared.
-func (s *Service) EndForErasure(tx *model.Tx) error {
-	unfinished := tx.ForUpdate().Where("ended_at = 0 AND expires_at > ? AND kind <> ?", s.now(), ratings.Name)
-	rows, err := model.Find[model.Import](unfinished.Order("id"))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		err = s.end(tx, rows[i], Erased)
-	}
-	return err
-}
-
 // end stores an import's last state. A job deletes its files, which would hold SQLite's one writer for seconds.
 func (s *Service) end(tx *model.Tx, row model.Import, state State) error {
 	row.EndedAt = s.now()

@@ -57,7 +57,7 @@ func (r rig) work(id string) Import {
 		require.NoError(r, err)
 		ran = false
 		for _, ticket := range due {
-			if ticket.Kind == runJob.Name {
+			if ticket.Kind == runJob.Name || ticket.Kind == searchJob.Name {
 				require.NoError(r, runner.Run(r.Context(), ticket))
 				ran = true
 			}
@@ -323,17 +323,17 @@ func (r rig) storedFiles() int {
 	return r.count("upload_chunks", "1 = 1") + r.count("uploads", "1 = 1")
 }
 
-func TestAnErasureEndsTheImportsOfPeopleAndDeletesTheirFiles(t *testing.T) {
+func TestAnErasureEndsOnlyTheImportsThatNameThePersonAndDeletesTheirFiles(t *testing.T) {
 	t.Parallel()
 	modeltest.Each(t, func(t *testing.T, db *model.DB) {
 		r := newRig(t, db)
-		r.Clients.EndImports = r.EndForErasure
+		r.Clients.Erasers = append(r.Clients.Erasers, r.Erase)
 		done := r.confirm(r.check(clients, "客户号\nSAMPLE-001\n"))
-		rated := r.check(ratings, sampleOf(ratings))
-		filesOfRatings := r.storedFiles()
+		rated, unrelated := r.check(ratings, sampleOf(ratings)), r.check(clients, "客户号\nSAMPLE-0011\n")
+		spared := r.storedFiles()
 
-		ready, refused := r.check(clients, sampleOf(clients)), r.check(clients, "客户号,手机号\nSAMPLE-001,138****0001\n")
-		confirmed := r.check(holdings, sampleOf(holdings))
+		ready, refused := r.check(clients, sampleOf(clients)), r.check(clients, "客户号,手机号\nＳＡＭＰＬＥ－００１,138****0001\n")
+		unreadable, confirmed := r.check(clients, "PK\x03\x04"), r.check(clients, "客户号,姓名\nSAMPLE-001,甲\nSAMPLE-003,丙\n")
 		require.NoError(t, r.Confirm(t.Context(), operator, Confirmation{confirmed.ID, confirmed.Version}))
 		unchecked := r.start(followers, sampleOf(followers))
 		row, err := find(db.Read(t.Context()), unchecked)
@@ -345,18 +345,22 @@ func TestAnErasureEndsTheImportsOfPeopleAndDeletesTheirFiles(t *testing.T) {
 
 		_, err = r.Clients.Erase(t.Context(), access.System("test"), client.ErasureRequest{UserID: "SAMPLE-001"})
 		require.NoError(t, err)
+		for _, id := range []string{ready.ID, refused.ID, unreadable.ID, unchecked} {
+			assert.Equal(t, Erased, r.work(id).State)
+		}
 		assert.ErrorIs(t, r.Confirm(t.Context(), operator, Confirmation{ready.ID, ready.Version}), errMovedOn)
 		assert.ErrorIs(t, r.Recheck(t.Context(), operator, refused.ID), errMovedOn)
 		refused, err = r.Get(t.Context(), refused.ID)
 		require.NoError(t, err)
 		_, err = r.ExportRemarks(t.Context(), operator, refused)
-		assert.ErrorIs(t, err, upload.ErrGone, "even before the job has run")
+		assert.ErrorIs(t, err, upload.ErrGone)
 
-		for _, id := range []string{ready.ID, refused.ID, confirmed.ID, unchecked} {
-			assert.Equal(t, Erased, r.work(id).State)
-		}
-		assert.Equal(t, filesOfRatings, r.storedFiles())
-		assert.Zero(t, r.count("holdings", "1 = 1")+r.count("client_details", "1 = 1"))
+		r.wall.Advance(waitForTurn)
+		assert.Equal(t, Done, r.work(confirmed.ID).State, "it is not left half done")
+		assert.Equal(t, spared, r.storedFiles())
+		assert.Equal(t, 1, r.count("client_details", "1 = 1"))
+		assert.Zero(t, r.count("client_details", "customer_id = 'SAMPLE-001'"))
+		assert.Equal(t, Done, r.confirm(unrelated).State)
 		assert.Equal(t, Done, r.work(done.ID).State)
 		assert.Equal(t, Done, r.confirm(rated).State)
 	})

@@ -45,7 +45,9 @@ func jobKey(row model.Import) string { return fmt.Sprint(row.ID, ":", row.Step) 
 var errSuperseded = errors.New("the import has left this step")
 
 // Handlers returns the handlers of the package's jobs.
-func (s *Service) Handlers() []jobs.Handler { return []jobs.Handler{runJob.Handle(s.handle)} }
+func (s *Service) Handlers() []jobs.Handler {
+	return []jobs.Handler{runJob.Handle(s.handle), searchJob.Handle(s.endIfNamed)}
+}
 
 func (s *Service) handle(ctx context.Context, lease *jobs.Lease, t task) error {
 	row, err := find(s.DB.Read(ctx), t.ID)
@@ -60,6 +62,17 @@ func (s *Service) handle(ctx context.Context, lease *jobs.Lease, t task) error {
 	return s.Uploads.Purge(ctx, row.FileID)
 }
 
+// inTurn runs work on a file, or snoozes the job while maxRunning others are being worked on.
+func (s *Service) inTurn(work func() error) error {
+	select {
+	case s.running <- struct{}{}:
+		defer func() { <-s.running }()
+		return work()
+	default:
+		return jobs.Snooze{Until: s.Wall.Now().Add(waitForTurn)}
+	}
+}
+
 // step is a task being carried out.
 type step struct {
 	*Service
@@ -70,18 +83,13 @@ type step struct {
 	observer importing.Observer
 }
 
-func (s *step) run(ctx context.Context) (err error) {
-	select {
-	case s.running <- struct{}{}:
-		defer func() { <-s.running }()
-	default:
-		return jobs.Snooze{Until: s.Wall.Now().Add(waitForTurn)}
-	}
-	if State(s.row.State) == Checking {
-		err = s.check(ctx)
-	} else {
-		err = s.apply(ctx)
-	}
+func (s *step) run(ctx context.Context) error {
+	err := s.inTurn(func() error {
+		if State(s.row.State) == Checking {
+			return s.check(ctx)
+		}
+		return s.apply(ctx)
+	})
 	if errors.Is(err, upload.ErrGone) {
 		return s.update(ctx, model.Import{State: string(Expired), EndedAt: s.now()})
 	}

@@ -31,7 +31,7 @@ const (
 	Done      State = "done"
 	Cancelled State = "cancelled"
 	Expired   State = "expired"
-	// Erased is one that was ended because a person was erased.
+	// Erased is one that was ended because its file named a person who was erased.
 	Erased State = "erased"
 )
 

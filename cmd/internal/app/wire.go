@@ -95,7 +95,7 @@ func (a *App) wireSources(ctx context.Context) (err error) {
 	a.Imports = imports.New(imports.Options{
 		DB: a.DB, Jobs: a.Jobs, Uploads: a.Uploads, Audit: a.Audit, Clients: a.Clients, Holdings: a.Holdings, Wall: a.Wall,
 	})
-	a.Clients.EndImports = a.Imports.EndForErasure
+	a.Clients.Erasers = append(a.Clients.Erasers, a.Imports.Erase)
 	if err := a.calendar.Load(ctx, a.DB); err != nil {
 		return err
 	}

@@ -22,9 +22,7 @@ type Service struct {
 	WeChat *wechat.Client
 	// Erasers delete what other packages keep under a person's ids.
 	Erasers []func(tx *model.Tx, userIDs ...string) error
-	// EndImports, if set, ends the imports whose files could keep an erased person's data, or bring it back.
-	EndImports func(tx *model.Tx) error
-	Wall       clock.Clock
+	Wall    clock.Clock
 }
 
 // Standing says whether someone may be given personal advice and, if not, why.

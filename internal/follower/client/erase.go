@@ -97,9 +97,6 @@ func (s *Service) erase(tx *model.Tx, who follower.Identity, at time.Time) (foll
 	if err == nil {
 		err = s.deleteData(tx, append(ids, follower.Identity{OpenID: who.OpenID}.IDs()...), at)
 	}
-	if err == nil && s.EndImports != nil {
-		err = s.EndImports(tx)
-	}
 	if err != nil || who.OpenID == "" {
 		return who, err
 	}
