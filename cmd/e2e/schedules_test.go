@@ -247,6 +247,15 @@ func TestAStaleEditOfAScheduleIsAConflict(t *testing.T) {
 	})
 }
 
+func TestAPauseLongAfterItsTimeIsNotWhyAScheduleDidNotRun(t *testing.T) {
+	t.Parallel()
+	tt := newTimetable(t, model.SQLite, closingInFile, "REPLAY_AT=2026-06-30T20:00:00+08:00")
+	tt.at("06-30 20:01")
+	tt.must("schedules", "pause", "closing")
+	tt.at("06-30 20:02")
+	assert.Nil(t, tt.status("closing").LastRun)
+}
+
 func TestTheFileKeepsItsNamesAndItsKeys(t *testing.T) {
 	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
 		tt := newTimetable(t, dialect)

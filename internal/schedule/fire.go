@@ -114,7 +114,8 @@ func (r *Runner) decide(ctx context.Context, a *attempt) error {
 	case a.keyed != "" && a.FromFile: // an earlier release fired it
 		a.result = result{outcome: Started, pushID: a.keyed}
 	case !due.After(setAt): // this version came too late for the day
-		if last.outcome == Waiting || isFirst && market.DateOf(setAt) == a.day {
+		wasPausedTooLate := a.Paused && !a.inTime // to be why it did not run
+		if last.outcome == Waiting || isFirst && market.DateOf(setAt) == a.day && !wasPausedTooLate {
 			a.result = result{outcome: Skipped, reason: SetLate}
 			if a.Paused {
 				a.reason = Paused
