@@ -112,18 +112,8 @@ func (a *Account) checkAllowList(ctx context.Context) Finding {
 	switch code := wechat.CodeOf(err); {
 	case err == nil:
 		return OK.Found(fault.Say("doctor.wechat_accepts_calls", "WeChat accepts calls from this machine"))
-	case code == codeUnlistedIP:
-		address := fault.Say("doctor.machine_public_address", "this machine's public address")
-		if match := refusedIP.FindStringSubmatch(err.Error()); match != nil {
-			address = &fault.Text{Message: match[1]}
-		}
-		return Fail.Because(err).
-			MendBy(fault.Say("doctor.add_ip_account",
-				"Add %s to IP白名单 in the account's development settings, and the address of every other replica.", address))
-	case code == codeNeedsApproval:
-		return Fail.Because(err).
-			MendBy(fault.Say("doctor.ask_account_administrator",
-				"Ask the account's administrator to approve the request that WeChat has sent to their phone."))
+	case code == codeUnlistedIP, code == codeNeedsApproval:
+		return callFailed(err)
 	}
 	return Skipped.Found(fault.Say("doctor.needs_credentials", "needs the credentials"))
 }
@@ -131,6 +121,16 @@ func (a *Account) checkAllowList(ctx context.Context) Finding {
 func callFailed(err error) Finding {
 	found := Fail.Because(err)
 	switch code := wechat.CodeOf(err); {
+	case code == codeUnlistedIP:
+		address := fault.Say("doctor.machine_public_address", "this machine's public address")
+		if match := refusedIP.FindStringSubmatch(err.Error()); match != nil {
+			address = &fault.Text{Message: match[1]}
+		}
+		return found.MendBy(fault.Say("doctor.add_ip_account",
+			"Add %s to IP白名单 in the account's development settings, and the address of every other replica.", address))
+	case code == codeNeedsApproval:
+		return found.MendBy(fault.Say("doctor.ask_account_administrator",
+			"Ask the account's administrator to approve the request that WeChat has sent to their phone."))
 	case code == codeNoPermission:
 		return found.MendBy(fault.Say("doctor.needs_verified_service",
 			"This needs a verified service account (已认证的服务号). See 接口权限 in the account's settings."))

@@ -101,6 +101,7 @@ func TestAccountAnswers(t *testing.T) {
 		{list, `{"template_list":[{"template_id":"T","content":"{{first.DATA}}\n内容:{{keyword1.DATA}}\n{{remark.DATA}}"}]}`, "template", OK, "keyword1"},
 		{list, `{"template_list":[]}`, "template", Fail, "add one"},
 		{list, `{"errcode":48001}`, "template", Fail, "verified service account"},
+		{list, `{"errcode":40164}`, "template", Fail, "IP白名单"},
 		{menu, `{"errcode":48001}`, "credentials", OK, ""},
 		{menu, `{"errcode":40001}`, "credentials", Fail, "wechat.app_secret"},
 		{menu, `{"menu":{"button":[{"type":"miniprogram","name":"开户","sub_button":[]}]}}`, "menu", Warn, "also has 开户 (miniprogram)"},
