@@ -70,7 +70,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	signed := []string{
 		"GET /wechat", "POST /wechat", "GET /s/:token", "GET /b/:token", "GET /p/:token", "POST /p/:token", "GET /m/:token", "POST /m/:token",
 	}
-	ownAccount := []string{"POST /console/logout", "POST /console/account"}
+	auditorsForms := []string{"POST /console/logout", "POST /console/account", "POST /console/audit/inspection"}
 	readers := []access.Scope{access.Read, access.Clients}
 	undocumented := map[string][]access.Scope{
 		"/mcp": readers, "/sse": readers, "/sse/message": readers, "/gateway/mcp": {access.Push}, "/dify/retrieval": {access.Read},
@@ -110,7 +110,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 				assert.Equal(t, http.StatusForbidden, member.post(page, "csrf", "").status, "%s by the %s without a form token", name, role)
 				assert.Equal(t, http.StatusForbidden, member.post(page, "csrf", stranger.csrf).status, "%s by the %s with another's token", name, role)
 			}
-			if !slices.Contains(ownAccount, name) {
+			if !slices.Contains(auditorsForms, name) {
 				assert.Contains(t, members[access.Auditor].post(page).body, "您的角色无权", "%s by the auditor", name)
 			}
 		default:
@@ -129,7 +129,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 			}
 		}
 	}
-	assert.Subset(t, names, slices.Concat(public, publicForms, signed, ownAccount), "an exception has outlived its route")
+	assert.Subset(t, names, slices.Concat(public, publicForms, signed, auditorsForms), "an exception has outlived its route")
 	assert.Equal(t, logged, d.count(&model.AuditEntry{}, "1 = 1"), "a refused request reached its handler")
 }
 

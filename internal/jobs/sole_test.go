@@ -65,7 +65,7 @@ func TestASoleJobRunsOneAtATimeAndIsNeverRepeated(t *testing.T) {
 		})
 		assert.False(t, last().IsRunning())
 		assert.Equal(t, 3, last().Result)
-		assert.Equal(t, "refused [redacted]", last().Failure.In(fault.Chinese))
+		assert.Equal(t, "发生了意外错误（技术信息：refused [redacted]）", last().Failure.In(fault.Chinese))
 
 		require.NoError(t, count.Start(ctx, store, ann, 3))
 		runWith(func(context.Context, access.Actor, int, func(int)) (int, error) { panic("crash") })
