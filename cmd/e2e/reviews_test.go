@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -66,7 +67,9 @@ func TestAnExplanationWaitsForASecondAdviserAndTheCorrectionDoesNot(t *testing.T
 		d.must("review", "approve", explanation.ID, "--as", "second")
 		assert.Contains(t, d.pageOf(nth(1), 1), "请勿据此操作。行情数据有误。")
 
-		assert.Contains(t, d.logIn(access.Auditor).get("/audit?code=review.reopen").body, "/console/views/"+view)
+		auditor := d.logIn(access.Auditor)
+		assert.Contains(t, auditor.get("/audit?code=review.reopen").body, "/console/views/"+view)
+		assert.Equal(t, 1, strings.Count(auditor.get("/audit?code=review.approve").body, "撤回说明："), "and the view's own is not")
 
 		followUp := d.pushWith(`"explains"`)
 		assert.Equal(t, "sending_stopped", d.waitPush(followUp, model.PushHeld).Reason)
@@ -194,7 +197,59 @@ func TestTickingUndoingAndCorrectingInABrowser(t *testing.T) {
 
 	step("withdraw", chromedp.Navigate(d.url+"/console/views/"+ticked+"/withdraw"),
 		chromedp.SendKeys(chromedp.CSS("[name=explanation]"), "行情数据有误。"))
-	step("corrected", click("#confirm-withdrawal"), see("#correction:not([data-live]) progress[value='8'][max='8']"))
+	step("corrected", click("#confirm-withdrawal"), see("#correction progress[value='8'][max='8']"))
 	assert.Equal(t, 1, countIn(browser, t, `#correction a[href$="`+d.pushWith(`"corrects"`)+`"]`))
 	step("explanation", click("#explanation a"), see(".review .badge.warn"))
+	step("explanation-waits", chromedp.Navigate(d.url+"/console/views/"+ticked), see("#explanation .warn"))
+	d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "second")
+	step("explanation-approved", see("#explanation .good"))
+}
+
+func TestAnEditOfWordsThatAColleagueHasEditedShowsTheirsFirst(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect model.Dialect) {
+		d := newDesk(t, setup{dialect: dialect, settings: reviewingOneView}).subscribers(1).withAdvisers().serve()
+		push := d.startPush(`{"audience": "subscribers", "message": "市场平稳。"}`)
+		adviser, action := d.logIn(access.Adviser), "/reviews/"+d.pendingReviews(1)[0].ID+"/edit"
+		opened := adviser.get(action)
+		for _, text := range []string{"成交清淡。", "情绪谨慎。"} {
+			d.must("review", "edit", d.pendingReviews(1)[0].ID, "--as", "first", "--text", text)
+		}
+		assert.NotContains(t, adviser.get("/pushes").body, "市场平稳")
+		for _, page := range []string{"/pushes", "/pushes/" + push} {
+			assert.Contains(t, adviser.get(page).body, "情绪谨慎。")
+		}
+
+		refused := adviser.post(action, opened.filled(t, action, "text", "观望为宜。")...)
+		assert.Equal(t, http.StatusConflict, refused.status)
+		assert.Regexp(t, `(?s)first 已于.*<del>市场平稳。</del> → <b>情绪谨慎。</b>.*观望为宜。</textarea>`, refused.body)
+		assert.Contains(t, d.pendingReviews(1)[0].Words(), "情绪谨慎。")
+
+		adviser.post(action, refused.filled(t, action, "text", "观望为宜。")...)
+		assert.Contains(t, d.pendingReviews(1)[0].Words(), "观望为宜。")
+	})
+}
+
+func TestAStaleEditAndAChangeOfLanguageKeepADraftInABrowser(t *testing.T) {
+	browser := testenv.Browser(t)
+	d := newDesk(t, setup{settings: reviewingOneView}).subscribers(1).withAdvisers().serve()
+	d.startPush(broadcast)
+	view := d.pendingReviews(1)[0].ID
+	const draft = `document.querySelector("[name=text]")`
+	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(d.url+"/console"),
+		chromedp.SendKeys(chromedp.CSS("[name=login]"), d.hire(access.Adviser)),
+		chromedp.SendKeys(chromedp.CSS("[name=password]"), staffPassword),
+		chromedp.Click(chromedp.CSS("#log-in")), chromedp.WaitVisible(chromedp.CSS("#new-push")),
+		chromedp.Navigate(d.url+"/console/reviews/"+view+"/edit"), chromedp.WaitVisible(chromedp.CSS("#save-edit"))))
+	asked, err := chromedp.Run(browser, chromedp.Evaluate[string](draft+`.value = "走势尚不明朗，成交也未见放大，建议保持耐心，等待方向更加明确之后再作决定。";
+		window.confirm = (question) => { window.asked = question; return false; };
+		document.querySelector("#language").click(); window.asked`))
+	require.NoError(t, err)
+	assert.Contains(t, asked, "切换语言")
+
+	d.must("review", "edit", view, "--as", "first", "--action", "hold", "--text", "建议耐心等待。")
+	require.NoError(t, chromedp.Do(browser, chromedp.Click(chromedp.CSS("#save-edit")), chromedp.WaitVisible(chromedp.CSS("#conflict"))))
+	checkLayout(browser, t, "review-conflict")
+	kept, err := chromedp.Run(browser, chromedp.Evaluate[string](draft+`.value + `+draft+`.form.elements.action.value`))
+	require.NoError(t, err)
+	assert.Equal(t, "走势尚不明朗，成交也未见放大，建议保持耐心，等待方向更加明确之后再作决定。hold", kept)
 }

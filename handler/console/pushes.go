@@ -8,6 +8,7 @@ import (
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/compliance/record"
+	"wxadvisor/internal/compliance/review"
 	"wxadvisor/internal/follower/audience"
 	"wxadvisor/internal/market"
 	"wxadvisor/internal/platform/collect"
@@ -26,12 +27,17 @@ type pushList struct {
 	Orders []push.Order
 	// Samples are what was sent, by push.
 	Samples map[string]*record.Entry
-	Next    string
+	// Rewordings are the words that advisers have put in the place of those submitted, by push.
+	Rewordings map[string]review.Item
+	Next       string
 }
 
-// Gist returns a push's words or, until some are sent, the prose that was submitted.
+// Gist returns a push's words or, until some are sent, the prose that was submitted or edited.
 func (l pushList) Gist(o push.Order) string {
+	edited, isEdited := l.Rewordings[o.ID]
 	switch sample := l.Samples[o.ID]; {
+	case sample == nil && isEdited:
+		return strings.Join(bodyOf(edited), " ")
 	case sample == nil && strings.Contains(o.Request.Message, "{"):
 		return ""
 	case sample == nil:
@@ -43,6 +49,14 @@ func (l pushList) Gist(o push.Order) string {
 	default:
 		return sample.Gist()
 	}
+}
+
+// bodyOf returns the lines of a push's words, without a title.
+func bodyOf(item review.Item) []string {
+	if item.Bulletin != nil {
+		return item.Words()[1:]
+	}
+	return item.Words()
 }
 
 // Instruments names those that a push covered or, if that differs by recipient or is not yet known, those asked for.
@@ -68,6 +82,9 @@ func (c *console) listPushes(r *request, status model.PushStatus, after string, 
 	if err := c.titlePortfolios(r, collect.Map(list.Orders, func(o push.Order) *audience.Filter { return o.Request.Filter })...); err != nil {
 		return list, err
 	}
+	if list.Rewordings, err = c.Reviews.Rewordings(r.ctx, collect.Map(list.Orders, func(o push.Order) string { return o.ID })...); err != nil {
+		return list, err
+	}
 	list.Samples, err = c.Records.Samples(r.ctx, collect.Map(list.Orders, func(o push.Order) push.Push { return o.Push })...)
 	return list, err
 }
@@ -90,7 +107,9 @@ func (c *console) pushesPage(r *request) error {
 type pushData struct {
 	push.Order
 	// Sent is the message of the recipient who was asked for, or else of the first. It is nil if there is none.
-	Sent       *record.Entry
+	Sent *record.Entry
+	// Rewording is empty unless an adviser has edited its words.
+	Rewording  string
 	Recipients []push.Recipient
 	Next       string
 	MayRetry   bool
@@ -127,6 +146,13 @@ func (c *console) pushPage(r *request) (err error) {
 	}
 	if data.Sent, err = c.sentIn(r, data.Push); err != nil {
 		return err
+	}
+	rewordings, err := c.Reviews.Rewordings(r.ctx, data.ID)
+	if err != nil {
+		return err
+	}
+	if edited, isEdited := rewordings[data.ID]; isEdited {
+		data.Rewording = strings.Join(bodyOf(edited), "\n")
 	}
 	if data.MayRetry, err = c.Pushes.MayRetry(r.ctx, data.ID); err != nil {
 		return err

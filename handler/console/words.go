@@ -25,6 +25,7 @@ func wordFuncs(l fault.Language) template.FuncMap {
 		"failureClass": l.FailureClass,
 		"sentence":     func(text *fault.Text) string { return text.Sentence(l) },
 		"term":         func(group string, value any) string { return l.TermOf(group, fmt.Sprint(value)) },
+		"source":       func(source any) string { return l.Actor(l.TermOf("source", fmt.Sprint(source))) }, // which may be an actor
 		"receipt":      func(detail string) string { return wordReceipt(l, detail) },
 	}
 }

@@ -105,7 +105,7 @@ func (p Passage) Flaws() []Flaw {
 	case p.Text == "":
 		return nil
 	case utf8.RuneCountInString(p.Text) > r.maxLength:
-		return []Flaw{{"length", fault.Say("flaw.length", "it is too long; shorten it")}}
+		return []Flaw{{"length", fault.Say("flaw.length", "it is too long; shorten it to %d characters", r.maxLength)}}
 	case r.isFirmsOwn:
 		return guardFlaws(withoutLinks(p.Text))
 	}

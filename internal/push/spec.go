@@ -174,7 +174,10 @@ func (s Spec) terms() delivery.Terms {
 
 // String describes the spec for the audit log, without its words.
 func (s Spec) String() string {
-	if s.isBroadcast() && s.Audience == "" {
+	switch {
+	case s.Test:
+		return fmt.Sprintf("test of %s to %d named", s.RequestType, s.Named)
+	case s.isBroadcast() && s.Audience == "":
 		return fmt.Sprintf("%s to some subscribers", s.RequestType)
 	}
 	return fmt.Sprintf("%s to %s", s.RequestType, cmp.Or(s.Audience, s.Robot, fmt.Sprint(s.Named, " named")))

@@ -61,6 +61,12 @@ function isEdited(field) {
 }
 const hasEdits = (within) => [...within.querySelectorAll("input, select, textarea")].some(isEdited);
 
+// Changing the language loads the page again, which would lose what is typed.
+document.addEventListener("click", (event) => {
+  const question = event.target.closest("a")?.dataset.confirmIfEdited;
+  if (question && hasEdits(document) && !confirm(question)) event.preventDefault();
+});
+
 // While a form with data-previewed differs from what was previewed, its data-needs-preview
 // buttons are off and its data-when-edited notes show.
 for (const form of document.querySelectorAll("form[data-previewed]")) {

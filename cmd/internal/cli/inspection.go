@@ -88,7 +88,7 @@ func verifyExport(ctx context.Context, path string) (inspection.Report, error) {
 func (p *Process) showReport(report inspection.Report, err error, ifSound string) error {
 	err = show(p, report, err, func(r inspection.Report) {
 		m := r.Manifest
-		p.printf("%q from %q to %q, exported by %q at %s", m.Firm, m.From, m.To, m.ExportedBy, m.ExportedAt.Format(time.RFC3339))
+		p.printf("firm %q, from %q to %q, exported by %q at %s", m.Firm, cmp.Or(m.From, "the beginning"), m.To, m.ExportedBy, m.ExportedAt.Format(time.RFC3339))
 		p.printf("manifest sha256: %s", r.ManifestSHA256)
 		p.printf("audit chain before: %d %q", m.Chain.Before.Sequence, m.Chain.Before.Hash)
 		p.printf("audit chain at end: %d %q", m.Chain.End.Sequence, m.Chain.End.Hash)

@@ -18,6 +18,8 @@ type Edit struct {
 	ID     string          `json:"-" path:"id" doc:"The review's id."`
 	Action strategy.Action `json:"action,omitempty" enum:"add,reduce,hold" doc:"A view's new direction."`
 	Text   input.Document  `json:"text,omitempty" doc:"A view's new reason, or a push's whole new message."`
+	// Seen, if set, is the id of the review's Latest words as the editor saw them. Those are edited, unless they have changed.
+	Seen string `json:"-"`
 }
 
 // Edit returns the id of the review that the new words wait for. They must pass the
@@ -25,6 +27,13 @@ type Edit struct {
 func (s *Service) Edit(ctx context.Context, actor access.Actor, e Edit) (newID string, err error) {
 	if err := cmp.Or(actor.Authorise(access.EditReview), input.CheckFilled(e)); err != nil {
 		return "", err
+	}
+	if e.Seen != "" {
+		row, edit, err := s.latest(ctx, e.ID)
+		if err != nil || row.ID != e.Seen {
+			return "", cmp.Or(err, edit.Conflict())
+		}
+		e.ID = row.ID
 	}
 	replace, err := s.prepareEdit(ctx, actor.Name(), e)
 	if err != nil {
@@ -49,7 +58,7 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, e Edit) (newID s
 		if err := compliance.Decide(tx, row.ID, decision); err != nil {
 			return err
 		}
-		return s.Audit.Add(tx, actor, access.EditReview, e.ID, "replaced by "+newID)
+		return s.Audit.Add(tx, actor, access.EditReview, e.ID, replacedBy+newID)
 	})
 	return newID, err
 }

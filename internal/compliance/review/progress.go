@@ -20,9 +20,10 @@ type Correction struct {
 	Explanation *Explanation
 }
 
-// IsLive reports whether sends or receipts are still to come.
+// IsLive reports whether sends, receipts or a decision are still to come.
 func (c Correction) IsLive() bool {
-	return c.Preparing || slices.ContainsFunc(c.Pushes, func(p CorrectionPush) bool {
+	isUndecided := c.Explanation != nil && c.Explanation.State == model.ReviewPending
+	return c.Preparing || isUndecided || slices.ContainsFunc(c.Pushes, func(p CorrectionPush) bool {
 		return !p.Status.IsFinal() || p.Counts.Open()+p.Counts.Accepted > 0
 	})
 }

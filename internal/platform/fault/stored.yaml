@@ -10,13 +10,12 @@
 "%s from %q to %q": '{{term .Arg1}}，{{period .Arg2 .Arg3}}'
 "name=%s licence=%s": '姓名：{{or .Arg1 "—"}}，登记编号：{{or .Arg2 "—"}}'
 "role=%s user_id=%s disabled=%s": '角色：{{term .Arg1}}{{with .Arg2}}，测试接收人：{{.}}{{end}}{{if eq .Arg3 "true"}}，已停用{{end}}'
+"test of %s to %d named": "{{term .Arg1}}，试发给 {{.Arg2}} 位员工"
 "%s to some subscribers": "{{term .Arg1}}，发给部分订阅者"
 "%s to %d named": "{{term .Arg1}}，发给指定的 {{.Arg2}} 人"
 "%s to %s": '{{term .Arg1}}，发给{{if eq .Arg2 "subscribers"}}全部订阅者{{else}} {{.Arg2}}{{end}}'
 "%s %s in %s": "{{.Arg2}} {{term .Arg1}}，时段 {{.Arg3}}"
-"replaced by %s": '由 {{printf "%.8s" .Arg1}} 取代'
 "rejected by %s": "原由 {{actor .Arg1}} 驳回"
-"rejected by %s; push %s is copied as %s": '原由 {{actor .Arg1}} 驳回；推送 {{printf "%.8s" .Arg2}} 已复制为 {{printf "%.8s" .Arg3}}'
 "%d listed, %d changed": "共 {{.Arg1}} 条，变更 {{.Arg2}} 条"
 "%d added, %d changed, %d removed": "新增 {{.Arg1}} 项，变更 {{.Arg2}} 项，移除 {{.Arg3}} 项"
 "%d people": "{{.Arg1}} 人"

@@ -40,7 +40,7 @@ func (c Change) Conflict() error {
 		return fault.Conflict.New("stale_version", "", "this has changed since you read it, so nothing was done")
 	}
 	return fault.Conflict.New("changed_by_another", "", "%s changed this at %s, after you read it, so nothing was done",
-		c.By, c.At.In(clock.Shanghai).Format(time.DateTime))
+		fault.English.Actor(c.By), c.At.In(clock.Shanghai).Format(time.DateTime))
 }
 
 // IsConflict reports whether err is from Change.Conflict.

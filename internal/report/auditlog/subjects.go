@@ -184,7 +184,7 @@ func nameReviewed(db *gorm.DB, l fault.Language, ids []string) (names, error) {
 	if err := cmp.Or(reviewsErr, rebalancesErr); err != nil {
 		return nil, err
 	}
-	targets := map[string]reference{}
+	targets, explanations := map[string]reference{}, map[string]bool{}
 	for _, id := range ids {
 		targets[id] = reference{View, id}
 	}
@@ -199,7 +199,7 @@ func nameReviewed(db *gorm.DB, l fault.Language, ids []string) (names, error) {
 			if err != nil {
 				return nil, err
 			}
-			targets[r.ID] = reference{View, explanation.View.ID}
+			targets[r.ID], explanations[r.ID] = reference{View, explanation.View.ID}, true
 		}
 	}
 	for _, r := range rebalances {
@@ -208,7 +208,11 @@ func nameReviewed(db *gorm.DB, l fault.Language, ids []string) (names, error) {
 	subjects, err := nameAll(db, l, collect.Map(ids, func(id string) reference { return targets[id] }))
 	found := names{}
 	for id, target := range targets {
-		found[id] = subjects[target]
+		subject := subjects[target]
+		if explanations[id] { // or its approval would read as the withdrawn view's
+			subject.Name = wording{Language: l}.pair("explanation_of_the_withdrawal", subject.Name)
+		}
+		found[id] = subject
 	}
 	return found, err
 }

@@ -64,10 +64,15 @@ func newWording(db *gorm.DB, l fault.Language, rows []model.AuditEntry) (wording
 // detail words an entry's detail, unless that is what a person wrote.
 func (w wording) detail(l Line) string {
 	text := l.Detail
-	if l.IsRefusal() || replacement.MatchString(text) {
+	switch {
+	case l.IsRefusal():
 		return w.Reword(text)
+	case replacement.MatchString(text):
+		return w.label("replaced_by_new_words")
 	}
 	switch l.Action {
+	case access.ReopenReview.Name: // the subject links to the push's copy
+		text, _, _ = strings.Cut(text, "; push ")
 	case access.StopSending.Name, access.RejectReview.Name, access.WithdrawView.Name:
 		return text
 	case access.SetClient.Name, access.SetRating.Name:

@@ -38,6 +38,9 @@ func TestDetailsAreWorded(t *testing.T) {
 		{access.ExportAudit, `csv from "" to ""`, "CSV 文件，不限日期"},
 		{access.ExportInspection, `from "2026-04-01" to "2026-06-30"`, "ZIP 文件，2026-04-01 至 2026-06-30"},
 		{access.FinishInspection, "manifest.json sha256:" + id, "清单校验和：" + id},
+		{access.EditReview, "replaced by " + id, "已由新的内容取代"},
+		{access.ReopenReview, "rejected by staff:li; push " + id + " is copied as " + id, "原由 li 驳回"},
+		{access.StartPush, "test of closing to 2 named", "收盘复盘，试发给 2 位员工"},
 		{access.StopSending, "from 李雷", "from 李雷"},
 	} {
 		assert.Equal(t, c.want, w.detail(Line{Entry: audit.Entry{Action: c.action.Name, Detail: c.detail}}))
