@@ -87,7 +87,8 @@ func freezeRelease(t *testing.T, base string) {
 	d.must("sending", "stop")
 	r.HeldPush = d.startPush(heldPushRequest)
 	d.eventually("nothing is in flight", func() bool {
-		return d.pushState(r.HeldPush).Total == 1 && d.count(&model.Job{}, "state = 'open' AND kind NOT IN ('chunk', 'close')") == 0 &&
+		const inFlight = "state = 'open' AND kind NOT IN ('chunk', 'close', 'import')" // an import's job waits for its file to expire
+		return d.pushState(r.HeldPush).Total == 1 && d.count(&model.Job{}, inFlight) == 0 &&
 			d.count(&model.Push{}, "finished_at = 0") == 1
 	})
 	d.deliver(simulator.Callback{FromUserName: "oStranger", Event: "TEMPLATESENDJOBFINISH", Status: "success", MsgID: 1})
