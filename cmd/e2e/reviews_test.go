@@ -226,7 +226,30 @@ func TestAnEditOfWordsThatAColleagueHasEditedShowsTheirsFirst(t *testing.T) {
 
 		adviser.post(action, refused.filled(t, action, "text", "观望为宜。")...)
 		assert.Contains(t, d.pendingReviews(1)[0].Words(), "观望为宜。")
+
+		opened = adviser.get(action)
+		d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "second")
+		refused = adviser.post(action, opened.filled(t, action, "text", "耐心等待。")...)
+		assert.Regexp(t, `(?s)second 已于.*耐心等待。.*不能再修改`, refused.body)
+		assert.NotContains(t, refused.body, "save-edit")
 	})
+}
+
+func TestAnOldEditFormDoesNotVoidAnApprovalUnseen(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{settings: reviewingOneView}).subscribers(1).withAdvisers().serve()
+	d.startPush(broadcast)
+	view := d.pendingReviews(1)[0].ID
+	adviser, action := d.logIn(access.Adviser), "/reviews/"+view+"/edit"
+	opened := adviser.get(action)
+	d.must("review", "approve", view, "--as", "first")
+	refused := adviser.post(action, opened.filled(t, action, "text", "观望为宜。")...)
+	assert.Equal(t, http.StatusConflict, refused.status)
+	assert.Contains(t, refused.body, "保存会使批准作废")
+	assert.EqualValues(t, 1, d.count(&model.Review{}, "state = 'approved'"))
+
+	adviser.post(action, refused.filled(t, action, "text", "观望为宜。")...)
+	assert.Equal(t, "观望为宜。", d.pendingReviews(1)[0].View.Reason)
 }
 
 func TestAStaleEditAndAChangeOfLanguageKeepADraftInABrowser(t *testing.T) {
@@ -234,22 +257,29 @@ func TestAStaleEditAndAChangeOfLanguageKeepADraftInABrowser(t *testing.T) {
 	d := newDesk(t, setup{settings: reviewingOneView}).subscribers(1).withAdvisers().serve()
 	d.startPush(broadcast)
 	view := d.pendingReviews(1)[0].ID
-	const draft = `document.querySelector("[name=text]")`
+	const draft = "走势尚不明朗，成交也未见放大，建议保持耐心，等待方向更加明确之后再作决定。"
+	evaluate := func(script string) string {
+		text, err := chromedp.Run(browser, chromedp.Evaluate[string](script))
+		require.NoError(t, err)
+		return text
+	}
+	const changeLanguage = `window.asked = ""; window.confirm = (question) => { window.asked = question; return false; };
+		addEventListener("click", (event) => event.preventDefault(), {once: true});
+		document.querySelector("#language").click(); window.asked`
 	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(d.url+"/console"),
 		chromedp.SendKeys(chromedp.CSS("[name=login]"), d.hire(access.Adviser)),
 		chromedp.SendKeys(chromedp.CSS("[name=password]"), staffPassword),
 		chromedp.Click(chromedp.CSS("#log-in")), chromedp.WaitVisible(chromedp.CSS("#new-push")),
 		chromedp.Navigate(d.url+"/console/reviews/"+view+"/edit"), chromedp.WaitVisible(chromedp.CSS("#save-edit"))))
-	asked, err := chromedp.Run(browser, chromedp.Evaluate[string](draft+`.value = "走势尚不明朗，成交也未见放大，建议保持耐心，等待方向更加明确之后再作决定。";
-		window.confirm = (question) => { window.asked = question; return false; };
-		document.querySelector("#language").click(); window.asked`))
-	require.NoError(t, err)
-	assert.Contains(t, asked, "切换语言")
+	assert.Empty(t, evaluate(changeLanguage))
+	evaluate(`document.querySelector("[name=text]").value = ""`)
+	require.NoError(t, chromedp.Do(browser, chromedp.SendKeys(chromedp.CSS("[name=text]"), draft)))
+	assert.Contains(t, evaluate(changeLanguage), "切换语言")
 
-	d.must("review", "edit", view, "--as", "first", "--action", "hold", "--text", "建议耐心等待。")
+	d.must("review", "edit", view, "--as", "first", "--action", "reduce", "--text", "建议控制仓位。")
+	d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "second")
 	require.NoError(t, chromedp.Do(browser, chromedp.Click(chromedp.CSS("#save-edit")), chromedp.WaitVisible(chromedp.CSS("#conflict"))))
 	checkLayout(browser, t, "review-conflict")
-	kept, err := chromedp.Run(browser, chromedp.Evaluate[string](draft+`.value + `+draft+`.form.elements.action.value`))
-	require.NoError(t, err)
-	assert.Equal(t, "走势尚不明朗，成交也未见放大，建议保持耐心，等待方向更加明确之后再作决定。hold", kept)
+	assert.Equal(t, draft+"hold", evaluate(`document.querySelector("[name=text]").value + document.querySelector("[name=action]").value`))
+	assert.Contains(t, evaluate(changeLanguage), "切换语言")
 }

@@ -13,6 +13,8 @@ type basis struct {
 	// Opened is the text that each field had, as a query.
 	Opened string
 	fields []storedField
+	// isOneWhole keeps a colleague's fields from being mixed with the user's, which all stay as they were sent.
+	isOneWhole bool
 }
 
 // fieldChange is a field that somebody else has changed. Yours is nil unless the user wanted something else.
@@ -27,11 +29,20 @@ type fieldText struct{ Name, Text string }
 
 // basisOf returns the basis of a form whose stored version and fields are given. Only a GET handler calls it.
 func (r *request) basisOf(current string, fields []storedField) basis {
+	return r.open(basis{Version: current, fields: fields})
+}
+
+// wholeBasisOf is basisOf for fields that make sense only together.
+func (r *request) wholeBasisOf(current string, fields []storedField) basis {
+	return r.open(basis{Version: current, fields: fields, isOneWhole: true})
+}
+
+func (r *request) open(b basis) basis {
 	stored := url.Values{}
-	for _, f := range fields {
+	for _, f := range b.fields {
 		stored.Set(f.name, clean(f.text))
 	}
-	b := basis{Version: current, Opened: stored.Encode(), fields: fields}
+	b.Opened = stored.Encode()
 	if r.drawing != nil {
 		r.drawing.bases = append(r.drawing.bases, b)
 	}
@@ -48,7 +59,7 @@ func (b basis) merge(sent url.Values) (changes []fieldChange) {
 			continue
 		}
 		change := fieldChange{Label: f.label, Was: fieldText{f.name, was}, Now: fieldText{f.name, now}}
-		if typed == was {
+		if typed == was && !b.isOneWhole {
 			sent.Set(f.name, now)
 		} else if typed != now {
 			change.Yours = &fieldText{f.name, typed}

@@ -20,6 +20,11 @@ type reviewEditData struct {
 	OpenedID string
 }
 
+// IsClosed reports whether the words are those of a push that has been let go or cancelled.
+func (d reviewEditData) IsClosed() bool {
+	return d.PushID != "" && (d.Approved != nil || d.Rejected != nil)
+}
+
 func (c *console) editReview(r *request) error {
 	_, err := c.Reviews.Edit(r.ctx, r.actor(), review.Edit{
 		ID: r.param("id"), Seen: r.value("version"),
@@ -45,7 +50,7 @@ func (c *console) reviewEditPage(r *request) error {
 	if item.View != nil {
 		fields = append(fields, storedField{"action", r.t("方向", "Direction"), string(item.View.Action)})
 	}
-	data.Basis = r.basisOf(item.ID, fields)
+	data.Basis = r.wholeBasisOf(item.Version, fields) // a reason argues for its direction
 	return r.show("review_edit", data, err)
 }
 

@@ -91,7 +91,7 @@ func (s *Service) mayName(ctx context.Context, row model.Import, userIDs []strin
 	case reader.err != nil, errors.Is(err, spool.ErrStorage):
 		return false, cmp.Or(reader.err, err)
 	case err != nil:
-		return true, nil //nolint:nilerr // that is the answer for such a file
+		return true, nil
 	}
 	defer file.Close()
 	isWanted := func(cell string) bool { return slices.Contains(userIDs, width.Fold.String(cell)) }

@@ -55,23 +55,26 @@ document.addEventListener("change", ({ target }) => {
   else all.checked = boxes.every((box) => box.checked);
 });
 
-function isEdited(field) {
-  if (field.options) return field.selectedIndex !== Math.max(0, [...field.options].findLastIndex((option) => option.defaultSelected));
-  return ["checkbox", "radio"].includes(field.type) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
-}
-const hasEdits = (within) => [...within.querySelectorAll("input, select, textarea")].some(isEdited);
+// A page has unsaved input once a form other than a filter has been typed into, or has come back refused.
+let hasTyped = false;
+document.addEventListener("input", ({ target }) => (hasTyped ||= target.form?.getAttribute("method") === "post"));
+const hasUnsavedInput = () => hasTyped || document.querySelector("#refusal");
 
 // Changing the language loads the page again, which would lose what is typed.
 document.addEventListener("click", (event) => {
   const question = event.target.closest("a")?.dataset.confirmIfEdited;
-  if (question && hasEdits(document) && !confirm(question)) event.preventDefault();
+  if (question && hasUnsavedInput() && !confirm(question)) event.preventDefault();
 });
 
 // While a form with data-previewed differs from what was previewed, its data-needs-preview
 // buttons are off and its data-when-edited notes show.
 for (const form of document.querySelectorAll("form[data-previewed]")) {
+  const isEdited = (field) =>
+    field.options ? field.selectedIndex !== Math.max(0, [...field.options].findLastIndex((option) => option.defaultSelected))
+    : ["checkbox", "radio"].includes(field.type) ? field.checked !== field.defaultChecked
+    : field.value !== field.defaultValue;
   const mark = () => {
-    const edited = hasEdits(form);
+    const edited = [...form.querySelectorAll("input, select, textarea")].some(isEdited);
     for (const button of form.querySelectorAll("[data-needs-preview]")) button.disabled = edited;
     for (const note of form.querySelectorAll("[data-when-edited]")) note.hidden = !edited;
   };
@@ -131,7 +134,7 @@ async function refresh() {
     try {
       const response = await fetch(address);
       // The session has ended. Reloading would lose what is typed, which submitting carries through the login.
-      if (response.redirected) return document.querySelector("#refusal") || hasEdits(document) || location.reload();
+      if (response.redirected) return hasUnsavedInput() || location.reload();
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       for (const part of parts) {
         const fresh = page.getElementById(part.id);

@@ -9,6 +9,7 @@ import (
 	"wxadvisor/internal/compliance"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/platform/version"
 	"wxadvisor/internal/strategy"
 	"wxadvisor/model"
 )
@@ -18,7 +19,7 @@ type Edit struct {
 	ID     string          `json:"-" path:"id" doc:"The review's id."`
 	Action strategy.Action `json:"action,omitempty" enum:"add,reduce,hold" doc:"A view's new direction."`
 	Text   input.Document  `json:"text,omitempty" doc:"A view's new reason, or a push's whole new message."`
-	// Seen, if set, is the id of the review's Latest words as the editor saw them. Those are edited, unless they have changed.
+	// Seen, if set, is the Version of the review's Latest words as the editor saw them. Those are edited, unless they have changed.
 	Seen string `json:"-"`
 }
 
@@ -29,9 +30,9 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, e Edit) (newID s
 		return "", err
 	}
 	if e.Seen != "" {
-		row, edit, err := s.latest(ctx, e.ID)
-		if err != nil || row.ID != e.Seen {
-			return "", cmp.Or(err, edit.Conflict())
+		row, last, err := s.latest(ctx, e.ID)
+		if err != nil || version.IsStale(e.Seen, versionOf(row)) {
+			return "", cmp.Or(err, last.Conflict())
 		}
 		e.ID = row.ID
 	}
@@ -43,6 +44,9 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, e Edit) (newID s
 		row, err := takeReview(tx.ForUpdate(), e.ID)
 		if err != nil {
 			return err
+		}
+		if version.IsStale(e.Seen, versionOf(row)) { // it changed while the words were checked
+			return version.Change{}.Conflict()
 		}
 		// The reviewer stays, since what has gone out did so on their approval.
 		decision := model.Review{State: model.ReviewReplaced}

@@ -31,6 +31,10 @@ type Item struct {
 	Explanation *Explanation              `json:"explanation,omitempty"`
 	// Rejected is set while an adviser's rejection stands.
 	Rejected *Decision `json:"rejected,omitempty"`
+	// Approved is set while an adviser's approval stands.
+	Approved *Decision `json:"-"`
+	// Version changes with an edit or a decision.
+	Version string `json:"-"`
 }
 
 // Decision is who decided a review, when and why.
@@ -100,8 +104,12 @@ func (s *Service) itemsOf(ctx context.Context, rows []model.Review) (items []Ite
 
 func (s *Service) itemOf(ctx context.Context, row model.Review) (item Item, err error) {
 	item = Item{ID: row.ID, Submitter: row.Submitter, CreatedAt: row.CreatedAt.InShanghai(), PushID: row.PushID}
-	if row.State == model.ReviewRejected {
-		item.Rejected = &Decision{By: row.Reviewer, At: row.DecidedAt.InShanghai(), Note: row.Note}
+	item.Version = versionOf(row)
+	switch decision := (&Decision{By: row.Reviewer, At: row.DecidedAt.InShanghai(), Note: row.Note}); row.State {
+	case model.ReviewRejected:
+		item.Rejected = decision
+	case model.ReviewApproved:
+		item.Approved = decision
 	}
 	switch row.Kind {
 	case model.ReviewOfBrief:

@@ -23,19 +23,24 @@ func (s *Service) Latest(ctx context.Context, id string) (Item, error) {
 	return s.itemOf(ctx, row)
 }
 
-// latest also says who made the last edit. It stops at one that is too old for the audit log's search.
-func (s *Service) latest(ctx context.Context, id string) (row model.Review, edit version.Change, err error) {
+func versionOf(row model.Review) string { return version.Of(row.ID, row.State) }
+
+// latest also says who last edited or decided them. It stops at one that is too old for the audit log's search.
+func (s *Service) latest(ctx context.Context, id string) (row model.Review, last version.Change, err error) {
 	db := s.DB.Read(ctx)
 	for {
-		if row, err = takeReview(db, id); err != nil || row.State != model.ReviewReplaced {
-			return row, edit, err
+		switch row, err = takeReview(db, id); {
+		case err != nil, row.State == model.ReviewPending:
+			return row, last, err
+		case row.State != model.ReviewReplaced:
+			return row, version.Change{By: row.Reviewer, At: row.DecidedAt.Time()}, nil
 		}
 		entry, err := audit.LastEntry(db, id, access.EditReview)
 		next, found := strings.CutPrefix(entry.Detail, replacedBy)
 		if err != nil || !found {
-			return row, edit, err
+			return row, last, err
 		}
-		id, edit = next, version.Change{By: entry.Actor, At: entry.At.Time()}
+		id, last = next, version.Change{By: entry.Actor, At: entry.At.Time()}
 	}
 }
 
