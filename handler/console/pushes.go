@@ -27,7 +27,7 @@ type pushList struct {
 	Orders []push.Order
 	// Samples are what was sent, by push.
 	Samples map[string]*record.Entry
-	// Rewordings are the words that advisers have put in the place of those submitted, by push.
+	// Rewordings are the words that advisers have put in the place of those submitted, for the pushes without a sample.
 	Rewordings map[string]review.Item
 	Next       string
 }
@@ -36,7 +36,7 @@ type pushList struct {
 func (l pushList) Gist(o push.Order) string {
 	edited, isEdited := l.Rewordings[o.ID]
 	switch sample := l.Samples[o.ID]; {
-	case sample == nil && isEdited:
+	case isEdited:
 		return strings.Join(bodyOf(edited), " ")
 	case sample == nil && strings.Contains(o.Request.Message, "{"):
 		return ""
@@ -82,10 +82,13 @@ func (c *console) listPushes(r *request, status model.PushStatus, after string, 
 	if err := c.titlePortfolios(r, collect.Map(list.Orders, func(o push.Order) *audience.Filter { return o.Request.Filter })...); err != nil {
 		return list, err
 	}
-	if list.Rewordings, err = c.Reviews.Rewordings(r.ctx, collect.Map(list.Orders, func(o push.Order) string { return o.ID })...); err != nil {
+	list.Samples, err = c.Records.Samples(r.ctx, collect.Map(list.Orders, func(o push.Order) push.Push { return o.Push })...)
+	if err != nil {
 		return list, err
 	}
-	list.Samples, err = c.Records.Samples(r.ctx, collect.Map(list.Orders, func(o push.Order) push.Push { return o.Push })...)
+	ids := collect.Map(list.Orders, func(o push.Order) string { return o.ID })
+	unsent := slices.DeleteFunc(ids, func(id string) bool { return list.Samples[id] != nil })
+	list.Rewordings, err = c.Reviews.Rewordings(r.ctx, unsent...)
 	return list, err
 }
 
@@ -108,7 +111,7 @@ type pushData struct {
 	push.Order
 	// Sent is the message of the recipient who was asked for, or else of the first. It is nil if there is none.
 	Sent *record.Entry
-	// Rewording is empty unless an adviser has edited its words.
+	// Rewording is empty unless an adviser has edited its words, and Sent is nil.
 	Rewording  string
 	Recipients []push.Recipient
 	Next       string
@@ -147,12 +150,14 @@ func (c *console) pushPage(r *request) (err error) {
 	if data.Sent, err = c.sentIn(r, data.Push); err != nil {
 		return err
 	}
-	rewordings, err := c.Reviews.Rewordings(r.ctx, data.ID)
-	if err != nil {
-		return err
-	}
-	if edited, isEdited := rewordings[data.ID]; isEdited {
-		data.Rewording = strings.Join(bodyOf(edited), "\n")
+	if data.Sent == nil {
+		rewordings, err := c.Reviews.Rewordings(r.ctx, data.ID)
+		if err != nil {
+			return err
+		}
+		if edited, isEdited := rewordings[data.ID]; isEdited {
+			data.Rewording = strings.Join(bodyOf(edited), "\n")
+		}
 	}
 	if data.MayRetry, err = c.Pushes.MayRetry(r.ctx, data.ID); err != nil {
 		return err

@@ -213,7 +213,11 @@ func (s *Service) Resume(ctx context.Context, actor access.Actor, r Resumption) 
 	if err := authoriseSending(actor, access.ResumeSchedule); err != nil {
 		return Status{}, err
 	}
-	compared, err := s.compareFor(ctx, r.Name)
+	before, paused, err := s.read(ctx, r.Name)
+	if err != nil {
+		return Status{}, err
+	}
+	compared, err := s.compare(ctx, before, paused.Topic())
 	if err != nil {
 		return Status{}, err
 	}

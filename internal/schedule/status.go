@@ -39,20 +39,15 @@ func (s *Service) List(ctx context.Context) ([]Status, error) {
 
 // Get returns the schedule with a name, or a fault.NotFound.
 func (s *Service) Get(ctx context.Context, name string) (Status, error) {
-	c, err := s.compareFor(ctx, name)
+	all, sc, err := s.read(ctx, name)
 	if err != nil {
 		return Status{}, err
 	}
-	return s.get(ctx, name, c)
-}
-
-// compareFor compares the audiences of the topic that the schedule with a name sends.
-func (s *Service) compareFor(ctx context.Context, name string) (comparison, error) {
-	all, sc, err := s.read(ctx, name)
+	c, err := s.compare(ctx, all, sc.Topic())
 	if err != nil {
-		return comparison{}, err
+		return Status{}, err
 	}
-	return s.compare(ctx, all, sc.Topic())
+	return s.statusOf(ctx, all, sc, c)
 }
 
 // get is Get for a caller that has the comparison.

@@ -37,13 +37,17 @@ type Hit struct {
 	Page int
 	// Passage is the page's best 1,200 characters or so.
 	Passage string
-	Snippet Snippet
 	// Score is from 0 to 1. It orders the hits of one query.
 	Score   float64
 	Company string
 	Year    int
 	Type    string
+
+	matched matchedPage
 }
+
+// Snippet is worked out on demand, since only the console shows one.
+func (h Hit) Snippet() Snippet { return h.matched.snippet() }
 
 // Snippet is a few lines of a page for a person to skim, with the question's words and related phrases marked.
 type Snippet []mark.Run
@@ -123,7 +127,7 @@ func (l *Library) hits(ctx context.Context, question lexicon.Question, ranked []
 		if len(bodies) == 1 { // or else the document has just been replaced
 			page := matchPage(bodies[0], question)
 			hits = append(hits, Hit{
-				Doc: c.Name, Page: c.page, Passage: page.passage(), Snippet: page.snippet(), Score: c.score,
+				Doc: c.Name, Page: c.page, Passage: page.passage(), Score: c.score, matched: page,
 				Company: c.Company, Year: c.Year, Type: c.Type,
 			})
 		}

@@ -129,7 +129,7 @@ func TestASnippetBeginsWithWhatMatchedAndMarksIt(t *testing.T) {
 	for question, want := range map[string][]string{
 		"capex": {"purchases of\nproperty"}, "售出铁砧": {"售出铁\n砧"}, "hammer 1234": {"Ｈａｍｍｅｒｓ", "1,234"},
 	} {
-		snippet := search(t, library, Query{Text: question, Company: "mill"})[0].Snippet
+		snippet := search(t, library, Query{Text: question, Company: "mill"})[0].Snippet()
 		var marked []string
 		for _, run := range snippet {
 			if run.IsMarked {
@@ -140,7 +140,7 @@ func TestASnippetBeginsWithWhatMatchedAndMarksIt(t *testing.T) {
 		assert.NotContains(t, snippet[0].Text, "Other", question)
 	}
 
-	bySection := search(t, library, Query{Text: "资产负债表", Company: "acme"})[0].Snippet
+	bySection := search(t, library, Query{Text: "资产负债表", Company: "acme"})[0].Snippet()
 	assert.False(t, bySection.HasMatch())
 	assert.Contains(t, bySection[0].Text, "Consolidated Balance Sheets")
 }
