@@ -154,10 +154,7 @@ func (e editor) keepsItsPlaceOnALivePage() {
 func TestAPreviewThatReachesNobodyInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
 	e := editor{newDesk(t, setup{}).serve(), t, browser}
-	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(e.url+"/console")))
-	e.write("[name=login]", e.hire(access.Operator))
-	e.write("[name=password]", staffPassword)
-	e.click("#log-in", "#new-push")
+	e.startAs(access.Operator)
 	e.click("#new-push", "#dry-run")
 	e.click("#dry-run", "#nobody")
 	checkLayout(browser, t, "compose-nobody")

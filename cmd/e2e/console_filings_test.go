@@ -95,10 +95,7 @@ func TestConsoleKeepsFilings(t *testing.T) {
 func TestConsoleFilingsFromUploadToCitationInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
 	e := editor{newDesk(t, setup{}).serve(), t, browser}
-	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(e.url+"/console")))
-	e.write("[name=login]", e.hire(access.Adviser))
-	e.write("[name=password]", staffPassword)
-	e.click("#log-in", "#new-push")
+	e.startAs(access.Adviser)
 	e.open("/research")
 	checkLayout(browser, t, "research-empty")
 	e.click("#first-filing", "#upload")

@@ -24,6 +24,12 @@ func (e editor) valueOf(field string) string {
 	return e.eval(`document.querySelector("` + field + `").value`)
 }
 
+// startAs opens the browser at the console, and logs in.
+func (e editor) startAs(role access.Role) {
+	require.NoError(e, chromedp.Do(e.browser, chromedp.Navigate(e.url+"/console")))
+	e.logInAs(role, "#new-push")
+}
+
 func (e editor) logInAs(role access.Role, outcome string) {
 	e.write("[name=login]", e.hire(role))
 	e.write("[name=password]", staffPassword)
@@ -33,8 +39,7 @@ func (e editor) logInAs(role access.Role, outcome string) {
 func TestARefusedFormInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
 	e := editor{newDesk(t, setup{}).subscribers(1).serve(), t, browser}
-	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(e.url+"/console")))
-	e.logInAs(access.Admin, "#new-push")
+	e.startAs(access.Admin)
 
 	e.do(chromedp.EmulateViewport(1280, 720))
 	assert.Equal(t, "0", e.eval(`{ const bar = document.querySelector("aside"); String(bar.scrollHeight - bar.clientHeight) }`), "the sidebar fits")
@@ -115,8 +120,7 @@ func (e editor) isRefusedWithoutScripts() {
 func TestAFormThatIsTurnedAwayInABrowser(t *testing.T) {
 	e := editor{newDesk(t, setup{}).subscribers(1).serve(), t, testenv.Browser(t)}
 	e.keepMessages("oA", complains, typedEvent("我要投诉"))
-	require.NoError(t, chromedp.Do(e.browser, chromedp.Navigate(e.url+"/console")))
-	e.logInAs(access.Operator, "#new-push")
+	e.startAs(access.Operator)
 
 	e.isOverItsLimit()
 	e.hasAStaleToken()

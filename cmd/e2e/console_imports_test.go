@@ -124,10 +124,7 @@ func TestConsoleImportsInABrowser(t *testing.T) {
 	e := editor{newDesk(t, setup{}).serve(), t, browser}
 	look := func(name string) { checkLayout(browser, t, name) }
 	e.must("clients", "set", "10001", "--grade", "C4", "--name", "示例客户甲", "--tier", "金卡")
-	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(e.url+"/console")))
-	e.write("[name=login]", e.hire(access.Operator))
-	e.write("[name=password]", staffPassword)
-	e.click("#log-in", "#new-push")
+	e.startAs(access.Operator)
 	e.open("/followers")
 	e.click(`header [href="/console/imports"]`, "#new-clients")
 	e.click("#new-clients", "#upload")

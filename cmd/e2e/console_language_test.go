@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
@@ -214,10 +213,7 @@ func TestTroubleIsToldInItsReadersLanguage(t *testing.T) {
 func TestTroubleInABrowser(t *testing.T) {
 	e := editor{newDesk(t, setup{}).subscribers(3).serve(), t, testenv.Browser(t)}
 	pages := e.runIntoTrouble()
-	require.NoError(t, chromedp.Do(e.browser, chromedp.Navigate(e.url+"/console")))
-	e.write("[name=login]", e.hire(access.Admin))
-	e.write("[name=password]", staffPassword)
-	e.click("#log-in", "#new-push")
+	e.startAs(access.Admin)
 	for name, at := range map[string]int{"paused-push": 0, "dead-jobs": 1, "failed-brief": 3, "audit-details": 5, "raw-error": 12} {
 		e.open(pages[at][0])
 		assert.Contains(t, e.eval("document.body.innerText"), pages[at][1])

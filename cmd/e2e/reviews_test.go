@@ -202,7 +202,7 @@ func TestTickingUndoingAndCorrectingInABrowser(t *testing.T) {
 	step("explanation", click("#explanation a"), see(".review .badge.warn"))
 	step("explanation-waits", chromedp.Navigate(d.url+"/console/views/"+ticked), see("#explanation .warn"))
 	d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "second")
-	step("explanation-approved", see("#explanation .good"))
+	step("explanation-approved", see("#correction:not([data-live]) #explanation .good"))
 }
 
 func TestAnEditOfWordsThatAColleagueHasEditedShowsTheirsFirst(t *testing.T) {
@@ -254,32 +254,24 @@ func TestAnOldEditFormDoesNotVoidAnApprovalUnseen(t *testing.T) {
 
 func TestAStaleEditAndAChangeOfLanguageKeepADraftInABrowser(t *testing.T) {
 	browser := testenv.Browser(t)
-	d := newDesk(t, setup{settings: reviewingOneView}).subscribers(1).withAdvisers().serve()
-	d.startPush(broadcast)
-	view := d.pendingReviews(1)[0].ID
+	e := editor{newDesk(t, setup{settings: reviewingOneView}).subscribers(1).withAdvisers().serve(), t, browser}
+	e.startPush(broadcast)
+	view := e.pendingReviews(1)[0].ID
 	const draft = "走势尚不明朗，成交也未见放大，建议保持耐心，等待方向更加明确之后再作决定。"
-	evaluate := func(script string) string {
-		text, err := chromedp.Run(browser, chromedp.Evaluate[string](script))
-		require.NoError(t, err)
-		return text
-	}
 	const changeLanguage = `window.asked = ""; window.confirm = (question) => { window.asked = question; return false; };
 		addEventListener("click", (event) => event.preventDefault(), {once: true});
 		document.querySelector("#language").click(); window.asked`
-	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(d.url+"/console"),
-		chromedp.SendKeys(chromedp.CSS("[name=login]"), d.hire(access.Adviser)),
-		chromedp.SendKeys(chromedp.CSS("[name=password]"), staffPassword),
-		chromedp.Click(chromedp.CSS("#log-in")), chromedp.WaitVisible(chromedp.CSS("#new-push")),
-		chromedp.Navigate(d.url+"/console/reviews/"+view+"/edit"), chromedp.WaitVisible(chromedp.CSS("#save-edit"))))
-	assert.Empty(t, evaluate(changeLanguage))
-	evaluate(`document.querySelector("[name=text]").value = ""`)
-	require.NoError(t, chromedp.Do(browser, chromedp.SendKeys(chromedp.CSS("[name=text]"), draft)))
-	assert.Contains(t, evaluate(changeLanguage), "切换语言")
+	e.startAs(access.Adviser)
+	e.open("/reviews/" + view + "/edit")
+	assert.Empty(t, e.eval(changeLanguage))
+	e.eval(`document.querySelector("[name=text]").value = ""`)
+	e.write("[name=text]", draft)
+	assert.Contains(t, e.eval(changeLanguage), "切换语言")
 
-	d.must("review", "edit", view, "--as", "first", "--action", "reduce", "--text", "建议控制仓位。")
-	d.must("review", "approve", d.pendingReviews(1)[0].ID, "--as", "second")
-	require.NoError(t, chromedp.Do(browser, chromedp.Click(chromedp.CSS("#save-edit")), chromedp.WaitVisible(chromedp.CSS("#conflict"))))
+	e.must("review", "edit", view, "--as", "first", "--action", "reduce", "--text", "建议控制仓位。")
+	e.must("review", "approve", e.pendingReviews(1)[0].ID, "--as", "second")
+	e.click("#save-edit", "#conflict")
 	checkLayout(browser, t, "review-conflict")
-	assert.Equal(t, draft+"hold", evaluate(`document.querySelector("[name=text]").value + document.querySelector("[name=action]").value`))
-	assert.Contains(t, evaluate(changeLanguage), "切换语言")
+	assert.Equal(t, draft+"hold", e.valueOf("[name=text]")+e.valueOf("[name=action]"))
+	assert.Contains(t, e.eval(changeLanguage), "切换语言")
 }

@@ -4,9 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"wxadvisor/internal/access"
 	"wxadvisor/internal/sim/testenv"
@@ -20,10 +18,7 @@ func TestSchedulesInABrowser(t *testing.T) {
 	d.must("schedules", "set", "desk", "--at", "08:30", "--type", "morning", "--audience", "subscribers")
 	d.set("SCHEDULES=[{name: desk, at: '15:35', request_type: closing, msg_type: robot}, {name: vip, at: '15:38', request_type: closing, audience: vip}]")
 	e := editor{d.serve(), t, browser}
-	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(e.url+"/console")))
-	e.write("[name=login]", e.hire(access.Operator))
-	e.write("[name=password]", staffPassword)
-	e.click("#log-in", "#new-push")
+	e.startAs(access.Operator)
 	choose := func(name, value string) {
 		e.eval(`document.querySelector(".schedule-form").elements["` + name + `"].value = "` + value + `"`)
 	}
