@@ -102,6 +102,9 @@ func TestInspectionExportHoldsWhatTheDeskDid(t *testing.T) {
 		d.defineSteady()
 		d.must("portfolios", "rebalance", "steady", "--weights", "510300=0.6", "--reason", "首次建仓。", "--as", "first")
 		picture := d.keepMessages("oA", complains, d.mediaEvent("image", "image/png", greyPicture(t)))[0]
+		d.eventually("advisers are told of the rebalance, which adds a message", func() bool {
+			return d.count(&model.Review{}, "state = 'pending' AND announced = ?", false) == 0
+		})
 		d.settled("oA")
 
 		path, files := d.inspect()
