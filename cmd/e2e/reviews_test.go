@@ -235,6 +235,19 @@ func TestAnEditOfWordsThatAColleagueHasEditedShowsTheirsFirst(t *testing.T) {
 	})
 }
 
+func TestAReviewTellsAStaffTestFromTheBroadcast(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, setup{settings: reviewingOneView}).subscribers(2).serve()
+	admin := d.logIn(access.Admin)
+	admin.post("/staff/admin", "role", "admin", "user_id", nth(1))
+	admin.post("/pushes/test", "to", "subscribers", "message", "市场平稳。")
+	d.startPush(`{"audience": "subscribers", "message": "市场平稳。"}`)
+	d.pendingReviews(2)
+	page := d.logIn(access.Adviser).get("/reviews").body
+	assert.Contains(t, page, `批准后发给：<b>指定 1 人</b> <span class="badge">员工试发</span></p>`)
+	assert.Contains(t, page, "批准后发给：<b>全部订阅者</b></p>")
+}
+
 func TestAnOldEditFormDoesNotVoidAnApprovalUnseen(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, setup{settings: reviewingOneView}).subscribers(1).withAdvisers().serve()

@@ -6,6 +6,7 @@ import (
 	"wxadvisor/internal/platform/collect"
 	"wxadvisor/internal/platform/fault"
 	"wxadvisor/internal/platform/input"
+	"wxadvisor/internal/push"
 	"wxadvisor/internal/strategy"
 )
 
@@ -14,12 +15,22 @@ type reviewCard struct {
 	review.Item
 	Figures   *strategy.Evidence
 	Displaces strategy.Displacement
+	// Push is the request whose words these are, if they are a push's. Approving them sends it.
+	Push *push.Spec
 	// Own is set for the user's own words, which another adviser must approve.
 	Own bool
 }
 
 func (c *console) reviewCard(r *request, item review.Item) (card reviewCard, err error) {
 	card = reviewCard{Item: item, Own: c.Reviews.IsOwn(r.actor(), item.Submitter)}
+	if item.PushID != "" {
+		order, err := c.Pushes.Order(r.ctx, item.PushID)
+		if err != nil {
+			return card, err
+		}
+		card.Push = &order.Request
+		return card, c.titlePortfolios(r, card.Push.Filter)
+	}
 	if item.View != nil {
 		card.Figures, err = item.View.Figures()
 	}
